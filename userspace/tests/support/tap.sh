@@ -1,0 +1,60 @@
+# SPDX-License-Identifier: MIT
+# shellcheck shell=bash
+# Sourced by shell tests, which define functions named test_* and end with
+# `tap_main "$@"`. Each case runs under `set -e` in an empty folder, and after
+# it the function `cleanup`, if there is one.
+
+top=$(cd "$(dirname "${BASH_SOURCE[0]}")/../../.." && pwd)
+PATH=$top/build:$PATH:/usr/sbin:/sbin
+
+fail() {
+	echo "$*" >&2
+	exit 1
+}
+
+skip() {
+	echo "$*"
+	exit 77
+}
+
+# same GOT WANT
+same() {
+	[ "$1" = "$2" ] || fail "got '$1', not '$2'"
+}
+
+# refuses STATUS PATTERN COMMAND...: it exits so, and says so on standard error.
+refuses() {
+	local want=$1 pattern=$2 got=0 said
+	shift 2
+	said=$("$@" 2>&1 >/dev/null) || got=$?
+	[ "$got" = "$want" ] || fail "$*: exit status $got, not $want: $said"
+	[[ $said =~ $pattern ]] || fail "$*: said '$said', with no '$pattern'"
+}
+
+tap_main() {
+	local name names=() work status failed=0
+	[ $# -gt 0 ] || mapfile -t names < <(compgen -A function test_)
+	for name in "$@" "${names[@]}"; do
+		work=$(mktemp -d)
+		(
+			set -eEuo pipefail
+			shopt -s inherit_errexit
+			trap 'echo "${BASH_SOURCE[0]##*/}:$LINENO: $BASH_COMMAND" >&2' ERR
+			cd "$work"
+			"$name"
+		) >"$work.log" 2>&1 </dev/null
+		status=$?
+		[ "$(type -t cleanup)" != function ] || cleanup >>"$work.log" 2>&1
+		case $status in
+		0) echo "ok - $name" ;;
+		77) echo "ok - $name # SKIP $(tail -n 1 "$work.log")" ;;
+		*)
+			sed 's/^/# /' "$work.log"
+			echo "not ok - $name"
+			failed=1
+			;;
+		esac
+		rm -rf "$work" "$work.log"
+	done
+	return $failed
+}
