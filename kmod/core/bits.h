@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/*
+ * Word primitives, the only code that depends on the CPU. @bmi2 is a constant in
+ * every caller, and may be true only below a function marked GF_TARGET_BMI2.
+ */
+#ifndef GF_BITS_H
+#define GF_BITS_H
+
+#include "env.h"
+
+#ifdef GF_HAVE_BMI2
+#define GF_TARGET_BMI2 __attribute__((__target__("popcnt,bmi,bmi2")))
+
+static __always_inline u64 gf_pdep(u64 bits, u64 mask)
+{
+	u64 result;
+
+	asm("pdep %2, %1, %0" : "=r"(result) : "r"(bits), "r"(mask));
+	return result;
+}
+#else
+#define GF_TARGET_BMI2
+#define gf_cpu_has_fast_bmi2() false
+#define gf_pdep(bits, mask) 0
+#endif
+
+/* How many bits gf_bits_at() is sure to return. */
+#define GF_WINDOW 56
+
+/* The lowest @bits bits, for @bits below 64. */
+static __always_inline u64 gf_mask(unsigned int bits)
+{
+	return BIT_ULL(bits) - 1;
+}
+
+/* The bits of @stream from @at on. Reads 8 bytes. */
+static __always_inline u64 gf_bits_at(const u8 *stream, u64 at)
+{
+	return get_unaligned_le64(stream + (at >> 3)) >> (at & 7);
+}
+
+static __always_inline unsigned int gf_popcount(u64 word, bool bmi2)
+{
+	return bmi2 ? (unsigned int)__builtin_popcountll(word) : (unsigned int)hweight64(word);
+}
+
+/* The position of the set bit that has @rank others below it. It must exist. */
+static __always_inline unsigned int gf_select(u64 word, unsigned int rank, bool bmi2)
+{
+	const u64 bytes = 0x0101010101010101ULL;
+	unsigned int at;
+	u64 sums;
+
+	if (bmi2)
+		return __builtin_ctzll(gf_pdep(BIT_ULL(rank), word));
+
+	/* Byte i of sums counts the set bits of bytes 0 to i. */
+	sums = word - ((word >> 1) & 0x55 * bytes);
+	sums = (sums & 0x33 * bytes) + ((sums >> 2) & 0x33 * bytes);
+	sums = ((sums + (sums >> 4)) & 0x0f * bytes) * bytes;
+	at = __ffs64((sums + (127 - rank) * bytes) & 0x80 * bytes) - 7;
+	rank -= (u8)(sums << 8 >> at);
+
+	/* The same again within that byte, with each of its bits spread to a byte. */
+	sums = ((u8)(word >> at) * bytes) & 0x8040201008040201ULL;
+	sums = (((sums + 0x7f * bytes) >> 7) & bytes) * bytes;
+	return at + (__ffs64((sums + (127 - rank) * bytes) & 0x80 * bytes) >> 3);
+}
+
+#endif

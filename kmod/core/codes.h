@@ -1,0 +1,198 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/*
+ * A set of 64-bit codes in Elias-Fano form, laid out so that a probe reads one
+ * directory entry and about two neighbouring cache lines.
+ *
+ * The set is a tree of nodes, and usually just its root. A node stores each code
+ * as its distance from the node's first, cut in three:
+ *
+ *	| chunk | bucket: 6 bits | low: L bits |
+ *
+ * L is such that a bucket holds about one code. The node's stream has its chunks
+ * back to back, least significant bit first. A chunk of m codes is
+ *
+ *	64 + m high bits:	for each bucket a 1, then a 0 for each code in it
+ *	m * L low bits:		the lows, in order
+ *
+ * A chunk's rank is the sum of m before it, so it starts at bit
+ * 64 * chunk + (L + 1) * rank. The directory has the rank of every 128th chunk in
+ * 32 bits, and of every chunk modulo 2^16.
+ *
+ * More than GF_CHUNK_MAX codes would overflow that, and be slow to search. Such a
+ * cluster becomes a child node with a smaller L. In its place stands a link: a
+ * chunk with m = 1 whose high bits are a 0 and then the child's number.
+ */
+#ifndef GF_CODES_H
+#define GF_CODES_H
+
+#include "bits.h"
+
+#define GF_BUCKET_BITS 6
+#define GF_BUCKETS (1U << GF_BUCKET_BITS)
+#define GF_CHUNK_MAX 511U
+#define GF_COARSE_BITS 7
+#define GF_MAX_LOW_BITS GF_WINDOW
+/* A child has 8 times the density of its parent, or more. */
+#define GF_CHILD_LOW_BITS_LESS 3
+/* Zeros after the last stream, so that word loads stay in bounds. */
+#define GF_CODES_PADDING 32
+
+struct gf_disk_node {
+	__le64 first;
+	__le64 last;
+	__le64 offset; /* of the directory, which the stream follows */
+	__le32 rank; /* of the stream's end */
+	__le32 low_bits;
+} __packed;
+
+/* Then come each node's directory and stream, in the same order, and the padding. */
+struct gf_disk_codes {
+	__le64 nr_nodes;
+	struct gf_disk_node nodes[];
+} __packed;
+
+struct gf_node {
+	u64 first;
+	u64 last;
+	const u8 *coarse;
+	const u8 *fine;
+	const u8 *stream;
+	unsigned int low_bits;
+};
+
+struct gf_codes {
+	struct gf_node root;
+	const struct gf_disk_codes *disk;
+};
+
+struct gf_chunk {
+	const u8 *stream;
+	u64 at; /* its first bit */
+	u32 rank;
+	u32 count; /* m */
+	unsigned int low_bits;
+};
+
+/* A probe compares this many lows at once, and relies on order only beyond that. */
+struct gf_lanes {
+	u64 ones; /* the lowest bit of each */
+	u32 count;
+};
+
+extern const struct gf_lanes gf_lanes[GF_MAX_LOW_BITS + 1];
+
+static __always_inline u64 gf_nr_chunks(u64 span, unsigned int low_bits)
+{
+	return (span >> low_bits >> GF_BUCKET_BITS) + 1;
+}
+
+/* Both levels of the directory also cover the end of the stream. */
+static __always_inline u64 gf_coarse_size(u64 nr_chunks)
+{
+	return sizeof(__le32) * ((nr_chunks >> GF_COARSE_BITS) + 1);
+}
+
+static __always_inline u64 gf_directory_size(u64 nr_chunks)
+{
+	return gf_coarse_size(nr_chunks) + sizeof(__le16) * (nr_chunks + 1);
+}
+
+static inline u64 gf_stream_size(u64 nr_chunks, u64 rank, unsigned int low_bits)
+{
+	return (GF_BUCKETS * nr_chunks + (low_bits + 1) * rank + 7) >> 3;
+}
+
+static __always_inline struct gf_node gf_node_get(const struct gf_disk_codes *disk, u64 number)
+{
+	const struct gf_disk_node *stored = &disk->nodes[number];
+	struct gf_node node = {
+		.first = le64_to_cpu(stored->first),
+		.last = le64_to_cpu(stored->last),
+		.coarse = (const u8 *)disk + le64_to_cpu(stored->offset),
+		.low_bits = le32_to_cpu(stored->low_bits),
+	};
+	u64 nr_chunks = gf_nr_chunks(node.last - node.first, node.low_bits);
+
+	node.fine = node.coarse + gf_coarse_size(nr_chunks);
+	node.stream = node.coarse + gf_directory_size(nr_chunks);
+	return node;
+}
+
+static __always_inline u64 gf_chunk_of(const struct gf_node *node, u64 code)
+{
+	return (code - node->first) >> (node->low_bits + GF_BUCKET_BITS);
+}
+
+static __always_inline struct gf_chunk gf_chunk_get(const struct gf_node *node, u64 number)
+{
+	u32 coarse = get_unaligned_le32(node->coarse + sizeof(__le32) * (number >> GF_COARSE_BITS));
+	u32 fine = get_unaligned_le32(node->fine + sizeof(__le16) * number);
+	u32 rank = coarse + (u16)(fine - coarse);
+
+	return (struct gf_chunk){
+		.stream = node->stream,
+		.at = GF_BUCKETS * number + (u64)(node->low_bits + 1) * rank,
+		.rank = rank,
+		.count = (u16)((fine >> 16) - fine),
+		.low_bits = node->low_bits,
+	};
+}
+
+/* The child that @chunk links to, or 0, which is the root, if it is no link. */
+static __always_inline u32 gf_chunk_child(const struct gf_chunk *chunk)
+{
+	u64 bits;
+
+	if (likely(chunk->count != 1))
+		return 0;
+	bits = gf_bits_at(chunk->stream, chunk->at);
+	return bits & 1 ? 0 : (u32)(bits >> 1);
+}
+
+/* The first bit of the low at @index. */
+static __always_inline u64 gf_low_at(const struct gf_chunk *chunk, u32 index)
+{
+	return chunk->at + (GF_BUCKETS + chunk->count + index * chunk->low_bits);
+}
+
+static __always_inline u64 gf_low(const struct gf_chunk *chunk, u32 index)
+{
+	return gf_bits_at(chunk->stream, gf_low_at(chunk, index)) & gf_mask(chunk->low_bits);
+}
+
+/* codes-encode.c. These may sleep, and fail with -ENOMEM or -EINTR. */
+
+struct gf_planned_node;
+
+struct gf_codes_plan {
+	const u64 *codes;
+	struct gf_planned_node *nodes;
+	u32 nr_nodes;
+	u64 size; /* bytes */
+};
+
+/* The bits that @count codes over @span take, without directory or children. */
+u64 gf_codes_flat_bits(u64 count, u64 span);
+
+/* Lays out sorted, distinct @codes, at least one. They must outlive the plan. */
+int gf_codes_plan(struct gf_codes_plan *plan, const u64 *codes, u32 count);
+int gf_codes_encode(const struct gf_codes_plan *plan, u8 *out);
+void gf_codes_plan_free(struct gf_codes_plan *plan);
+
+/* codes-load.c */
+
+/* Whether any probe of these bytes stays within them: 0, -EBADMSG or -EINTR. May sleep. */
+int gf_codes_validate(const u8 *bytes, u64 size);
+
+/* @bytes must be valid. */
+void gf_codes_open(struct gf_codes *codes, const u8 *bytes);
+
+/* The bytes of the streams, and of the directories and nodes. */
+void gf_codes_sizes(const struct gf_codes *codes, u64 *streams, u64 *index);
+
+/* codes.c. For the fast path, see codes-probe.h. */
+
+/* Whether a code lies in [lo, hi]. */
+bool gf_codes_any(const struct gf_codes *codes, u64 lo, u64 hi);
+
+#endif

@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/*
+ * Grafite's locality-preserving hash, onto the codes below r:
+ *
+ *	h(group, x) = (q(group, x / W) + x % W) mod r
+ *
+ * A block of W values keeps its order and spacing, so a range within a block is
+ * an interval of codes. Keys of different blocks collide with probability 1 / r.
+ *
+ * q is multiply-add-shift, which is pairwise independent, and then a bijective
+ * mixer, which keeps that. Without the mixer q is linear, and on evenly spaced
+ * keys an unlucky seed is hundreds of times worse than the average.
+ */
+#ifndef GF_HASH_H
+#define GF_HASH_H
+
+#include "env.h"
+
+#define GF_MAX_UNIVERSE BIT_ULL(56)
+
+struct gf_u128 {
+	u64 low;
+	u64 high;
+};
+
+struct gf_hash {
+	u64 universe; /* r */
+	unsigned int block_bits; /* log2(W) */
+	struct gf_u128 by_group;
+	struct gf_u128 by_block;
+	struct gf_u128 addend;
+};
+
+/* r for @nr_units distinct values, at least one, at @bits each. */
+u64 gf_hash_universe(u64 nr_units, unsigned int bits);
+
+void gf_hash_init(struct gf_hash *hash, u64 nr_units, unsigned int bits, u64 seed);
+
+/* The finalizer of splitmix64. */
+static __always_inline u64 gf_mix(u64 x)
+{
+	x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9ULL;
+	x = (x ^ (x >> 27)) * 0x94d049bb133111ebULL;
+	return x ^ (x >> 31);
+}
+
+/* The next number of the splitmix64 stream. */
+static inline u64 gf_random(u64 *state)
+{
+	*state += 0x9e3779b97f4a7c15ULL;
+	return gf_mix(*state);
+}
+
+/* sum + factor * x, modulo 2^128. */
+static __always_inline struct gf_u128 gf_mul_add(struct gf_u128 sum, struct gf_u128 factor, u64 x)
+{
+	u64 low = factor.low * x;
+
+	sum.low += low;
+	sum.high += factor.high * x + mul_u64_u64_shr(factor.low, x, 64) + (sum.low < low);
+	return sum;
+}
+
+static __always_inline u64 gf_hash(const struct gf_hash *hash, u64 group, u64 x)
+{
+	struct gf_u128 sum = hash->addend;
+	u64 code;
+
+	if (group)
+		sum = gf_mul_add(sum, hash->by_group, group);
+	sum = gf_mul_add(sum, hash->by_block, x >> hash->block_bits);
+	code = mul_u64_u64_shr(gf_mix(sum.high), hash->universe, 64);
+	code += x & (BIT_ULL(hash->block_bits) - 1);
+	return code < hash->universe ? code : code - hash->universe;
+}
+
+#endif

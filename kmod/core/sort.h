@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* Radix sorts for keys and codes. They may sleep, and fail with -ENOMEM or -EINTR. */
+#ifndef GF_SORT_H
+#define GF_SORT_H
+
+#include "key.h"
+
+/* An array of struct gf_key if @grouped, and otherwise of u64 keys of group 0. */
+struct gf_keys {
+	const u64 *words;
+	u32 count;
+	bool grouped;
+};
+
+static __always_inline struct gf_key gf_keys_at(const struct gf_keys *keys, size_t index)
+{
+	if (keys->grouped)
+		return (struct gf_key){ keys->words[2 * index], keys->words[2 * index + 1] };
+	return (struct gf_key){ 0, keys->words[index] };
+}
+
+/* Makes a sorted copy of @keys, for the caller to free. */
+int gf_sort_keys(const struct gf_keys *keys, u64 **sorted);
+
+/**
+ * gf_sort_parts() - finish sorting codes that are split by their leading bits
+ * @codes: the parts, in order
+ * @ends: the index at which each part ends
+ * @nr_parts: how many
+ * @bits: the codes of a part differ only in this many low bits
+ * @count: gets how many distinct codes there are, sorted, at the start of @codes
+ *
+ * Return: 0 or a negative errno.
+ */
+int gf_sort_parts(u64 *codes, const u32 *ends, u32 nr_parts, unsigned int bits, u32 *count);
+
+#endif
