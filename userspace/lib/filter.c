@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: MIT
+/* Filters in memory: the core behind the public types. */
+#include <sys/random.h>
+
+#include "core/build.h"
+#include "library.h"
+
+#define BUILD_FLAGS (GRAFITE_BUILD_SEED | GRAFITE_BUILD_HASH | GRAFITE_BUILD_BUCKETING)
+
+static int core_options(struct gf_options *core, const struct grafite_options *given)
+{
+	struct grafite_options options;
+	int err = gf_struct_in(&options, sizeof(options), given);
+
+	if (err)
+		return err;
+	if ((options.flags & ~BUILD_FLAGS) || options.reserved)
+		return -EOPNOTSUPP;
+	if (!(options.rate >= 0 && options.rate < 1))
+		return -EINVAL;
+	if (options.nr_fences > GF_MAX_FENCES)
+		return -E2BIG;
+
+	*core = (struct gf_options){
+		.types = { options.key_type, options.group_type },
+		.bits = options.bits,
+		.resolution = options.resolution,
+		.seed = options.seed,
+		.force_hash = options.flags & GRAFITE_BUILD_HASH,
+		.bucketing = options.flags & GRAFITE_BUILD_BUCKETING,
+		.rate = options.rate > 0 ? max((u64)(options.rate * 0x1p64), 1ULL) : 0,
+		.range = options.range,
+		.run.data = { options.data_length, options.data_crc, options.has_data_crc },
+		.run.fences = (const struct gf_fence *)options.fences,
+		.run.nr_fences = (u32)options.nr_fences,
+	};
+	if (!(options.flags & GRAFITE_BUILD_SEED) && getentropy(&core->seed, sizeof(core->seed)))
+		return -errno;
+	return 0;
+}
+
+static int wrap(const struct gf_filter *core, bool owns_image, struct grafite_filter **out)
+{
+	struct grafite_filter *filter = malloc(sizeof(*filter));
+
+	if (!filter) {
+		if (owns_image)
+			gf_free(core->image);
+		return -ENOMEM;
+	}
+	*filter = (struct grafite_filter){ *core, owns_image };
+	*out = filter;
+	return 0;
+}
+
+static int build(const void *words, size_t count, bool grouped,
+		 const struct grafite_options *given, struct grafite_filter **filter)
+{
+	const struct gf_keys keys = { words, (u32)count, grouped };
+	struct gf_options options;
+	struct gf_filter core;
+	int err = count > GF_MAX_KEYS ? -E2BIG : core_options(&options, given);
+
+	if (!err)
+		err = gf_build(&core, &keys, &options);
+	return err ? err : wrap(&core, true, filter);
+}
+
+int grafite_build(const uint64_t *keys, size_t count, const struct grafite_options *options,
+		  struct grafite_filter **filter)
+{
+	return build(keys, count, false, options, filter);
+}
+
+int grafite_build_grouped(const struct grafite_key *keys, size_t count,
+			  const struct grafite_options *options, struct grafite_filter **filter)
+{
+	return build(keys, count, true, options, filter);
+}
+
+int grafite_filter_open(const void *image, size_t size, struct grafite_filter **filter,
+			const char **why)
+{
+	const char *reason = "out of memory";
+	struct gf_filter core;
+	int err = gf_image_load(&core, image, size, &reason);
+
+	if (!err)
+		err = wrap(&core, false, filter);
+	if (err && why)
+		*why = reason;
+	return err;
+}
+
+void grafite_filter_free(struct grafite_filter *filter)
+{
+	if (filter && filter->owns_image)
+		gf_free(filter->core.image);
+	free(filter);
+}
+
+const void *grafite_filter_image(const struct grafite_filter *filter, size_t *size)
+{
+	*size = filter->core.size;
+	return filter->core.image;
+}
+
+int grafite_filter_describe(const struct grafite_filter *filter, struct grafite_filter_info *info)
+{
+	const struct gf_filter *core = &filter->core;
+	const struct gf_shape *shape = &core->shape;
+	const struct gf_fences *fences = &core->fences;
+	struct grafite_filter_info ours = {
+		.image_version = le32_to_cpu(((const struct gf_disk_header *)core->image)->version),
+		.mode = gf_filter_mode(core),
+		.bits = shape->bits,
+		.key_type = shape->types.key,
+		.group_type = shape->types.group,
+		.nr_keys = shape->nr_keys,
+		.nr_units = shape->nr_units,
+		.bounds.lo = { shape->bounds.lo.group, shape->bounds.lo.key },
+		.bounds.hi = { shape->bounds.hi.group, shape->bounds.hi.key },
+		.least = shape->least,
+		.greatest = shape->greatest,
+		.resolution = shape->resolution,
+		.stride = shape->stride,
+		.universe = core->hash.universe,
+		.seed = shape->seed,
+		.fence_bytes = fences->disk ? gf_fences_size(fences->count) : 0,
+		.image_bytes = core->size,
+		.nr_fences = fences->count,
+		.data_length = fences->data.length,
+		.data_crc = fences->data.crc,
+		.has_data = fences->disk != NULL,
+		.has_data_crc = fences->data.has_crc,
+	};
+
+	if (core->has_codes) {
+		u64 streams, index;
+
+		gf_codes_sizes(&core->codes, &streams, &index);
+		ours.code_bytes = streams;
+		ours.index_bytes = index;
+	}
+	return gf_struct_out(info, &ours, sizeof(ours));
+}
+
+double grafite_filter_bound(const struct grafite_filter *filter, uint64_t range)
+{
+	const struct gf_filter *core = &filter->core;
+
+	if (!range || !core->hash.universe)
+		return 0;
+	return min((double)gf_units_in(&core->shape, range) * (double)core->shape.nr_units /
+			   (double)core->hash.universe,
+		   1.0);
+}
+
+int grafite_probe(const struct grafite_filter *filter, const struct grafite_range *range)
+{
+	enum gf_answer answer = gf_filter_probe(&filter->core, (const struct gf_range *)range);
+
+	return answer == GF_BACKWARDS ? -EINVAL : answer == GF_MAYBE;
+}
+
+int grafite_probe_batch(const struct grafite_filter *filter, const struct grafite_range *ranges,
+			size_t count, bool *maybe)
+{
+	u8 *answers = (u8 *)maybe, seen = 0;
+
+	gf_filter_probe_ranges(&filter->core, (const struct gf_range *)ranges, count, answers);
+	for (size_t i = 0; i < count; i++) {
+		seen |= answers[i];
+		answers[i] &= GF_MAYBE;
+	}
+	return seen & GF_BACKWARDS ? -EINVAL : 0;
+}
