@@ -2,14 +2,11 @@
 
 ccflags-y := -I$(src)/uapi -I$(src)/kmod
 
-core := $(addprefix kmod/core/,build.o codes.o codes-encode.o codes-load.o fences.o filter.o \
-	hash.o image.o sort.o)
-catalog := $(addprefix kmod/,catalog.o commit.o extent.o occupancy.o search.o watch.o)
-
 obj-m += dm-grafite.o
-dm-grafite-y := $(core) $(catalog) $(addprefix kmod/,control.o main.o query.o read.o \
-	registry.o stage.o table.o target.o user.o)
+dm-grafite-y := $(addprefix kmod/core/,build.o codes.o codes-encode.o codes-load.o fences.o \
+	filter.o hash.o image.o sort.o)
+dm-grafite-y += $(addprefix kmod/,catalog.o commit.o control.o extent.o main.o occupancy.o \
+	query.o read.o registry.o search.o stage.o table.o target.o user.o watch.o)
 
-# The suites are part of the module, so that it need export nothing to them.
-dm-grafite-$(GRAFITE_KUNIT) += $(addprefix kunit/,model.o catalog-test.o codes-test.o \
-	filter-test.o image-test.o)
+# The suites become part of the module, so that it need export nothing to them.
+dm-grafite-$(GRAFITE_KUNIT) += $(patsubst $(src)/%.c,%.o,$(wildcard $(src)/kunit/*.c))

@@ -158,7 +158,8 @@ static int choose_resolution(struct builder *builder)
 
 	while (enough - too_fine > 1) {
 		int gap = fls64(enough) - fls64(too_fine);
-		u64 middle = gap > 1 ? too_fine << (gap / 2) : too_fine + ((enough - too_fine) >> 1);
+		u64 middle = gap > 1 ? too_fine << (gap / 2) :
+				       too_fine + ((enough - too_fine) >> 1);
 
 		fits = try_resolution(builder, middle);
 		if (fits < 0)

@@ -24,7 +24,8 @@ static int check_layout(const struct gf_disk_codes *disk, u64 size)
 		u32 low_bits = le32_to_cpu(node->low_bits);
 		u64 nr_chunks;
 
-		if (first > last || low_bits > GF_MAX_LOW_BITS || le64_to_cpu(node->offset) != offset)
+		if (first > last || low_bits > GF_MAX_LOW_BITS ||
+		    le64_to_cpu(node->offset) != offset)
 			return -EBADMSG;
 		nr_chunks = gf_nr_chunks(last - first, low_bits);
 		if (nr_chunks >> 32)

@@ -3,9 +3,12 @@
 #include "codes-probe.h"
 
 #define LANES(bits) ((bits) <= GF_WINDOW / 4 ? 4 : GF_WINDOW / ((bits) + !(bits)))
-#define LANE(bits, i) ((u64)((i) < LANES(bits)) << ((i) * (bits) & 63))
-#define ROW(bits) { LANE(bits, 0) | LANE(bits, 1) | LANE(bits, 2) | LANE(bits, 3), LANES(bits) }
-#define ROWS(n)                                                                    \
+#define LANE(bits, i) ((u64)((i) < LANES(bits)) << ((i) * (bits)&63))
+#define ROW(bits)                                                                          \
+	{                                                                                  \
+		LANE(bits, 0) | LANE(bits, 1) | LANE(bits, 2) | LANE(bits, 3), LANES(bits) \
+	}
+#define ROWS(n)                                                                       \
 	ROW(n), ROW((n) + 1), ROW((n) + 2), ROW((n) + 3), ROW((n) + 4), ROW((n) + 5), \
 		ROW((n) + 6), ROW((n) + 7)
 

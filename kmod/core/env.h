@@ -77,27 +77,42 @@ typedef __u64 u64;
 #define unlikely(x) __builtin_expect(!!(x), 0)
 #define noinline __attribute__((__noinline__))
 #define __packed __attribute__((packed))
-#define min(a, b) ({ __auto_type min_a = (a); __auto_type min_b = (b); min_a < min_b ? min_a : min_b; })
-#define max(a, b) ({ __auto_type max_a = (a); __auto_type max_b = (b); max_a > max_b ? max_a : max_b; })
-#define swap(a, b) ({ __auto_type swap_a = (a); (a) = (b); (b) = swap_a; })
+#define min(a, b)                              \
+	({                                     \
+		__auto_type min_a = (a);       \
+		__auto_type min_b = (b);       \
+		min_a < min_b ? min_a : min_b; \
+	})
+#define max(a, b)                              \
+	({                                     \
+		__auto_type max_a = (a);       \
+		__auto_type max_b = (b);       \
+		max_a > max_b ? max_a : max_b; \
+	})
+#define swap(a, b)                        \
+	({                                \
+		__auto_type swap_a = (a); \
+		(a) = (b);                \
+		(b) = swap_a;             \
+	})
 
 #define cpu_to_le32 htole32
 #define cpu_to_le64 htole64
 #define le32_to_cpu le32toh
 #define le64_to_cpu le64toh
 
-#define GF_UNALIGNED(bits)                                              \
-	static inline u##bits get_unaligned_le##bits(const void *at)    \
-	{                                                               \
-		u##bits value;                                          \
-									\
-		memcpy(&value, at, sizeof(value));                      \
-		return le##bits##toh(value);                            \
-	}                                                               \
+#define GF_UNALIGNED(bits)                                                 \
+	static inline u##bits get_unaligned_le##bits(const void *at)       \
+	{                                                                  \
+		u##bits value;                                             \
+                                                                           \
+		memcpy(&value, at, sizeof(value));                         \
+		return le##bits##toh(value);                               \
+	}                                                                  \
 	static inline void put_unaligned_le##bits(u##bits value, void *at) \
-	{                                                               \
-		value = htole##bits(value);                             \
-		memcpy(at, &value, sizeof(value));                      \
+	{                                                                  \
+		value = htole##bits(value);                                \
+		memcpy(at, &value, sizeof(value));                         \
 	}
 
 GF_UNALIGNED(16)

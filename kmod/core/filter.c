@@ -164,7 +164,8 @@ static __always_inline void probe_many(const struct gf_filter *filter,
 		if (likely(i < count)) {
 			const struct gf_filter *its = mixed ? probes[i].filter : filter;
 
-			answers[i] = begin(its, mixed ? probes[i].range : &ranges[i], &ring[i % RING]);
+			answers[i] = begin(its, mixed ? probes[i].range : &ranges[i],
+					   &ring[i % RING]);
 			if (likely(answers[i] == PENDING))
 				gf_codes_prefetch(&its->codes, ring[i % RING].lo);
 		}
@@ -183,7 +184,7 @@ static GF_TARGET_BMI2 enum gf_answer probe_one_bmi2(const struct gf_filter *filt
 }
 
 static noinline enum gf_answer probe_one_portable(const struct gf_filter *filter,
-					 const struct gf_range *range)
+						  const struct gf_range *range)
 {
 	return probe_one(filter, range, false);
 }

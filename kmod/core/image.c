@@ -58,7 +58,8 @@ static int find_sections(const u8 *image, size_t size, struct section *sections,
 		const struct gf_disk_section *head = (const struct gf_disk_section *)(image + at);
 		u32 type;
 
-		if (size - at < sizeof(*head) || le64_to_cpu(head->size) > size - at - sizeof(*head))
+		if (size - at < sizeof(*head) ||
+		    le64_to_cpu(head->size) > size - at - sizeof(*head))
 			return refuse(why, -EBADMSG, "a section runs past the end of the image");
 		at += sizeof(*head);
 		type = le32_to_cpu(head->type);
@@ -82,12 +83,11 @@ static bool shape_valid(const struct gf_shape *shape)
 {
 	const struct gf_key first = shape->bounds.lo, last = shape->bounds.hi;
 
-	return gf_types_valid(shape->types, last) &&
-	       shape->bits >= GF_MIN_BITS && shape->bits <= GF_MAX_BITS &&
-	       shape->nr_keys <= GF_MAX_KEYS && shape->nr_units <= shape->nr_keys &&
-	       (shape->nr_units || !shape->nr_keys) &&
-	       min(shape->stride, shape->resolution) == 1 &&
-	       !gf_key_less(last, first) && (shape->hashed || first.group == last.group) &&
+	return gf_types_valid(shape->types, last) && shape->bits >= GF_MIN_BITS &&
+	       shape->bits <= GF_MAX_BITS && shape->nr_keys <= GF_MAX_KEYS &&
+	       shape->nr_units <= shape->nr_keys && (shape->nr_units || !shape->nr_keys) &&
+	       min(shape->stride, shape->resolution) == 1 && !gf_key_less(last, first) &&
+	       (shape->hashed || first.group == last.group) &&
 	       shape->least <= min(first.key, last.key) &&
 	       shape->greatest >= max(first.key, last.key);
 }
@@ -161,7 +161,8 @@ static int open_image(struct gf_filter *filter, const u8 *image, size_t size, bo
 
 	if (err)
 		return err;
-	*filter = (struct gf_filter){ .image = image, .size = size, .bmi2 = gf_cpu_has_fast_bmi2() };
+	*filter =
+		(struct gf_filter){ .image = image, .size = size, .bmi2 = gf_cpu_has_fast_bmi2() };
 	if (!load_shape(&filter->shape, &sections[GF_SECTION_SHAPE]))
 		return refuse(why, -EBADMSG, "the image's description of its keys is invalid");
 	err = load_codes(filter, &sections[GF_SECTION_CODES], trusted);
@@ -234,7 +235,8 @@ int gf_image_create(struct gf_filter *filter, const struct gf_shape *shape,
 		    const struct gf_codes_plan *plan, const struct gf_run *run)
 {
 	const u64 codes_size = shape->nr_keys ? plan->size : 0;
-	const u64 run_size = run->nr_fences || run->data.has_crc ? gf_fences_size(run->nr_fences) : 0;
+	const u64 run_size = run->nr_fences || run->data.has_crc ? gf_fences_size(run->nr_fences) :
+								   0;
 	const u64 size = gf_image_size(codes_size) +
 			 (run_size ? sizeof(struct gf_disk_section) + run_size : 0);
 	u8 *image = gf_alloc(size), *at;

@@ -132,7 +132,8 @@ static __always_inline int sort_nearly_sorted(u64 *codes, u32 count)
 static __always_inline int sort_part(u64 *codes, u64 *spare, u32 count, unsigned int bits,
 				     u32 *next)
 {
-	unsigned int leading = min(min((unsigned int)fls64(count) + SPARE_BITS, 2 * DIGIT_BITS), bits);
+	unsigned int leading = min(min((unsigned int)fls64(count) + SPARE_BITS, 2 * DIGIT_BITS),
+				   bits);
 	int err = sort_bits(codes, spare, count, bits - leading, bits, next);
 
 	if (!err)

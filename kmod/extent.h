@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* An extent, and the trees that find extents by id and by key. The caller locks them. */
+#ifndef GF_EXTENT_H
+#define GF_EXTENT_H
+
+#include <linux/list.h>
+#include <linux/rbtree.h>
+
+#include "core/filter.h"
+
+struct gf_keyspace;
+
+struct gf_extent {
+	/* Under the catalog's lock. A search reads these and the filter's bounds together. */
+	struct rb_node by_key;
+	struct gf_key subtree_hi;
+
+	/* Fixed once staged. The extent owns the filter's image. */
+	struct gf_filter filter;
+	u64 id;
+	u64 offset;
+	u64 length;
+
+	/* Under the catalog's lock, or the handle's while staged. */
+	struct rb_node by_id;
+	u64 version;
+	bool dropping;
+
+	/* Under the watch's lock. */
+	bool written;
+	struct rb_node by_sector;
+	sector_t subtree_last;
+	struct gf_keyspace *keyspace; /* NULL while staged */
+	u64 stale_at; /* the keyspace's stamp when it turned stale, or 0 */
+	struct list_head link; /* in the keyspace's stale list; later, in a list to free */
+};
+
+int gf_extent_init(void);
+void gf_extent_exit(void);
+
+/* Both may sleep. */
+struct gf_extent *gf_extent_alloc(void);
+void gf_extent_free(struct gf_extent *extent);
+
+static inline u64 gf_extent_memory(const struct gf_extent *extent)
+{
+	return sizeof(*extent) + extent->filter.size;
+}
+
+static inline bool gf_extent_is_stale(const struct gf_extent *extent, u64 stamp)
+{
+	u64 stale_at = READ_ONCE(extent->stale_at);
+
+	return stale_at && stale_at <= stamp;
+}
+
+static inline struct gf_extent *gf_extent_by_id(struct rb_node *node)
+{
+	return rb_entry_safe(node, struct gf_extent, by_id);
+}
+
+/* Returns false if the id is taken. */
+bool gf_ids_insert(struct rb_root *ids, struct gf_extent *extent);
+struct gf_extent *gf_ids_find(const struct rb_root *ids, u64 id);
+/* The extent with the least id that is at least @id. */
+struct gf_extent *gf_ids_from(const struct rb_root *ids, u64 id);
+
+void gf_bounds_insert(struct rb_root *bounds, struct gf_extent *extent);
+void gf_bounds_remove(struct rb_root *bounds, struct gf_extent *extent);
+/* The extents whose bounds meet @range, by first key. */
+struct gf_extent *gf_bounds_first(const struct rb_root *bounds, const struct gf_range *range);
+struct gf_extent *gf_bounds_next(struct gf_extent *extent, const struct gf_range *range);
+
+#endif
