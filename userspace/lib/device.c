@@ -98,7 +98,8 @@ int grafite_occupancy_set(struct grafite_device *device, const struct grafite_fi
 
 int grafite_occupancy_drop(struct grafite_device *device)
 {
-	struct grafite_ioc_occupancy drop = { .size = sizeof(drop), .flags = GRAFITE_OCCUPANCY_DROP };
+	struct grafite_ioc_occupancy drop = { .size = sizeof(drop),
+					      .flags = GRAFITE_OCCUPANCY_DROP };
 
 	return gf_call(device->handle, GRAFITE_IOC_OCCUPANCY, &drop);
 }

@@ -53,8 +53,8 @@ static int wrap(const struct gf_filter *core, bool owns_image, struct grafite_fi
 	return 0;
 }
 
-static int build(const void *words, size_t count, bool grouped,
-		 const struct grafite_options *given, struct grafite_filter **filter)
+static int build(const void *words, size_t count, bool grouped, const struct grafite_options *given,
+		 struct grafite_filter **filter)
 {
 	const struct gf_keys keys = { words, (u32)count, grouped };
 	struct gf_options options;

@@ -3,7 +3,7 @@
 #include "library.h"
 
 #define ATTEMPTS 1000
-#define FIRST_SPANS 64UL
+#define FIRST_SPANS 256UL
 #define FIRST_BUFFER (64UL << 10)
 /* The largest logical block that Linux allows. */
 #define BUFFER_ALIGNMENT (64UL << 10)

@@ -10,15 +10,18 @@ struct tap_case {
 	void (*run)(void);
 };
 
-#define TAP_CASE(function) { #function, function }
+#define TAP_CASE(function)          \
+	{                           \
+#function, function \
+	}
 
 /* Runs the cases that argv names, or all, and after each the cleanup unless it is NULL. */
 int tap_main(int argc, char **argv, const struct tap_case *cases, size_t count,
 	     void (*cleanup)(void));
 
-#define TAP_MAIN(cases, cleanup)                                                           \
-	int main(int argc, char **argv)                                                    \
-	{                                                                                  \
+#define TAP_MAIN(cases, cleanup)                                                               \
+	int main(int argc, char **argv)                                                        \
+	{                                                                                      \
 		return tap_main(argc, argv, cases, sizeof(cases) / sizeof(*(cases)), cleanup); \
 	}
 
