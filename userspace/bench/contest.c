@@ -1,0 +1,206 @@
+// SPDX-License-Identifier: MIT
+#include "contest.h"
+
+#include <err.h>
+#include <malloc.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "timing.h"
+
+#define BATCH_SIZE 256
+/* Binary search is slow enough to time on a share of the ranges. */
+#define SEARCH_SHARE 8
+#define PREFETCH_LEAD 32
+
+static void must(int error, const char *what)
+{
+	if (error)
+		errx(EXIT_FAILURE, "%s: %s", what, grafite_strerror(error));
+}
+
+/* Also gives free memory back, so that every build has to fault its own in. */
+static void reset_peak_memory(void)
+{
+	FILE *file = fopen("/proc/self/clear_refs", "we");
+
+	malloc_trim(0);
+	if (!file || fputs("5", file) < 0 || fclose(file))
+		err(EXIT_FAILURE, "/proc/self/clear_refs");
+}
+
+static double peak_memory(void)
+{
+	FILE *file = fopen("/proc/self/status", "re");
+	char line[256];
+
+	while (file && fgets(line, sizeof(line), file)) {
+		if (!strncmp(line, "VmHWM:", 6)) {
+			fclose(file);
+			return 1024 * strtod(line + 6, NULL);
+		}
+	}
+	errx(EXIT_FAILURE, "/proc/self/status has no VmHWM");
+}
+
+static double time_load(const struct grafite_filter *filter)
+{
+	struct grafite_filter *loaded;
+	size_t size;
+	const void *image = grafite_filter_image(filter, &size);
+	double time = nanoseconds();
+
+	must(grafite_filter_open(image, size, &loaded, NULL), "load");
+	time = nanoseconds() - time;
+	grafite_filter_free(loaded);
+	return time;
+}
+
+struct build_result contest_build(struct contest *contest)
+{
+	const struct grafite_options options = {
+		.size = sizeof(options),
+		.flags = GRAFITE_BUILD_SEED,
+		.bits = BITS,
+		.seed = 1,
+	};
+	const struct key_set *set = &contest->set;
+	const double count = (double)set->count;
+	double ours[MAX_ROUNDS], loads[MAX_ROUNDS], theirs[MAX_ROUNDS], peak = 0, start;
+	size_t size;
+
+	for (unsigned int round = 0; round < contest->rounds; round++) {
+		baseline_free(contest->baseline);
+		grafite_filter_free(contest->filter);
+		reset_peak_memory();
+		peak = peak_memory();
+		start = nanoseconds();
+		must(grafite_build(set->keys, set->count, &options, &contest->filter), "build");
+		ours[round] = nanoseconds() - start;
+		peak = peak_memory() - peak;
+		loads[round] = time_load(contest->filter);
+
+		reset_peak_memory();
+		start = nanoseconds();
+		contest->baseline = baseline_build(set->keys, set->count, BITS);
+		theirs[round] = nanoseconds() - start;
+	}
+	grafite_filter_image(contest->filter, &size);
+	return (struct build_result){
+		.build = median(ours, contest->rounds) / count,
+		.load = median(loads, contest->rounds) / count,
+		.baseline_build = median(theirs, contest->rounds) / count,
+		.bits = 8 * (double)size / count,
+		.baseline_bits = 8 * (double)baseline_bytes(contest->baseline) / count,
+		.scratch_bytes = (peak - (double)size) / count,
+	};
+}
+
+/* One random byte of the image for each range, fetched well ahead. */
+static void load_at_random(const struct grafite_filter *filter, size_t count, bool *out)
+{
+	size_t size, places[PREFETCH_LEAD] = { 0 };
+	const uint8_t *image = grafite_filter_image(filter, &size);
+	uint64_t state = count;
+
+	for (size_t i = 0; i < count; i++) {
+		size_t *place = &places[i % PREFETCH_LEAD];
+
+		out[i] = image[*place];
+		state = state * 6364136223846793005 + 1442695040888963407;
+		*place = (size_t)((unsigned __int128)state * size >> 64);
+		__builtin_prefetch(image + *place);
+	}
+}
+
+static void run(const struct contest *contest, enum contender who,
+		const struct grafite_range *ranges, size_t count, bool *maybe)
+{
+	const struct grafite_filter *filter = contest->filter;
+
+	switch (who) {
+	case SINGLE:
+		for (size_t i = 0; i < count; i++)
+			maybe[i] = grafite_probe(filter, &ranges[i]);
+		break;
+	case BATCH:
+		for (size_t i = 0; i < count; i += BATCH_SIZE)
+			must(grafite_probe_batch(filter, ranges + i,
+						 count - i < BATCH_SIZE ? count - i : BATCH_SIZE,
+						 maybe + i), "probe");
+		break;
+	case BASELINE:
+		baseline_probe(contest->baseline, ranges, count, maybe);
+		break;
+	case SEARCH:
+		for (size_t i = 0; i < count; i++)
+			maybe[i] = workload_holds_key(&contest->set, ranges[i].lo.key,
+						      ranges[i].hi.key);
+		break;
+	default:
+		load_at_random(filter, count, maybe);
+	}
+}
+
+static double share_of(const bool *maybe, size_t count)
+{
+	size_t sum = 0;
+
+	for (size_t i = 0; i < count; i++)
+		sum += maybe[i];
+	return (double)sum / (double)count;
+}
+
+static void check(bool *const *maybe, size_t count, bool hold_keys)
+{
+	if (memcmp(maybe[SINGLE], maybe[BATCH], count) != 0)
+		errx(EXIT_FAILURE, "single and batched probes disagree");
+	if (share_of(maybe[SEARCH], count / SEARCH_SHARE) != hold_keys)
+		errx(EXIT_FAILURE, "binary search gave a wrong answer");
+	if (hold_keys && share_of(maybe[SINGLE], count) < 1)
+		errx(EXIT_FAILURE, "the filter gave a wrong \"empty\"");
+	if (hold_keys && share_of(maybe[BASELINE], count) < 1)
+		errx(EXIT_FAILURE, "the baseline gave a wrong \"empty\"");
+}
+
+struct probe_result contest_probe(const struct contest *contest, enum range_kind kind,
+				  uint64_t length, size_t count)
+{
+	struct grafite_range *ranges = workload_alloc(count, sizeof(*ranges));
+	double times[NR_CONTENDERS][MAX_ROUNDS];
+	struct probe_result result = { .rate = 0 };
+	bool *maybe[NR_CONTENDERS];
+
+	workload_ranges(&contest->set, kind, length, length + kind, ranges, count);
+	for (enum contender who = 0; who < NR_CONTENDERS; who++)
+		maybe[who] = workload_alloc(count, sizeof(bool));
+
+	for (unsigned int round = 0; round < contest->rounds; round++) {
+		for (enum contender who = 0; who < NR_CONTENDERS; who++) {
+			size_t its = who == SEARCH ? count / SEARCH_SHARE : count;
+			double start = nanoseconds();
+
+			run(contest, who, ranges, its, maybe[who]);
+			times[who][round] = (nanoseconds() - start) / (double)its;
+		}
+		check(maybe, count, kind == RANGES_NON_EMPTY);
+	}
+
+	if (kind != RANGES_NON_EMPTY) {
+		result.rate = share_of(maybe[SINGLE], count);
+		result.baseline_rate = share_of(maybe[BASELINE], count);
+	}
+	for (enum contender who = 0; who < NR_CONTENDERS; who++) {
+		result.time[who] = median(times[who], contest->rounds);
+		free(maybe[who]);
+	}
+	free(ranges);
+	return result;
+}
+
+void contest_end(struct contest *contest)
+{
+	baseline_free(contest->baseline);
+	grafite_filter_free(contest->filter);
+	free(contest->set.keys);
+}

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: MIT */
+/* Contenders take turns on the same keys and ranges. Times are medians, in nanoseconds. */
+#ifndef CONTEST_H
+#define CONTEST_H
+
+#include "baseline.h"
+#include "workload.h"
+
+#define BITS 16
+#define MAX_ROUNDS 9
+
+struct contest {
+	struct key_set set;
+	unsigned int rounds;
+	struct grafite_filter *filter;
+	struct baseline *baseline;
+};
+
+/* Per key. */
+struct build_result {
+	double build;
+	double load;
+	double baseline_build;
+	double bits;
+	double baseline_bits;
+	double scratch_bytes;
+};
+
+enum contender { SINGLE, BATCH, BASELINE, SEARCH, LIMIT, NR_CONTENDERS };
+
+/* Per range. Every "maybe" on an empty range is a false positive. */
+struct probe_result {
+	double time[NR_CONTENDERS];
+	double rate;
+	double baseline_rate;
+};
+
+/* Leaves the last filter and baseline in @contest. */
+struct build_result contest_build(struct contest *contest);
+
+/* Exits if any contender gives a wrong answer. */
+struct probe_result contest_probe(const struct contest *contest, enum range_kind kind,
+				  uint64_t length, size_t count);
+
+void contest_end(struct contest *contest);
+
+#endif

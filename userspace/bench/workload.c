@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: MIT
+#include "workload.h"
+
+#include <err.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define MAX_CLUSTER 2000
+#define NEAR 64
+#define EVEN_GAP 1000003
+#define MAX_REAL_KEYS (1 << 22)
+
+const char *const key_kind_names[] = { "uniform", "clustered", "even", "real" };
+const char *const range_kind_names[] = { "uncorrelated", "adversarial", "non-empty" };
+
+void *workload_alloc(size_t count, size_t size)
+{
+	void *memory = calloc(count ? count : 1, size);
+
+	if (!memory)
+		err(EXIT_FAILURE, "%zu items of %zu bytes", count, size);
+	return memory;
+}
+
+/* wyrand, which shares nothing with the filter's own hash. */
+uint64_t workload_random(uint64_t *state)
+{
+	unsigned __int128 product;
+
+	*state += 0xa0761d6478bd642f;
+	product = (unsigned __int128)*state * (*state ^ 0xe7037ed1a0b428db);
+	return (uint64_t)(product >> 64) ^ (uint64_t)product;
+}
+
+uint64_t workload_below(uint64_t *state, uint64_t limit)
+{
+	return (uint64_t)((unsigned __int128)workload_random(state) * limit >> 64);
+}
+
+/* Exponential gaps make uniform keys that come out sorted. */
+static uint64_t random_gap(uint64_t *state, double mean)
+{
+	double share = (double)((workload_random(state) >> 11) + 1) * 0x1p-53;
+
+	return 1 + (uint64_t)(-__builtin_log(share) * mean) + workload_below(state, 1024);
+}
+
+struct key_set workload_keys(enum key_kind kind, size_t count, uint64_t seed)
+{
+	struct key_set set = { workload_alloc(count, sizeof(uint64_t)), count };
+	/* Leaves room for the gaps to add up to more than their mean. */
+	const double mean = 0x1p64 / ((double)count + 100000) * 0.75;
+	uint64_t key = 0, left = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		if (kind == KEYS_EVEN) {
+			key += EVEN_GAP;
+		} else if (kind == KEYS_UNIFORM) {
+			key += random_gap(&seed, mean);
+		} else if (left) {
+			key += 1 + workload_below(&seed, NEAR);
+			left--;
+		} else {
+			key += random_gap(&seed, mean * MAX_CLUSTER / 2);
+			left = workload_below(&seed, MAX_CLUSTER);
+		}
+		if (i && key <= set.keys[i - 1])
+			errx(EXIT_FAILURE, "the generated keys ran past 2^64");
+		set.keys[i] = key;
+	}
+	return set;
+}
+
+struct key_set workload_real_keys(const char *path)
+{
+	struct key_set set = { workload_alloc(MAX_REAL_KEYS, sizeof(uint64_t)), 0 };
+	FILE *file = fopen(path, "re");
+	char line[1024];
+
+	if (!file)
+		err(EXIT_FAILURE, "%s", path);
+	while (fgets(line, sizeof(line), file)) {
+		uint64_t key = strtoull(line, NULL, 10);
+
+		if (line[0] == '#')
+			continue;
+		if (set.count == MAX_REAL_KEYS || (set.count && key <= set.keys[set.count - 1]))
+			errx(EXIT_FAILURE, "%s: too long, or not sorted, at %s", path, line);
+		set.keys[set.count++] = key;
+	}
+	fclose(file);
+	return set;
+}
+
+bool workload_holds_key(const struct key_set *set, uint64_t lo, uint64_t hi)
+{
+	const uint64_t *last = set->keys;
+
+	if (!set->count)
+		return false;
+	for (size_t count = set->count; count > 1;) {
+		size_t half = count / 2;
+
+		count -= half;
+		__builtin_prefetch(last + count / 2);
+		__builtin_prefetch(last + half + count / 2);
+		last += last[half] <= hi ? half : 0;
+	}
+	return *last >= lo && *last <= hi;
+}
+
+static uint64_t uncorrelated_start(const struct key_set *set, uint64_t length, uint64_t *state)
+{
+	const uint64_t span = set->keys[set->count - 1] - set->keys[0];
+	uint64_t lo;
+
+	do
+		lo = set->keys[0] + workload_below(state, span);
+	while (workload_holds_key(set, lo, lo + (length - 1)));
+	return lo;
+}
+
+/* The keys that have room for an adversarial range after them. */
+static struct key_set keys_before_gaps(const struct key_set *set, uint64_t length)
+{
+	struct key_set found = { workload_alloc(set->count, sizeof(uint64_t)), 0 };
+
+	for (size_t i = 0; i < set->count; i++)
+		if (i + 1 == set->count || set->keys[i + 1] - set->keys[i] >= length + NEAR)
+			found.keys[found.count++] = set->keys[i];
+	return found;
+}
+
+void workload_ranges(const struct key_set *set, enum range_kind kind, uint64_t length,
+		     uint64_t seed, struct grafite_range *ranges, size_t count)
+{
+	struct key_set near = kind == RANGES_ADVERSARIAL ? keys_before_gaps(set, length) : *set;
+
+	for (size_t i = 0; i < count; i++) {
+		uint64_t lo = near.keys[workload_below(&seed, near.count)];
+
+		if (kind == RANGES_UNCORRELATED)
+			lo = uncorrelated_start(set, length, &seed);
+		else if (kind == RANGES_ADVERSARIAL)
+			lo += 1 + workload_below(&seed, NEAR - 1);
+		else
+			lo -= workload_below(&seed, length <= lo ? length : lo + 1);
+		ranges[i] = grafite_range_of(0, lo, lo + (length - 1));
+	}
+	if (near.keys != set->keys)
+		free(near.keys);
+}
