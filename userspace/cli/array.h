@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef ARRAY_H
+#define ARRAY_H
+
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
+
+/* An array that grows. Start with zeros, and free() the items. */
+struct array {
+	void *items;
+	size_t count;
+	size_t capacity;
+};
+
+/* Makes room for @more items past the count. False if memory ran out. */
+static inline bool array_reserve(struct array *array, size_t more, size_t item_size)
+{
+	size_t capacity = array->count + array->count / 2 + more;
+	void *items;
+
+	if (more <= array->capacity - array->count)
+		return true;
+	items = capacity < more ? NULL : reallocarray(array->items, capacity, item_size);
+	if (!items)
+		return false;
+	array->items = items;
+	array->capacity = capacity;
+	return true;
+}
+
+static inline bool array_append(struct array *array, const void *item, size_t item_size)
+{
+	if (!array_reserve(array, 1, item_size))
+		return false;
+	memcpy((char *)array->items + array->count++ * item_size, item, item_size);
+	return true;
+}
+
+#endif

@@ -1,0 +1,30 @@
+// SPDX-License-Identifier: MIT
+#include "commands.h"
+#include "mapper.h"
+
+static const struct option_spec options[] = { {} };
+
+static enum status run(char **operands)
+{
+	const char *name = operands[0];
+
+	if (text_starts(text_of(name), "/dev/mapper/"))
+		name += strlen("/dev/mapper/");
+	if (!*name || strchr(name, '/'))
+		return fail(STATUS_DEVICE,
+			    "%s: not a grafite device: give the NAME from 'grafitectl open'",
+			    operands[0]);
+	return mapper_remove(name);
+}
+
+const struct command cmd_close = {
+	.name = "close",
+	.summary = "remove a device, and forget its filters",
+	.usage = "NAME",
+	.details = "Removes /dev/mapper/NAME. The data stays on the backing device.",
+	.example = "close store",
+	.options = options,
+	.min_operands = 1,
+	.max_operands = 1,
+	.run = run,
+};

@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: MIT
+#include <grafite.h>
+#include <locale.h>
+#include <signal.h>
+
+#include "commands.h"
+#include "report.h"
+
+#define LIST_COMMAND(name) &cmd_##name,
+static const struct command *const commands[] = { COMMANDS(LIST_COMMAND) };
+
+static void print_overview(FILE *stream)
+{
+	fputs("Usage: grafitectl COMMAND [OPTION...] [ARGUMENT...]\n\n"
+	      "Builds range filters, and manages the dm-grafite devices that use them to\n"
+	      "answer empty key ranges with no I/O.\n\nCommands:\n",
+	      stream);
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		fprintf(stream, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
+	fputs("\nExample:\n"
+	      "  grafitectl build data.csv --key 1 --fences 4K -o data.grf\n"
+	      "  grafitectl probe data.grf 1000 1999\n\n"
+	      "Exit status: 0 done, 1 bad arguments or input, 2 no permission, 3 out of\n"
+	      "memory, 4 wrong device, 5 busy, 6 no complete answer.\n\n"
+	      "See 'grafitectl COMMAND --help', 'grafitectl --version' and grafitectl(8).\n",
+	      stream);
+}
+
+static enum status run(int argc, char **argv)
+{
+	char help[] = "--help";
+
+	if (!argc) {
+		print_overview(stderr);
+		return STATUS_INPUT;
+	}
+	if (!strcmp(argv[0], "help") && argc == 2) {
+		argv[0] = argv[1];
+		argv[1] = help;
+	}
+	if (!strcmp(argv[0], "--help") || !strcmp(argv[0], "-h") || !strcmp(argv[0], "help")) {
+		print_overview(stdout);
+		return STATUS_OK;
+	}
+	if (!strcmp(argv[0], "--version") || !strcmp(argv[0], "-V")) {
+		printf("grafitectl %s\n", grafite_version());
+		return STATUS_OK;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		if (!strcmp(argv[0], commands[i]->name))
+			return command_run(commands[i], argc, argv);
+	return fail(STATUS_INPUT, "unknown command '%s': see 'grafitectl --help'", argv[0]);
+}
+
+int main(int argc, char **argv)
+{
+	/* Output is UTF-8 in every locale, so that scripts see the same bytes. */
+	setlocale(LC_CTYPE, "C.UTF-8");
+	setvbuf(stderr, NULL, _IOLBF, 0);
+	/* A limit on file sizes is then an error like a full disk. */
+	signal(SIGXFSZ, SIG_IGN);
+	return run(argc - 1, argv + 1) ?: report_flush();
+}

@@ -1,0 +1,12 @@
+# SPDX-License-Identifier: MIT
+
+CLI_SOURCES := $(wildcard userspace/cli/*.c)
+CLI_LIBS := -ldevmapper -ljson-c -lsmartcols -lcsv $(LIB_LIBS) -lm
+
+build/grafitectl: $(call objects,$(CLI_SOURCES)) build/libgrafite.a
+	$(LINK) $^ $(CLI_LIBS) -o $@
+
+build/san/grafitectl: $(call checked,$(CLI_SOURCES)) build/san/libgrafite.a
+	$(LINK) $(SANITIZE) $^ $(CLI_LIBS) -o $@
+
+test-programs: build/san/grafitectl

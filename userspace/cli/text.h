@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: MIT */
+/* Users' text: any bytes, with a length. */
+#ifndef TEXT_H
+#define TEXT_H
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+
+struct text {
+	const char *bytes;
+	size_t length;
+};
+
+/* The arguments of "%.*s", for as much of a text as a message has room for. */
+#define SHOWN(text) (int)((text).length < 80 ? (text).length : 80), (text).bytes
+
+static inline struct text text_of(const char *string)
+{
+	return (struct text){ string, strlen(string) };
+}
+
+static inline struct text text_from(struct text text, size_t start)
+{
+	return (struct text){ text.bytes + start, text.length - start };
+}
+
+static inline bool is_blank(char c)
+{
+	return c == ' ' || c == '\t';
+}
+
+static inline struct text text_trim(struct text text)
+{
+	while (text.length && is_blank(text.bytes[0]))
+		text = text_from(text, 1);
+	while (text.length && is_blank(text.bytes[text.length - 1]))
+		text.length--;
+	return text;
+}
+
+bool text_starts(struct text text, const char *prefix);
+bool text_has_any(struct text text, const char *bytes);
+bool text_has_only(struct text text, const char *bytes);
+
+/* Equality, but for the case of ASCII letters. */
+bool text_is(struct text text, const char *word);
+
+/* Writes \xNN for each byte that is not visible UTF-8, and for those in @also. */
+void text_escape(FILE *stream, struct text text, const char *also);
+
+#endif
