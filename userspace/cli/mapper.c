@@ -73,7 +73,7 @@ static bool run_with_nodes(struct dm_task *task)
 
 static enum status find_kind(const char *name, enum kind *kind)
 {
-	struct dm_task *task = new_task(DM_DEVICE_TABLE, name);
+	struct dm_task *task = new_task(DM_DEVICE_STATUS, name);
 	char *type = NULL, *parameters;
 	uint64_t start, length;
 	struct dm_info info;
