@@ -10,6 +10,7 @@
 	X(build)	\
 	X(probe)	\
 	X(dump)		\
+	X(tune)		\
 	X(open)		\
 	X(close)	\
 	X(load)		\
