@@ -38,7 +38,7 @@ static enum status fail_mapper(void)
 {
 	if (geteuid() || complaint_errno == EACCES || complaint_errno == EPERM)
 		return fail(STATUS_PERMISSION, "no permission to use device-mapper: run as root");
-	return fail(complaint_errno == ENOMEM ? STATUS_MEMORY : STATUS_DEVICE, "device-mapper: %s",
+	return fail(complaint_errno == ENOMEM ? STATUS_MEMORY : STATUS_DEVICE, "libdevmapper: %s",
 		    complaint);
 }
 
@@ -78,7 +78,8 @@ static enum status find_kind(const char *name, enum kind *kind)
 	uint64_t start, length;
 	struct dm_info info;
 
-	if (!task || !dm_task_run(task) || !dm_task_get_info(task, &info)) {
+	if (!task || !dm_task_no_flush(task) || !dm_task_run(task) ||
+	    !dm_task_get_info(task, &info)) {
 		end_task(task);
 		return fail_mapper();
 	}
