@@ -17,6 +17,7 @@
 	X(drop)		\
 	X(query)	\
 	X(read)		\
+	X(scan)		\
 	X(list)		\
 	X(status)
 /* clang-format on */
