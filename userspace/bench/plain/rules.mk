@@ -1,0 +1,28 @@
+# SPDX-License-Identifier: MIT
+
+.PHONY: bench-plain
+
+# What scan needs to turn a map into a filter.
+SCAN_SOURCES := $(patsubst %,userspace/cli/%.c,map-file occupancy input message number progress text)
+SCAN_LIBS := -ljson-c $(LIB_LIBS) -lm
+
+build/obj/userspace/bench/plain/%.o: LOCAL_FLAGS += -Iuserspace
+
+build/plain/scatter: build/obj/userspace/bench/plain/scatter.o
+build/plain/sizes: $(call objects,userspace/bench/plain/sizes.c $(SCAN_SOURCES)) \
+	build/libgrafite.a
+build/plain/scatter build/plain/sizes:
+	@mkdir -p $(@D)
+	$(LINK) $^ $(SCAN_LIBS) -o $@
+
+test-programs: build/plain/scatter build/plain/sizes
+
+bench-plain:
+	scripts/setup bench-plain
+	$(MAKE) $(JOBS) build/plain/scatter build/plain/sizes
+	build/plain/sizes
+	scripts/vm -- userspace/bench/plain/guest
+
+build/san/userspace/tests/native/scan-maps.o: LOCAL_FLAGS += -Iuserspace
+build/tests/native/scan-maps: $(call checked,$(SCAN_SOURCES))
+build/tests/native/scan-maps: private LIB_LIBS := build/san/libgrafite.a $(SCAN_LIBS)
