@@ -47,7 +47,13 @@ static enum status inspect(const char *path, struct backing *backing)
 			"%s: not a block device: attach a file with 'losetup --find --show' first",
 			path);
 	backing->number = st.st_rdev;
-	fd = open(path, O_RDONLY | O_CLOEXEC);
+	/* device-mapper would let two of its devices share one, and each miss the other's writes.
+	 */
+	fd = open(path, O_RDONLY | O_EXCL | O_CLOEXEC);
+	if (fd < 0 && errno == EBUSY)
+		return fail(STATUS_BUSY,
+			    "%s: the backing device is in use: unmount it, or close what maps it",
+			    path);
 	if (fd < 0 && (errno == EACCES || errno == EPERM))
 		return fail(STATUS_PERMISSION, "%s: no permission: run as root", path);
 	if (fd < 0 || ioctl(fd, BLKGETSIZE64, &backing->size) ||

@@ -108,10 +108,6 @@ static bool target_is_missing(void)
 
 static enum status explain_create(const char *name)
 {
-	if (complaint_errno == EBUSY)
-		return fail(STATUS_BUSY,
-			    "%s: the backing device is in use: unmount it, or close what maps it",
-			    name);
 	if (target_is_missing())
 		return fail(
 			STATUS_DEVICE,

@@ -21,7 +21,7 @@ bool text_has_any(struct text text, const char *bytes)
 bool text_has_only(struct text text, const char *bytes)
 {
 	for (size_t i = 0; i < text.length; i++)
-		if (!memchr(bytes, text.bytes[i], strlen(bytes)))
+		if (!text.bytes[i] || !strchr(bytes, text.bytes[i]))
 			return false;
 	return true;
 }
