@@ -85,6 +85,16 @@ static enum status name_column(const struct row *row, const char *name, size_t *
 	return STATUS_OK;
 }
 
+/* One nameless column is usual: an index at the start, or a separator at the end. */
+static bool is_sparse(const struct row *row)
+{
+	size_t empty = 0;
+
+	for (size_t i = 0; i < row->count; i++)
+		empty += !row->fields[i].length;
+	return empty > 1;
+}
+
 static enum status guess_header(const struct columns *columns, enum grafite_key_type type,
 				const struct row *row, bool *header)
 {
@@ -126,6 +136,12 @@ enum status columns_settle(struct columns *columns, const struct key_layout *lay
 			"there is no column %zu among %s: put # before a title, or give --separator",
 			columns->key + 1, list_fields(row).text);
 	*header = columns->named || layout->header;
+	/* Among strings, the header below a title would pass for a key. */
+	if (layout->header && !columns->named && layout->type.value == GRAFITE_KEY_STRING &&
+	    is_sparse(row))
+		return fail_at(
+			&row->position,
+			"with its empty fields this looks like a title, not the header: put # before it");
 	if (*header || layout->no_header)
 		return STATUS_OK;
 	return guess_header(columns, layout->type.value, row, header);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Key files in text. A key that is left out is a false "empty", so doubt is an error. */
+#include <ctype.h>
 #include <inttypes.h>
 
 #include "columns.h"
@@ -38,17 +39,18 @@ static enum status choose_separator(struct reader *reader, struct input *input)
 {
 	bool strings = reader->file->types.key == GRAFITE_KEY_STRING;
 	bool names = reader->file->types.group == GRAFITE_GROUP_NAME;
-	enum status status = input_want(input, SEPARATOR_SAMPLE);
+	struct text sample;
+	enum status status = separator_sample(input, &sample);
 	char declared, separator, rival = NO_SEPARATOR;
 
 	if (status)
 		return status;
-	declared = declared_separator(input->window);
+	declared = declared_separator(sample);
 	if (declared && !rows_next(&reader->rows))
 		return reader->rows.status;
 	separator = reader->layout->separator ?: declared;
 	if (!separator)
-		separator = separator_of_sample(input->window, strings ? "\t;," : "\t;,|", &rival);
+		separator = separator_of_sample(sample, strings ? "\t;," : "\t;,|", &rival);
 	/* A wrong choice makes numbers fail to parse, but any text is a string. */
 	if ((strings || names) && rival != NO_SEPARATOR && separator != '\t')
 		return fail(STATUS_INPUT,
@@ -91,10 +93,14 @@ static enum status take_comment(struct reader *reader, const struct row *row)
 {
 	/* With quotes left in its fields, a row's key would not parse. */
 	bool hidden = reader->columns.key && has_columns(reader, row) && has_quote(row);
+	bool data = hidden || could_be_data(reader, row);
+	/* Either a row that was commented out, or a key such as #1001. */
+	bool numbered = row->fields[0].length > 1 &&
+			isdigit((unsigned char)row->fields[0].bytes[1]);
 
-	if (reader->layout->comments || !(hidden || could_be_data(reader, row)))
+	if (reader->layout->comments || !(data || numbered))
 		return STATUS_OK;
-	if (!row_is_remark(row))
+	if (data && !row_is_remark(row))
 		return fail_at(
 			&row->position,
 			"'%.*s' could start a comment or a row: give --comments or --no-comments",
@@ -113,6 +119,22 @@ static enum status refuse_shape(const struct row *row, const struct shape *model
 		row->count, row->count == 1 ? "" : "s", model->line, model->count);
 }
 
+static bool fits_header(const struct reader *reader, const struct row *row)
+{
+	const struct shape *header = &reader->header;
+	struct text next;
+
+	if (row->count <= header->count)
+		return row->count >= header->filled;
+	if (row_filled(row) > header->count)
+		return false;
+	/* A separator may end each row, unless it is "1,000," that made the row longer. */
+	if (reader->rows.separator != ',' || reader->columns.key + 1 >= row->count)
+		return true;
+	next = row->fields[reader->columns.key + 1];
+	return next.length != 3 || !text_has_only(next, "0123456789");
+}
+
 /* A separator too many or too few moves other text into the key's column. */
 static enum status check_shape(struct reader *reader, const struct row *row)
 {
@@ -121,8 +143,7 @@ static enum status check_shape(struct reader *reader, const struct row *row)
 
 	if (!reader->first.line) {
 		reader->first = (struct shape){ row->position.line, row_filled(row), row->count };
-		if (strict && header->line &&
-		    (reader->first.filled > header->count || row->count < header->filled))
+		if (strict && header->line && !fits_header(reader, row))
 			return refuse_shape(row, header);
 	}
 	if (strict && row->count != reader->first.count)

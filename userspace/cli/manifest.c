@@ -48,7 +48,7 @@ static enum status add_entry(struct array *entries, const char *manifest, const 
 	if (row_filled(row) != NR_FIELDS)
 		return fail_at(
 			&row->position,
-			"is not 'ID BYTES FILTER', such as '1 64M run.grf': put # before a title");
+			"is not 'ID BYTES FILTER', such as '1 64M run.grf': quote a path with commas, and put # before a title");
 	why = parse_u64(fields[FIELD_ID], &entry.place.id);
 	if (why)
 		return fail_at(&row->position, "id '%.*s' %s", SHOWN(fields[FIELD_ID]), why);
@@ -66,15 +66,6 @@ static enum status add_entry(struct array *entries, const char *manifest, const 
 	return fail_memory();
 }
 
-/* A spreadsheet's empty row, whose last field took the separators that were left. */
-static bool is_empty(const struct row *row)
-{
-	for (size_t i = 0; i < row->count; i++)
-		if (!text_has_only(row->fields[i], ",;"))
-			return false;
-	return true;
-}
-
 static enum status take_rows(struct array *entries, const char *manifest, struct rows *rows)
 {
 	rows->separator_of = separator_of_entry;
@@ -90,7 +81,7 @@ static enum status take_rows(struct array *entries, const char *manifest, struct
 				       "a quote opens here and is not closed on this line");
 		if (!entries->count && text_is(row->fields[FIELD_ID], "id"))
 			note_at(&row->position, "skipped the header");
-		else if (!row->comment && !is_empty(row) && !text_is(row->fields[0], "sep="))
+		else if (!row->comment && !text_is(row->fields[0], "sep="))
 			status = add_entry(entries, manifest, row);
 		if (status)
 			return status;

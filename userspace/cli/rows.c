@@ -114,7 +114,7 @@ static bool split_plain(struct rows *rows, struct text rest)
 		if (rows->separator == ' ')
 			rest = text_trim(rest);
 		length = rest.length;
-		if (rows->fields.count + 1 != rows->last_field)
+		if (rows->separator != ' ' || rows->fields.count + 1 != rows->last_field)
 			length = field_length(rest, rows->separator);
 		field = text_trim((struct text){ rest.bytes, length });
 		if (field.length && field.bytes[0] == '"' && !rows->row.comment)
@@ -208,6 +208,20 @@ static void split_quoted(struct rows *rows, struct text line)
 	}
 }
 
+/* What a spreadsheet leaves in a cell that failed starts with '#' too. */
+static bool is_comment(struct text line)
+{
+	static const char *const errors[] = { "#N/A",  "#DIV/0!", "#VALUE!", "#REF!",  "#NAME?",
+					      "#NUM!", "#NULL!",  "#SPILL!", "#CALC!", "#ERROR!" };
+
+	if (line.bytes[0] != '#')
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(errors); i++)
+		if (text_starts(line, errors[i]))
+			return false;
+	return true;
+}
+
 /* False if the line is blank, or a spreadsheet's empty row. */
 static bool split(struct rows *rows, struct text line)
 {
@@ -223,7 +237,7 @@ static bool split(struct rows *rows, struct text line)
 	if (rows->separator_of)
 		rows->separator = rows->separator_of(content);
 	row->position.line = rows->line;
-	row->comment = content.bytes[0] == '#' && !rows->no_comments;
+	row->comment = !rows->no_comments && is_comment(content);
 	rows->fields.count = 0;
 	if (!split_plain(rows, line))
 		split_quoted(rows, line);

@@ -33,7 +33,7 @@ struct row {
  * struct rows - a reader of rows
  * @separator: what stands between fields; NO_SEPARATOR at first
  * @separator_of: if set, chooses the separator anew for each line
- * @last_field: if set, the field of this number takes the rest of a line with no quotes
+ * @last_field: if set, between blanks, the field of this number takes the rest of the line
  * @no_comments: '#' is a character like any other
  * @status: why rows_next() returned NULL; STATUS_OK at the end of the file
  * @first_folded: the first row that has a line break in quotes; line 0 if none

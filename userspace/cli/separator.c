@@ -3,15 +3,20 @@
 
 #include "rows.h"
 
+#define SAMPLE_BYTES (64 << 10)
+
 static bool is_line_end(char c)
 {
 	return c == '\n' || c == '\r';
 }
 
-/* Takes one row from the text, and tells whether the candidate follows a field in it. */
+/*
+ * Takes one row from the text, and tells whether it has the candidate outside
+ * quotes. A tab counts only between two fields, since elsewhere it is padding.
+ */
 static bool take_row(struct text *text, char candidate)
 {
-	bool quoted = false, comment = false, found = false;
+	bool quoted = false, comment = false, after_tab = false, found = false;
 	char previous = '\0';
 	size_t i;
 
@@ -22,8 +27,12 @@ static bool take_row(struct text *text, char candidate)
 		if (c == '"' && !comment && (quoted || !previous || strchr("\t;,| \"", previous)))
 			quoted = !quoted;
 		comment |= c == '#' && !previous;
-		found |= c == candidate && !quoted && previous &&
-			 !(c == '\t' && strchr(";,", previous));
+		if (candidate != '\t')
+			found |= c == candidate && !quoted;
+		else if (c == '\t' && !quoted)
+			after_tab = previous && !strchr(";,", previous);
+		else if (after_tab && c != ' ')
+			found = true;
 		if (previous || !is_blank(c))
 			previous = c;
 	}
@@ -34,14 +43,38 @@ static bool take_row(struct text *text, char candidate)
 	return found;
 }
 
+static bool has_whole_row(struct text rest)
+{
+	while (rest.length) {
+		struct text start = text_trim(rest);
+
+		take_row(&rest, ',');
+		if (rest.length && !strchr("#\r\n", start.bytes[0]))
+			return true;
+	}
+	return false;
+}
+
+enum status separator_sample(struct input *input, struct text *sample)
+{
+	for (size_t size = SAMPLE_BYTES;; size *= 2) {
+		enum status status = input_want(input, size);
+
+		/* How much more has been read depends on whether the file is a pipe. */
+		*sample = input->window;
+		if (sample->length > size)
+			sample->length = size;
+		if (status || sample->length < size || size >= MAX_ROW_BYTES ||
+		    has_whole_row(*sample))
+			return status;
+	}
+}
+
 char separator_of_sample(struct text sample, const char *candidates, char *rival)
 {
 	char best = NO_SEPARATOR;
 	size_t best_rows = 0;
 
-	/* How much more has been read depends on whether the file is a pipe. */
-	if (sample.length > SEPARATOR_SAMPLE)
-		sample.length = SEPARATOR_SAMPLE;
 	*rival = NO_SEPARATOR;
 	for (; *candidates; candidates++) {
 		size_t rows = 0;

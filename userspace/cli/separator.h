@@ -3,10 +3,10 @@
 #ifndef SEPARATOR_H
 #define SEPARATOR_H
 
-#include "text.h"
+#include "input.h"
 
-/* The bytes of a file that separator_of_sample() wants to see. */
-#define SEPARATOR_SAMPLE (64 << 10)
+/* The start of a file, with at least one row that is no comment. Nothing is consumed. */
+enum status separator_sample(struct input *input, struct text *sample);
 
 /*
  * The candidate that most lines have outside quotes, or NO_SEPARATOR. The earlier
