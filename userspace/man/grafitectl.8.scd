@@ -1,0 +1,288 @@
+grafitectl(8)
+
+; SPDX-License-Identifier: MIT
+
+# NAME
+
+grafitectl - build range filters and manage dm-grafite devices
+
+# SYNOPSIS
+
+*grafitectl* _command_ [_option_...] [_argument_...]
+
+*grafitectl* [_command_] *--help*
+
+*grafitectl* *--version*
+
+# DESCRIPTION
+
+A dm-grafite device keeps a range filter for each sorted run of keys on it, and
+decides before any I/O which blocks can hold keys of a range. A filter answers
+"empty", which is never wrong, or "maybe".
+
+A run on a device, with its filter, is an _extent_. The extents that are
+queried together are a _keyspace_. A _span_ is the bytes of one extent that may
+hold keys of a range. An extent is _stale_ once it has been written to.
+
+_NAME_ is a name under /dev/mapper, or a path. Ranges include both _LO_ and
+_HI_, which are written as the filter's keys were. Negative bounds follow *--*.
+A file named *-* is standard input or output. Sizes are bytes, or have one of
+the binary units K, M, G, T, P and E, as in 4K or 1GiB. Durations have one of
+the units ns, us, ms, s, min, h and d. Options cannot be abbreviated.
+
+# COMMANDS FOR FILTERS
+
+These need neither root nor the module.
+
+*build* _KEYS_ *-o* _FILTER_ [_option_...]
+	Makes a filter, and reports on standard error its mode, its size and the
+	widest range that it guards at 1%. The keys may be in any order and may
+	repeat. Takes the options of *KEY FILES*, and these:
+
+	*-o*, *--output* _FILTER_
+		Where the filter goes. An earlier file stays intact until the new
+		one is whole.
+
+	*--bits* _B_
+		Bits per key, from 3 to 64; 16 by default. An empty range of _L_
+		values is "maybe" at a rate of at most _L_ / 2^(_B_-2). If the exact
+		set of keys fits in these bits, that is built instead.
+
+	*--fpr* _P_ *--range* _L_
+		Take the fewest bits that keep the rate within _P_, such as 0.01 or
+		1%, for ranges of _L_ values. For times, _L_ is a duration.
+
+	*--resolution* _S_
+		Treat _S_ key values, or a duration, as one unit. Wide ranges then
+		cost fewer bits, but a range next to a key has no bound.
+
+	*--bucketing*
+		Take the finest resolution at which the keys fit *--bits* unhashed.
+
+	*--hash*
+		Hash the keys even if their exact set would fit, with no stride.
+
+	*--seed* _N_
+		The seed of the hash, for a reproducible filter. The default is a
+		fresh one, which is what the bound assumes.
+
+	*--fences* _BYTES_
+		Record the key and offset of the first row at or after each multiple
+		of _BYTES_, and the file's length and checksum. A hit is then some
+		blocks, not the whole extent. The file must be sorted.
+
+*probe* _FILTER_ _LO_ _HI_++
+*probe* _FILTER_ *--ranges* _FILE_
+	Prints "empty" or "maybe" for each range.
+
+*dump* _FILTER_
+	Checks a filter and shows what it holds, its size, its bound, the guarantee
+	that it has and the one that it lacks.
+
+*tune* _KEYS_ *--ranges* _FILE_ [*--bits* _B_] [*--seed* _N_] [_option_...]
+	Tries modes and resolutions on a sample of ranges, within _B_ bits per key
+	for the whole image. Shows each one's size, its rate on held-out ranges and
+	its rate next to keys, and names the best options for *build*, or says that
+	no filter helps. Takes the options of *KEY FILES*.
+
+# COMMANDS FOR DEVICES
+
+*open* _DEVICE_ _NAME_ [_option_...]
+	Maps all of _DEVICE_ as /dev/mapper/_NAME_, and returns once that exists.
+	Needs root. From then on, write only through the new device: a write that
+	goes around it can make "empty" wrong.
+
+	*--max-memory* _SIZE_
+		The cap on the device's kernel memory; 1GiB by default.
+
+	*--plain-reads* off|observe|on
+		Whether ordinary reads skip the blocks that *scan* found empty.
+		"observe" only counts them. The default is off.
+
+	*--read-only*
+		Refuse writes.
+
+*close* _NAME_
+	Removes a grafite device, and no other kind. Its filters are forgotten and
+	its data stays. Needs root.
+
+*load* _NAME_ _FILTER_ *--id* _N_ *--at* _BYTES_ [_option_...]
+	Adds an extent whose data is already written at that offset, which is a
+	multiple of the block size.
+
+	*--length* _BYTES_
+		The extent's size. A filter with fences knows it.
+
+	*--drop* _ID_,...
+		Drop these extents in the same commit. _N_ may be one of them.
+
+	*--verify*
+		Read the data back, and load nothing unless it matches the checksum
+		that *--fences* recorded.
+
+*load* _NAME_ *--manifest* _FILE_ [*--verify*] [*--allow-empty*]
+	Replaces the keyspace in one commit. Use this after a boot, since a
+	keyspace that lacks an extent gives a wrong "empty". Each line is _ID_
+	_BYTES_ _FILTER_, for a filter with fences. Its path starts at the
+	manifest's folder, and may hold spaces. A manifest with no extent is
+	refused without *--allow-empty*.
+
+*drop* _NAME_ _ID_...
+	Drops the extents, all or none.
+
+*query* _NAME_ _LO_ _HI_++
+*query* _NAME_ *--ranges* _FILE_
+	Prints the spans, with no I/O: the range's number from 1, id, offset on the
+	device, length, and "maybe" or "stale". An empty range prints nothing. A
+	stale extent comes whole, for every range. Each range is answered from one
+	version of the keyspace, but a long file may see several.
+
+*read* _NAME_ _LO_ _HI_ [*--newline*]
+	Prints the exact bytes of each span, by extent id and offset, up to 1 GiB.
+	Spans are whole blocks, so rows outside the range come too. If an extent
+	is stale it prints nothing, and fails.
+
+	Nothing stands between spans. When a run of text ends without a newline,
+	its last row runs into the next span, and a warning says so. *--newline*
+	adds one to each span that lacks it.
+
+*list* _NAME_
+	Prints each extent's id, offset, length, state, keys, first, last, mode,
+	wrong\_maybe, bits, resolution, fences and memory. See *MODES*.
+
+*status* [_NAME_] [*--watch* [*--interval* _TIME_] [*--count* _N_]]
+	Shows the memory and counters of one device or, for root, of all. *--watch*
+	repeats it every _TIME_, 1s by default, for ever or _N_ times.
+
+*scan* _NAME_ [*--map* _FILE_]
+	Finds the blocks that hold data, on a device opened with *--plain-reads*.
+	Needs root. With *--map* it reads no data and trusts _FILE_: the backing
+	device's sparse image, or the output of "qemu-img map --output=json" or
+	"nbdinfo --map --json". An outdated map hides data.
+
+# SHARED OPTIONS
+
+*--keyspace* _N_
+	For *load*, *drop*, *query*, *read* and *list*. The default is 0.
+
+*--group* _G_
+	For *probe*, *query* and *read*. Keys with groups require it, unless each
+	line of *--ranges* has its own.
+
+*--ranges* _FILE_
+	Each line is _LO_ _HI_ or _GROUP_ _LO_ _HI_, split at tabs, commas or
+	semicolons or, failing those, at spaces.
+
+*--json*
+	For the commands that report. See *OUTPUT*.
+
+*-h*, *--help*
+	Show a command's options and an example.
+
+# KEY FILES
+
+Text is a list of keys or a CSV file. No row is left out in silence: a header
+is reported, and whatever is ambiguous is an error that names the line.
+
+*--format* text|u64le|sosd
+	u64le is little-endian 64-bit keys. sosd has their count in front.
+
+*--key* _COL_
+	The keys' column: a number from 1, or a header's name.
+
+*--type* u64|i64|time|string
+	Numbers are decimal, or hexadecimal after 0x. Times are ISO 8601, and UTC
+	unless they have an offset. Strings count by their first 16 bytes.
+
+*--group* _COL_ [*--group-type* u64|name]
+	The column of each key's series or tenant. Names rule out *--fences*.
+
+*--header*, *--no-header*
+	By default the first row is a header if _COL_ is a name, or if its key
+	starts with a letter. Strings in a numbered column need one of these.
+
+*--separator* _CHAR_|tab|space|none
+	By default, whichever of tab, semicolon, comma and | most rows have.
+
+*--comments*, *--no-comments*
+	Whether lines that start with # are comments. By default they are, unless
+	one could be a row.
+
+*--ragged*
+	Accept rows that differ in their number of fields.
+
+# MODES
+
+[[ *mode*
+:[ *wrong\_maybe*
+:[ *an empty range is "maybe"*
+|  exact
+:  never
+:  never
+|  hashed
+:  bounded
+:  at a bounded rate, for any keys and ranges
+|  bucketing
+:  near-keys
+:  if it touches a unit with a key
+|  prefix
+:  near-keys+bounded
+:  likewise, and else at a bounded rate
+|  none
+:  within-bounds
+:  if it meets the extent's bounds
+
+# OUTPUT
+
+A terminal gets aligned tables with headings, and rounded sizes. Anything else
+gets fields separated by tabs, sizes in bytes and no heading; *dump* and
+*status* print a name and a value on each line. "-" is no value. In text, a
+backslash and each byte that is not visible UTF-8 appear as \\xNN.
+
+*--json* prints one object on one line, with the same names. Rows are in an
+array: "ranges" for *probe*, "spans" for *query*, "extents" for *list* and
+"devices" for *status*. Keys, ids, seeds and other values that may use all 64
+bits are strings, so that no reader rounds them. Later versions only add
+members. After an error the object is left unfinished.
+
+# EXIT STATUS
+
+[[ 0
+:[ done, whether or not a range was empty
+|  1
+:  bad arguments or input
+|  2
+:  no permission
+|  3
+:  out of memory, or past *--max-memory*
+|  4
+:  wrong device, or no module
+|  5
+:  busy
+|  6
+:  no complete answer: stale, no filters, I/O error, failed verify
+
+# EXAMPLES
+
+Store a sorted CSV file, and read the blocks with keys from 1000 to 1999:
+
+```
+grafitectl build data.csv --key 1 --fences 4K -o data.grf
+grafitectl open /dev/vdb store
+dd if=data.csv of=/dev/mapper/store bs=1M conv=fsync
+grafitectl load store data.grf --id 1 --at 0 --verify
+grafitectl read store 1000 1999
+```
+
+Ask whether a sensor logged anything in one second:
+
+```
+grafitectl build log.csv --group sensor --group-type name \\
+    --key at --type time --fpr 1% --range 1s -o log.grf
+grafitectl probe log.grf --group boiler \\
+    2026-04-03T12:00:00Z 2026-04-03T12:00:01Z
+```
+
+# SEE ALSO
+
+*dmsetup*(8), *sort*(1)
