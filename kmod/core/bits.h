@@ -39,20 +39,38 @@ static __always_inline u64 gf_bits_at(const u8 *stream, u64 at)
 	return get_unaligned_le64(stream + (at >> 3)) >> (at & 7);
 }
 
-static __always_inline unsigned int gf_popcount(u64 word, bool bmi2)
+/* @word is not zero. */
+static __always_inline u64 gf_lowest_bit(u64 word)
+{
+	return __ffs64(word);
+}
+
+/* Moves up to four fields of @bits bits one bit apart, to where the mask @fields has them. */
+static __always_inline u64 gf_spread(u64 word, u64 fields, u64 bits, bool bmi2)
+{
+	u64 spread = 0, field = gf_mask(bits);
+
+	if (bmi2)
+		return gf_pdep(word, fields);
+	for (unsigned int i = 0; i < 4; i++, field <<= bits)
+		spread |= (word & field) << i;
+	return spread & fields;
+}
+
+static __always_inline u64 gf_popcount(u64 word, bool bmi2)
 {
 	return bmi2 ? (unsigned int)__builtin_popcountll(word) : (unsigned int)hweight64(word);
 }
 
 /* The position of the set bit that has @rank others below it. It must exist. */
-static __always_inline unsigned int gf_select(u64 word, unsigned int rank, bool bmi2)
+static __always_inline u64 gf_select(u64 word, u64 rank, bool bmi2)
 {
 	const u64 bytes = 0x0101010101010101ULL;
 	unsigned int at;
 	u64 sums;
 
 	if (bmi2)
-		return __builtin_ctzll(gf_pdep(BIT_ULL(rank), word));
+		return gf_lowest_bit(gf_pdep(BIT_ULL(rank), word));
 
 	/* Byte i of sums counts the set bits of bytes 0 to i. */
 	sums = word - ((word >> 1) & 0x55 * bytes);

@@ -24,9 +24,9 @@ static u64 gcd64(u64 a, u64 b)
 }
 
 /* Finds the bounds, stride and distinct keys, or gives -EAGAIN if they are unsorted. */
-static int survey(struct builder *builder, bool want_stride)
+static __always_inline int survey_as(struct builder *builder, bool want_stride, bool grouped)
 {
-	const struct gf_keys keys = builder->keys;
+	const struct gf_keys keys = { builder->keys.words, builder->keys.count, grouped };
 	const struct gf_key first = gf_keys_at(&keys, 0);
 	u64 least = first.key, greatest = first.key, stride = !want_stride, distinct = 1;
 	struct gf_key last = first;
@@ -39,8 +39,8 @@ static int survey(struct builder *builder, bool want_stride)
 		if (unlikely(stride != 1))
 			stride = gcd64(max(key.key, last.key) - min(key.key, last.key), stride);
 		distinct += !gf_key_equal(key, last);
-		least = min(least, key.key);
-		greatest = max(greatest, key.key);
+		least = grouped ? min(least, key.key) : least;
+		greatest = grouped ? max(greatest, key.key) : key.key;
 		last = key;
 		if (gf_interrupted_at(i))
 			return -EINTR;
@@ -52,6 +52,12 @@ static int survey(struct builder *builder, bool want_stride)
 	builder->shape.nr_keys = distinct;
 	builder->shape.nr_units = distinct;
 	return 0;
+}
+
+static int survey(struct builder *builder, bool want_stride)
+{
+	return builder->keys.grouped ? survey_as(builder, want_stride, true) :
+				       survey_as(builder, want_stride, false);
 }
 
 static int sort_and_survey(struct builder *builder, bool want_stride)
@@ -173,23 +179,30 @@ static int choose_resolution(struct builder *builder)
 	return fits ? min(fits, 0) : -ERANGE;
 }
 
-/* Counts each part's codes in @next or, if @place, stores each code where @next says. */
-static __always_inline int hash_pass(const struct builder *builder, const struct gf_hash *given,
-				     unsigned int shift, u32 *restrict next, bool place)
-{
-	const struct gf_shape shape = builder->shape;
-	const struct gf_keys keys = builder->keys;
-	const struct gf_hash hash = *given;
-	u64 *codes = builder->codes;
+/* A pass counts each part's codes in @next or stores each where @next says. */
+struct pass {
+	const struct gf_shape *shape;
+	struct gf_keys keys;
+	struct gf_hash hash;
+	unsigned int shift;
+	u32 *next;
+	u64 *codes;
+};
 
-	for (u32 i = 0; i < keys.count; i++) {
+/* @plain keys have no group and are their own units. */
+static __always_inline int hash_pass_as(const struct pass *pass, bool place, bool plain)
+{
+	const struct gf_keys keys = { pass->keys.words, pass->keys.count, !plain && pass->keys.grouped };
+
+#pragma GCC unroll 2
+	for (size_t i = 0; i < keys.count; i++) {
 		const struct gf_key key = gf_keys_at(&keys, i);
-		u64 code = gf_hash(&hash, key.group, gf_unit(&shape, key.key));
-		u32 index = next[code >> shift]++;
+		u64 code = gf_hash(&pass->hash, key.group, plain ? key.key : gf_unit(pass->shape, key.key));
+		size_t index = pass->next[code >> pass->shift]++;
 
 		if (place) {
-			codes[index] = code;
-			__builtin_prefetch(codes + index + 8, 1);
+			pass->codes[index] = code;
+			__builtin_prefetch(pass->codes + index + 8, 1);
 		}
 		if (gf_interrupted_at(i))
 			return -EINTR;
@@ -197,52 +210,54 @@ static __always_inline int hash_pass(const struct builder *builder, const struct
 	return 0;
 }
 
+static __always_inline int hash_pass(const struct pass *pass, bool place)
+{
+	if (!pass->keys.grouped && pass->shape->stride == pass->shape->resolution)
+		return hash_pass_as(pass, place, true);
+	return hash_pass_as(pass, place, false);
+}
+
 /* Hashing twice costs less than a second array of codes would. */
-static __always_inline int hash_into_parts(const struct builder *builder,
-					   const struct gf_hash *hash, unsigned int shift,
-					   u32 *ends, u32 nr_parts)
+static __always_inline int hash_into_parts(struct pass pass, u32 nr_parts)
 {
 	int err;
 
-	memset(ends, 0, nr_parts * sizeof(*ends));
-	err = hash_pass(builder, hash, shift, ends, false);
-	for (u32 part = 0, sum = 0; part < nr_parts; part++) {
-		sum += ends[part];
-		ends[part] = sum - ends[part];
-	}
-	return err ? err : hash_pass(builder, hash, shift, ends, true);
+	memset(pass.next, 0, nr_parts * sizeof(*pass.next));
+	err = hash_pass(&pass, false);
+	if (err)
+		return err;
+	gf_sort_counts_to_places(pass.next, nr_parts);
+	return hash_pass(&pass, true);
 }
 
-static GF_TARGET_BMI2 int hash_into_parts_bmi2(const struct builder *builder,
-					       const struct gf_hash *hash, unsigned int shift,
-					       u32 *ends, u32 nr_parts)
+static GF_TARGET_BMI2 int hash_into_parts_bmi2(const struct pass *pass, u32 nr_parts)
 {
-	return hash_into_parts(builder, hash, shift, ends, nr_parts);
+	return hash_into_parts(*pass, nr_parts);
 }
 
 static int list_hashed(struct builder *builder)
 {
 	const struct gf_shape *shape = &builder->shape;
 	int split = min(max(fls64(shape->nr_units) - PART_BITS, 0), MAX_SPLIT_BITS);
-	struct gf_hash hash;
-	unsigned int shift;
-	u32 nr_parts, *ends;
+	struct pass pass = { .shape = shape, .keys = builder->keys, .codes = builder->codes };
+	u32 nr_parts;
 	int err;
 
-	gf_hash_init(&hash, shape->nr_units, shape->bits, shape->seed);
-	shift = fls64(hash.universe - 1) - split;
-	nr_parts = ((hash.universe - 1) >> shift) + 1;
-	ends = gf_alloc(nr_parts * sizeof(*ends));
-	if (!ends)
+	gf_hash_init(&pass.hash, shape->nr_units, shape->bits, shape->seed);
+	pass.shift = fls64(pass.hash.universe - 1) - split;
+	nr_parts = ((pass.hash.universe - 1) >> pass.shift) + 1;
+	pass.next = gf_alloc(nr_parts * sizeof(*pass.next));
+	if (!pass.next)
 		return -ENOMEM;
 
-	err = gf_cpu_has_fast_bmi2() ? hash_into_parts_bmi2(builder, &hash, shift, ends, nr_parts) :
-				       hash_into_parts(builder, &hash, shift, ends, nr_parts);
+	err = gf_cpu_has_fast_bmi2() ? hash_into_parts_bmi2(&pass, nr_parts) :
+				       hash_into_parts(pass, nr_parts);
 	gf_free(builder->copy);
 	builder->copy = NULL;
 	if (!err)
-		err = gf_sort_parts(builder->codes, ends, nr_parts, shift, &builder->nr_codes);
-	gf_free(ends);
+		err = gf_sort_parts(builder->codes, pass.next, nr_parts, pass.shift,
+				    &builder->nr_codes);
+	gf_free(pass.next);
 	return err;
 }
 

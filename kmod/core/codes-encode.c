@@ -50,9 +50,11 @@ static __always_inline u32 chunk_end(const u64 *codes, u32 count, u32 start, u64
 				     unsigned int low_bits)
 {
 	u64 limit = chunk << GF_BUCKET_BITS << low_bits | gf_mask(GF_BUCKET_BITS + low_bits);
-	u32 step = 1, end = start;
+	u32 step = 2 * GF_BUCKETS, end = start;
 
 	/* Gallop, then bisect: a cluster may hold every code. */
+	if (start == count || codes[start] - codes[0] > limit)
+ return start;
 	while (step <= count - end && codes[end + step - 1] - codes[0] <= limit) {
 		end += step;
 		step <<= 1;
@@ -144,31 +146,40 @@ void gf_codes_plan_free(struct gf_codes_plan *plan)
 	plan->nodes = NULL;
 }
 
-static __always_inline void put_chunk(struct writer *writer, const u64 *codes, u32 count, u64 first,
-				      unsigned int low_bits)
+static __always_inline void put_highs(struct writer *writer, const u64 *codes, size_t count,
+				      u64 first, unsigned int low_bits)
 {
-	const u32 nr_highs = GF_BUCKETS + count;
+	u64 zeros = 0, left = GF_MARKS + count, written = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		u64 at = (((codes[i] - first) >> low_bits) & (GF_BUCKETS - 1)) + i + 1 - written;
+
+		for (; unlikely(at >= GF_WINDOW); at -= GF_WINDOW, written += GF_WINDOW, zeros = 0)
+			put_bits(writer, zeros ^ gf_mask(GF_WINDOW), GF_WINDOW);
+		zeros |= BIT_ULL(at);
+	}
+	for (left -= written; left > GF_WINDOW; left -= GF_WINDOW, zeros = 0)
+		put_bits(writer, zeros ^ gf_mask(GF_WINDOW), GF_WINDOW);
+	put_bits(writer, zeros ^ gf_mask(left), left);
+}
+
+static __always_inline void put_lows(struct writer *writer, const u64 *codes, size_t count,
+				     u64 first, unsigned int low_bits)
+{
 	const u64 mask = gf_mask(low_bits);
-	u8 zeros[(GF_BUCKETS + GF_CHUNK_MAX) / 8 + 8] = { 0 };
+	size_t i = 0;
 
-	for (u32 i = 0; i < count; i++) {
-		u32 at = (((codes[i] - first) >> low_bits) & (GF_BUCKETS - 1)) + i + 1;
-
-		zeros[at >> 3] |= 1U << (at & 7);
-	}
-	for (u32 at = 0; at < nr_highs; at += GF_WINDOW) {
-		u32 bits = min(nr_highs - at, (u32)GF_WINDOW);
-
-		put_bits(writer, ~gf_bits_at(zeros, at) & gf_mask(bits), bits);
-	}
-	for (u32 i = 0; i < count; i++)
+	for (; 2 * low_bits <= GF_WINDOW && i + 1 < count; i += 2)
+		put_bits(writer, ((codes[i] - first) & mask) | ((codes[i + 1] - first) & mask) << low_bits,
+			 2 * low_bits);
+	for (; i < count; i++)
 		put_bits(writer, (codes[i] - first) & mask, low_bits);
 }
 
 static __always_inline void put_link(struct writer *writer, u32 child, unsigned int low_bits)
 {
 	put_bits(writer, (u64)child << 1, 1 + 32);
-	put_bits(writer, 0, GF_BUCKETS - 32);
+	put_bits(writer, 0, GF_MARKS - 32);
 	put_bits(writer, 0, low_bits);
 }
 
@@ -199,7 +210,8 @@ static __always_inline int put_body(const struct gf_codes_plan *plan,
 			put_link(&writer, (*next_child)++, low_bits);
 			rank++;
 		} else {
-			put_chunk(&writer, codes + start, count, codes[0], low_bits);
+			put_highs(&writer, codes + start, count, codes[0], low_bits);
+			put_lows(&writer, codes + start, count, codes[0], low_bits);
 			rank += count;
 		}
 		start += count;

@@ -41,11 +41,12 @@ static int check_layout(const struct gf_disk_codes *disk, u64 size)
 /* Whether the high bits mark every bucket, and buckets that get bisected are in order. */
 static __always_inline bool chunk_valid(const struct gf_chunk *chunk, bool bmi2)
 {
-	const u32 nr_highs = GF_BUCKETS + chunk->count;
+	const u32 nr_highs = GF_MARKS + chunk->count;
 	const u32 lanes = gf_lanes[chunk->low_bits].count;
 	u32 seen = 0, ordered = 0;
 
-	if (!(gf_bits_at(chunk->stream, chunk->at) & 1))
+	if (!(gf_bits_at(chunk->stream, chunk->at) &
+ gf_bits_at(chunk->stream, chunk->at + nr_highs - 1) & 1))
 		return false;
 
 	for (u32 at = 0; at < nr_highs; at += STEP) {

@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* The searches in a code set that are too rare to inline. */
+/* The search for any interval in a code set. */
 #include "codes-probe.h"
 
-#define LANES(bits) ((bits) <= GF_WINDOW / 4 ? 4 : GF_WINDOW / ((bits) + !(bits)))
-#define LANE(bits, i) ((u64)((i) < LANES(bits)) << ((i) * (bits)&63))
-#define ROW(bits)                                                                          \
-	{                                                                                  \
-		LANE(bits, 0) | LANE(bits, 1) | LANE(bits, 2) | LANE(bits, 3), LANES(bits) \
-	}
-#define ROWS(n)                                                                       \
+#define COUNT(bits) \
+	((bits) * GF_MAX_LANES <= GF_WINDOW ? GF_MAX_LANES : GF_WINDOW / ((bits) + !(bits)))
+#define ONE(bits, lane) ((u64)((lane) < COUNT(bits)) << ((lane) * ((bits) + 1) & 63))
+#define ONES(bits) (ONE(bits, 0) | ONE(bits, 1) | ONE(bits, 2) | ONE(bits, 3))
+#define ROW(bits) { ONES(bits), ONES(bits) << (bits), (ONES(bits) << (bits)) - ONES(bits), COUNT(bits) }
+#define ROWS(n)                                                                    \
 	ROW(n), ROW((n) + 1), ROW((n) + 2), ROW((n) + 3), ROW((n) + 4), ROW((n) + 5), \
 		ROW((n) + 6), ROW((n) + 7)
 
@@ -16,18 +15,58 @@ const struct gf_lanes gf_lanes[GF_MAX_LOW_BITS + 1] = {
 	ROWS(0), ROWS(8), ROWS(16), ROWS(24), ROWS(32), ROWS(40), ROWS(48), ROW(56),
 };
 
-static bool chunk_any(const struct gf_chunk *chunk, u64 lo, u64 hi)
+static __always_inline struct gf_bucket bucket_at(const struct gf_chunk *chunk, u64 distance,
+						  bool bmi2)
 {
-	return chunk->count && gf_chunk_any(chunk, lo, hi, false);
+	const u64 number = gf_bucket_of(chunk, distance);
+	struct gf_bucket bucket = chunk->count <= GF_SHORT_CHUNK ?
+					  gf_bucket_get(chunk, number, true, bmi2) :
+					  gf_bucket_get(chunk, number, false, bmi2);
+
+	if (unlikely(bucket.count == GF_WINDOW))
+		bucket.count = gf_bucket_get(chunk, number + 1, false, bmi2).index - bucket.index;
+	return bucket;
 }
 
-/* For an interval that lies within node @number, but not within one chunk. */
-bool gf_codes_across(const struct gf_codes *codes, u32 number, u64 lo, u64 hi)
+static __always_inline bool bucket_any(const struct gf_chunk *chunk, struct gf_bucket bucket,
+				       u64 lo, u64 hi, bool bmi2)
 {
-	const struct gf_node node = gf_node_get(codes->disk, number);
-	const struct gf_chunk left = gf_chunk_get(&node, gf_chunk_of(&node, lo));
-	const struct gf_chunk right = gf_chunk_get(&node, gf_chunk_of(&node, hi));
-	const u64 within = gf_mask(node.low_bits + GF_BUCKET_BITS);
+	/* Close in on the greatest low that is at most hi. */
+	while (bucket.count > gf_lanes[chunk->low_bits].count) {
+		u64 half = bucket.count >> 1;
+
+		bucket.index += half & -(u64)(gf_low(chunk, bucket.index + half) <= hi);
+		bucket.count -= half;
+	}
+	return gf_lanes_any(chunk, bucket, lo, hi - lo, bmi2);
+}
+
+/* @lo and @hi are distances that lie in @chunk, which is no link. */
+static __always_inline bool chunk_any(const struct gf_chunk *chunk, u64 lo, u64 hi, bool bmi2)
+{
+	const u64 mask = gf_mask(chunk->low_bits);
+	struct gf_bucket first, last;
+
+	if (!chunk->count)
+		return false;
+	gf_chunk_prefetch(chunk, lo);
+	first = bucket_at(chunk, lo, bmi2);
+	if ((lo ^ hi) <= mask)
+		return bucket_any(chunk, first, lo & mask, hi & mask, bmi2);
+
+	last = bucket_at(chunk, hi, bmi2);
+	return last.index > first.index + first.count ||
+	       bucket_any(chunk, first, lo & mask, mask, bmi2) ||
+	       bucket_any(chunk, last, 0, hi & mask, bmi2);
+}
+
+/* For an interval that lies within @node, but not within one chunk. */
+static noinline bool chunks_any(const struct gf_codes *codes, const struct gf_node *node, u64 lo,
+				u64 hi)
+{
+	const struct gf_chunk left = gf_chunk_get(node, gf_chunk_of(node, lo));
+	const struct gf_chunk right = gf_chunk_get(node, gf_chunk_of(node, hi));
+	const u64 within = gf_mask(node->low_bits + GF_BUCKET_BITS);
 	u32 child;
 
 	if (right.rank > left.rank + left.count)
@@ -35,19 +74,47 @@ bool gf_codes_across(const struct gf_codes *codes, u32 number, u64 lo, u64 hi)
 
 	child = gf_chunk_child(&left);
 	if (child ? lo <= le64_to_cpu(codes->disk->nodes[child].last) :
-		    chunk_any(&left, (lo - node.first) & within, within))
+		    chunk_any(&left, (lo - node->first) & within, within, false))
 		return true;
 
 	child = gf_chunk_child(&right);
 	return child ? hi >= le64_to_cpu(codes->disk->nodes[child].first) :
-		       chunk_any(&right, 0, (hi - node.first) & within);
+		       chunk_any(&right, 0, (hi - node->first) & within, false);
 }
 
-bool gf_codes_any(const struct gf_codes *codes, u64 lo, u64 hi)
+static __always_inline bool any(const struct gf_codes *codes, u64 lo, u64 hi, bool bmi2)
 {
-	struct gf_interval in = { .lo = lo, .hi = hi };
-	enum gf_found found = gf_codes_locate(codes, &in);
+	const struct gf_node *node = &codes->root;
+	struct gf_node below;
 
-	return found == GF_FOUND_CHUNK ? chunk_any(&in.chunk, in.lo, in.hi) :
-					 found == GF_FOUND_SOME;
+	/* A node's first and last are codes themselves. */
+	while (lo > node->first && hi < node->last) {
+		struct gf_chunk chunk;
+		u32 child;
+
+		if (gf_chunk_of(node, lo) != gf_chunk_of(node, hi))
+			return chunks_any(codes, node, lo, hi);
+		chunk = gf_chunk_get(node, gf_chunk_of(node, lo));
+		child = gf_chunk_child(&chunk);
+		if (!child)
+			return chunk_any(&chunk, lo - node->first, hi - node->first, bmi2);
+		below = gf_node_get(codes->disk, child);
+		node = &below;
+	}
+	return hi >= node->first && lo <= node->last;
+}
+
+static GF_TARGET_BMI2 bool any_bmi2(const struct gf_codes *codes, u64 lo, u64 hi)
+{
+	return any(codes, lo, hi, true);
+}
+
+static noinline bool any_portable(const struct gf_codes *codes, u64 lo, u64 hi)
+{
+	return any(codes, lo, hi, false);
+}
+
+bool gf_codes_any(const struct gf_codes *codes, u64 lo, u64 hi, bool bmi2)
+{
+	return bmi2 ? any_bmi2(codes, lo, hi) : any_portable(codes, lo, hi);
 }

@@ -11,11 +11,11 @@
  * L is such that a bucket holds about one code. The node's stream has its chunks
  * back to back, least significant bit first. A chunk of m codes is
  *
- *	64 + m high bits:	for each bucket a 1, then a 0 for each code in it
+ *	65 + m high bits:	a 1 before and after each bucket, and a 0 for each code in it
  *	m * L low bits:		the lows, in order
  *
  * A chunk's rank is the sum of m before it, so it starts at bit
- * 64 * chunk + (L + 1) * rank. The directory has the rank of every 128th chunk in
+ * 65 * chunk + (L + 1) * rank. The directory has the rank of every 128th chunk in
  * 32 bits, and of every chunk modulo 2^16.
  *
  * More than GF_CHUNK_MAX codes would overflow that, and be slow to search. Such a
@@ -29,6 +29,7 @@
 
 #define GF_BUCKET_BITS 6
 #define GF_BUCKETS (1U << GF_BUCKET_BITS)
+#define GF_MARKS (GF_BUCKETS + 1)
 #define GF_CHUNK_MAX 511U
 #define GF_COARSE_BITS 7
 #define GF_MAX_LOW_BITS GF_WINDOW
@@ -57,7 +58,7 @@ struct gf_node {
 	const u8 *coarse;
 	const u8 *fine;
 	const u8 *stream;
-	unsigned int low_bits;
+	u64 low_bits;
 };
 
 struct gf_codes {
@@ -68,16 +69,23 @@ struct gf_codes {
 struct gf_chunk {
 	const u8 *stream;
 	u64 at; /* its first bit */
-	u32 rank;
-	u32 count; /* m */
-	unsigned int low_bits;
+	u64 rank;
+	u64 count; /* m */
+	u64 low_bits;
 };
 
-/* A probe compares this many lows at once, and relies on order only beyond that. */
+/*
+ * A probe compares up to @count lows at once, and relies on order only in buckets with
+ * more. Each low gets a lane of L + 1 bits, so that a carry has somewhere to go.
+ */
 struct gf_lanes {
-	u64 ones; /* the lowest bit of each */
-	u32 count;
+	u64 ones; /* the lowest bit of each lane */
+	u64 carries; /* the highest */
+	u64 fields; /* all but the highest */
+	u64 count;
 };
+
+#define GF_MAX_LANES 4
 
 extern const struct gf_lanes gf_lanes[GF_MAX_LOW_BITS + 1];
 
@@ -99,7 +107,7 @@ static __always_inline u64 gf_directory_size(u64 nr_chunks)
 
 static inline u64 gf_stream_size(u64 nr_chunks, u64 rank, unsigned int low_bits)
 {
-	return (GF_BUCKETS * nr_chunks + (low_bits + 1) * rank + 7) >> 3;
+	return (GF_MARKS * nr_chunks + (low_bits + 1) * rank + 7) >> 3;
 }
 
 static __always_inline struct gf_node gf_node_get(const struct gf_disk_codes *disk, u64 number)
@@ -131,7 +139,7 @@ static __always_inline struct gf_chunk gf_chunk_get(const struct gf_node *node, 
 
 	return (struct gf_chunk){
 		.stream = node->stream,
-		.at = GF_BUCKETS * number + (u64)(node->low_bits + 1) * rank,
+		.at = GF_MARKS * number + (node->low_bits + 1) * rank,
 		.rank = rank,
 		.count = (u16)((fine >> 16) - fine),
 		.low_bits = node->low_bits,
@@ -150,12 +158,12 @@ static __always_inline u32 gf_chunk_child(const struct gf_chunk *chunk)
 }
 
 /* The first bit of the low at @index. */
-static __always_inline u64 gf_low_at(const struct gf_chunk *chunk, u32 index)
+static __always_inline u64 gf_low_at(const struct gf_chunk *chunk, u64 index)
 {
-	return chunk->at + (GF_BUCKETS + chunk->count + index * chunk->low_bits);
+	return chunk->at + (GF_MARKS + chunk->count + index * chunk->low_bits);
 }
 
-static __always_inline u64 gf_low(const struct gf_chunk *chunk, u32 index)
+static __always_inline u64 gf_low(const struct gf_chunk *chunk, u64 index)
 {
 	return gf_bits_at(chunk->stream, gf_low_at(chunk, index)) & gf_mask(chunk->low_bits);
 }
@@ -189,10 +197,5 @@ void gf_codes_open(struct gf_codes *codes, const u8 *bytes);
 
 /* The bytes of the streams, and of the directories and nodes. */
 void gf_codes_sizes(const struct gf_codes *codes, u64 *streams, u64 *index);
-
-/* codes.c. For the fast path, see codes-probe.h. */
-
-/* Whether a code lies in [lo, hi]. */
-bool gf_codes_any(const struct gf_codes *codes, u64 lo, u64 hi);
 
 #endif

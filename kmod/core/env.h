@@ -63,12 +63,14 @@ static inline bool gf_cpu_has_fast_bmi2(void)
 #include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <zlib.h>
 
 typedef __u8 u8;
 typedef __u16 u16;
 typedef __u32 u32;
 typedef __u64 u64;
+typedef __s64 s64;
 
 #define U64_MAX (~0ULL)
 #define BIT_ULL(n) (1ULL << (n))
@@ -153,7 +155,16 @@ static inline u64 mul_u64_u64_shr(u64 a, u64 b, unsigned int shift)
 
 static inline void *gf_alloc(u64 size)
 {
-	return size > (size_t)-1 / 2 ? NULL : malloc(size ? size : 1);
+	const size_t huge = 2 << 20;
+	void *memory;
+
+	if (size < 2 * huge)
+		return malloc(size ? size : 1);
+	if (size > (size_t)-1 / 2 || posix_memalign(&memory, huge, size))
+		return NULL;
+	/* Like kvmalloc(), ask for huge pages: they save page faults and TLB misses. */
+	madvise(memory, size, MADV_HUGEPAGE);
+	return memory;
 }
 
 static inline void gf_free(const void *memory)

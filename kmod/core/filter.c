@@ -7,11 +7,23 @@
 #define MAX_PIECES 16
 
 /* In a batch, this many probes start between one step of a probe and its next. */
-#define LEAD 6
+#define LEAD 7
 #define RING 16
 
-/* A step's result when it has left an interval for the next step. */
+/* The first step has found an interval of codes within the root's. */
 #define PENDING ((enum gf_answer)8)
+
+struct interval {
+	u64 lo;
+	u64 extra; /* hi - lo */
+};
+
+/* A probe of a batch, between its steps. */
+struct flight {
+	struct interval codes;
+	u64 distance; /* of lo, from the first code of the chunk's node */
+	struct gf_chunk chunk;
+};
 
 u64 gf_units_in(const struct gf_shape *shape, u64 values)
 {
@@ -44,19 +56,19 @@ enum gf_mode gf_filter_mode(const struct gf_filter *filter)
 
 /* Cuts a range within one group to the key parts that this group can hold. */
 static __always_inline bool clip(const struct gf_shape *shape, const struct gf_range *range,
-				 struct gf_interval *in)
+				 u64 *lo, u64 *hi)
 {
 	const struct gf_range *bounds = &shape->bounds;
 	const u64 group = range->lo.group;
 
-	in->lo = max(range->lo.key, group == bounds->lo.group ? bounds->lo.key : shape->least);
-	in->hi = min(range->hi.key, group == bounds->hi.group ? bounds->hi.key : shape->greatest);
-	return in->lo <= in->hi && group >= bounds->lo.group && group <= bounds->hi.group;
+	*lo = max(range->lo.key, group == bounds->lo.group ? bounds->lo.key : shape->least);
+	*hi = min(range->hi.key, group == bounds->hi.group ? bounds->hi.key : shape->greatest);
+	return *lo <= *hi && group >= bounds->lo.group && group <= bounds->hi.group;
 }
 
 enum gf_answer gf_filter_probe_bounds(const struct gf_filter *filter, const struct gf_range *range)
 {
-	struct gf_interval in;
+	u64 lo, hi;
 
 	if (gf_key_less(range->hi, range->lo))
 		return GF_BACKWARDS;
@@ -64,11 +76,17 @@ enum gf_answer gf_filter_probe_bounds(const struct gf_filter *filter, const stru
 		return GF_OUTSIDE;
 	if (range->lo.group != range->hi.group)
 		return gf_ranges_meet(range, &filter->shape.bounds) ? GF_MAYBE : GF_OUTSIDE;
-	return clip(&filter->shape, range, &in) ? GF_MAYBE : GF_OUTSIDE;
+	return clip(&filter->shape, range, &lo, &hi) ? GF_MAYBE : GF_OUTSIDE;
 }
 
-/* For units whose codes are not one interval: they cross a block border, or wrap at r. */
-static enum gf_answer probe_pieces(const struct gf_filter *filter, u64 group, u64 lo, u64 hi)
+static __always_inline bool probe_codes(const struct gf_filter *filter, u64 lo, u64 hi)
+{
+	return gf_codes_any(&filter->codes, lo, hi, filter->bmi2);
+}
+
+/* Splits units at block borders, and each piece again where its codes wrap at r. */
+static noinline enum gf_answer probe_pieces(const struct gf_filter *filter, u64 group, u64 lo,
+					    u64 hi)
 {
 	const struct gf_hash *hash = &filter->hash;
 
@@ -80,9 +98,8 @@ static enum gf_answer probe_pieces(const struct gf_filter *filter, u64 group, u6
 		u64 first = gf_hash(hash, group, lo);
 		u64 last = first + (end - lo);
 
-		if (gf_codes_any(&filter->codes, first, last) ||
-		    (last >= hash->universe &&
-		     gf_codes_any(&filter->codes, 0, last - hash->universe)))
+		if (probe_codes(filter, first, last) ||
+		    (last >= hash->universe && probe_codes(filter, 0, last - hash->universe)))
 			return GF_MAYBE;
 		if (end == hi)
 			return GF_EMPTY;
@@ -90,64 +107,140 @@ static enum gf_answer probe_pieces(const struct gf_filter *filter, u64 group, u6
 	}
 }
 
-/* Step 1: from keys to an interval of codes. */
+/* Whether units @lo to @hi hash to one interval within the root's. */
+static __always_inline bool hash_units(const struct gf_filter *filter, u64 group, u64 lo, u64 hi,
+				       struct interval *codes)
+{
+	codes->lo = gf_hash_unwrapped(&filter->hash, group, lo);
+	codes->extra = hi - lo;
+	return likely(!((lo ^ hi) >> filter->hash.block_bits)) &&
+	       likely(codes->lo >= filter->codes.root.first) &&
+	       likely(codes->lo + codes->extra <= filter->codes.root.last);
+}
+
+/* The first step: answers, or finds @codes. */
 static __always_inline enum gf_answer begin(const struct gf_filter *filter,
-					    const struct gf_range *range, struct gf_interval *in)
+					    const struct gf_range *range, struct interval *codes)
 {
 	const struct gf_shape *shape = &filter->shape;
-	const struct gf_hash *hash = &filter->hash;
-	u64 code;
+	const u64 group = range->lo.group;
+	u64 lo, hi;
 
-	if (unlikely(range->lo.group != range->hi.group || !filter->has_codes ||
-		     !clip(shape, range, in)))
-		return gf_filter_probe_bounds(filter, range);
+	if (unlikely(group != range->hi.group || !filter->has_codes || !clip(shape, range, &lo, &hi)))
+		return gf_filter_probe_bounds(filter, range) & ~PENDING;
 
-	if (unlikely((shape->stride | shape->resolution) != 1)) {
+	if (shape->stride != shape->resolution) {
 		/* A stride rounds lo up to its grid; a resolution rounds it down. */
-		bool up = shape->stride > 1 && in->lo > shape->least;
+		bool up = shape->stride > 1 && lo > shape->least;
 
-		in->lo = gf_unit(shape, in->lo - up) + up;
-		in->hi = gf_unit(shape, in->hi);
-		if (in->lo > in->hi)
+		lo = gf_unit(shape, lo - up) + up;
+		hi = gf_unit(shape, hi);
+		if (lo > hi)
 			return GF_EMPTY;
 	}
 	if (!shape->hashed)
-		return PENDING;
-
-	code = gf_hash(hash, range->lo.group, in->lo);
-	if (unlikely((in->lo ^ in->hi) >> hash->block_bits ||
-		     code + (in->hi - in->lo) >= hash->universe))
-		return probe_pieces(filter, range->lo.group, in->lo, in->hi);
-	in->hi = code + (in->hi - in->lo);
-	in->lo = code;
+		*codes = (struct interval){ lo, hi - lo };
+	else if (!hash_units(filter, group, lo, hi, codes))
+		return probe_pieces(filter, group, lo, hi) & ~PENDING;
 	return PENDING;
 }
 
-/* Step 2: through the directory to a chunk. */
-static __always_inline enum gf_answer locate(const struct gf_filter *filter, struct gf_interval *in)
+/* Whether begin() has nothing to do but hash, and then gives these @codes. */
+static __always_inline bool begin_plain(const struct gf_filter *filter,
+					const struct gf_range *range, struct interval *codes)
 {
-	enum gf_found found = gf_codes_locate(&filter->codes, in);
+	const u64 lo = range->lo.key, hi = range->hi.key;
 
-	if (likely(found == GF_FOUND_CHUNK))
-		return PENDING;
-	return found == GF_FOUND_SOME ? GF_MAYBE : GF_EMPTY;
+	return likely(filter->plain) && likely(!(range->lo.group | range->hi.group)) &&
+	       likely(lo >= filter->shape.least) && likely(hi <= filter->shape.greatest) &&
+	       hash_units(filter, 0, lo, hi, codes) && likely(lo <= hi);
 }
 
-/* Step 3: within the chunk. */
-static __always_inline enum gf_answer finish(const struct gf_interval *in, bool bmi2)
+/* The last step, if it is simple. Otherwise the caller starts over with probe_codes(). */
+static __always_inline bool finish(const struct gf_chunk *chunk, u64 distance, u64 extra,
+				   bool *found, bool bmi2)
 {
-	return gf_chunk_any(&in->chunk, in->lo, in->hi, bmi2) ? GF_MAYBE : GF_EMPTY;
+	return likely(gf_chunk_is_usual(chunk, distance, extra)) &&
+	       likely(gf_chunk_try(chunk, distance, extra, found, bmi2));
 }
 
-static __always_inline enum gf_answer probe_one(const struct gf_filter *filter,
-						const struct gf_range *range, bool bmi2)
+static noinline int start_over(const struct gf_filter *filter, u64 distance, u64 extra)
 {
-	struct gf_interval in = { .lo = 0 };
-	enum gf_answer answer = begin(filter, range, &in);
+	const u64 lo = filter->codes.root.first + distance;
 
-	if (likely(answer == PENDING))
-		answer = locate(filter, &in);
-	return likely(answer == PENDING) ? finish(&in, bmi2) : answer;
+	return probe_codes(filter, lo, lo + extra);
+}
+
+static __always_inline int finish_one(const struct gf_filter *filter, struct interval codes,
+				      bool bmi2)
+{
+	const struct gf_node *root = &filter->codes.root;
+	const struct gf_chunk chunk = gf_chunk_get(root, gf_chunk_of(root, codes.lo));
+	const u64 distance = codes.lo - root->first;
+	bool found;
+
+	gf_chunk_prefetch(&chunk, distance);
+	if (finish(&chunk, distance, codes.extra, &found, bmi2))
+		return found;
+	return start_over(filter, distance, codes.extra);
+}
+
+static __always_inline int probe_one(const struct gf_filter *filter, const struct gf_range *range,
+				     bool bmi2)
+{
+	struct interval codes;
+	enum gf_answer answer = begin(filter, range, &codes);
+
+	if (answer == PENDING)
+		return finish_one(filter, codes, bmi2);
+	return answer == GF_BACKWARDS ? -EINVAL : answer == GF_MAYBE;
+}
+
+static noinline GF_TARGET_BMI2 int probe_one_bmi2(const struct gf_filter *filter,
+						  const struct gf_range *range)
+{
+	return probe_one(filter, range, true);
+}
+
+static noinline int probe_one_portable(const struct gf_filter *filter, const struct gf_range *range)
+{
+	return probe_one(filter, range, false);
+}
+
+static GF_TARGET_BMI2 int probe_plain_bmi2(const struct gf_filter *filter,
+					   const struct gf_range *range)
+{
+	struct interval codes;
+
+	return begin_plain(filter, range, &codes) ? finish_one(filter, codes, true) :
+						    probe_one_bmi2(filter, range);
+}
+
+int gf_filter_probe(const struct gf_filter *filter, const struct gf_range *range)
+{
+	return likely(filter->bmi2) ? probe_plain_bmi2(filter, range) :
+				      probe_one_portable(filter, range);
+}
+
+/* A batch's middle step: follows the directory, and links, to the chunk of the first code. */
+static __always_inline void locate(const struct gf_codes *codes, struct flight *flight)
+{
+	const u64 lo = flight->codes.lo;
+	struct gf_chunk chunk = gf_chunk_get(&codes->root, gf_chunk_of(&codes->root, lo));
+	u64 distance = lo - codes->root.first;
+	u32 child;
+
+	while (unlikely(child = gf_chunk_child(&chunk))) {
+		const struct gf_node node = gf_node_get(codes->disk, child);
+
+		if (lo < node.first || lo + flight->codes.extra > node.last)
+			break;
+		chunk = gf_chunk_get(&node, gf_chunk_of(&node, lo));
+		distance = lo - node.first;
+	}
+	gf_chunk_prefetch(&chunk, distance);
+	flight->distance = distance;
+	flight->chunk = chunk;
 }
 
 /* Probes @filter with @ranges or, if @mixed, runs @probes. */
@@ -155,7 +248,7 @@ static __always_inline void probe_many(const struct gf_filter *filter,
 				       const struct gf_range *ranges, const struct gf_probe *probes,
 				       bool mixed, size_t count, u8 *restrict answers, bool bmi2)
 {
-	struct gf_interval ring[RING];
+	struct flight ring[RING];
 
 	/* An index that would be negative wraps, and so fails its test. */
 	for (size_t i = 0; i < count + 2 * LEAD; i++) {
@@ -163,35 +256,27 @@ static __always_inline void probe_many(const struct gf_filter *filter,
 
 		if (likely(i < count)) {
 			const struct gf_filter *its = mixed ? probes[i].filter : filter;
+			const struct gf_range *range = mixed ? probes[i].range : &ranges[i];
+			struct interval *codes = &ring[i % RING].codes;
 
-			answers[i] = begin(its, mixed ? probes[i].range : &ranges[i],
-					   &ring[i % RING]);
+			answers[i] = begin_plain(its, range, codes) ? PENDING : begin(its, range, codes);
 			if (likely(answers[i] == PENDING))
-				gf_codes_prefetch(&its->codes, ring[i % RING].lo);
+				gf_node_prefetch(&its->codes.root, codes->lo);
 		}
 		if (likely(second < count && answers[second] == PENDING))
-			answers[second] = locate(mixed ? probes[second].filter : filter,
-						 &ring[second % RING]);
-		if (likely(third < count && answers[third] == PENDING))
-			answers[third] = finish(&ring[third % RING], bmi2);
+			locate(mixed ? &probes[second].filter->codes : &filter->codes,
+			       &ring[second % RING]);
+		if (likely(third < count && answers[third] == PENDING)) {
+			const struct flight *flight = &ring[third % RING];
+			const struct interval *codes = &flight->codes;
+			bool found;
+
+			if (!finish(&flight->chunk, flight->distance, codes->extra, &found, bmi2))
+				found = probe_codes(mixed ? probes[third].filter : filter, codes->lo,
+						    codes->lo + codes->extra);
+			answers[third] = found ? GF_MAYBE : GF_EMPTY;
+		}
 	}
-}
-
-static GF_TARGET_BMI2 enum gf_answer probe_one_bmi2(const struct gf_filter *filter,
-						    const struct gf_range *range)
-{
-	return probe_one(filter, range, true);
-}
-
-static noinline enum gf_answer probe_one_portable(const struct gf_filter *filter,
-						  const struct gf_range *range)
-{
-	return probe_one(filter, range, false);
-}
-
-enum gf_answer gf_filter_probe(const struct gf_filter *filter, const struct gf_range *range)
-{
-	return filter->bmi2 ? probe_one_bmi2(filter, range) : probe_one_portable(filter, range);
 }
 
 static GF_TARGET_BMI2 void probe_ranges_bmi2(const struct gf_filter *filter,
@@ -228,7 +313,7 @@ static bool maybe(const struct gf_filter *filter, u64 lo, u64 hi)
 {
 	const struct gf_range range = { { 0, lo }, { 0, hi } };
 
-	return gf_filter_probe(filter, &range) == GF_MAYBE;
+	return gf_filter_probe(filter, &range);
 }
 
 bool gf_filter_successor(const struct gf_filter *filter, u64 lo, u64 hi, u64 *key)

@@ -44,6 +44,7 @@ struct gf_shape {
 struct gf_filter {
 	struct gf_shape shape;
 	bool has_codes; /* without them, the bounds answer */
+	bool plain; /* hashed as they are, all in group 0: the case that probes test for first */
 	bool bmi2;
 	struct gf_hash hash;
 	struct gf_codes codes;
@@ -82,10 +83,11 @@ static inline bool gf_filter_is_void(const struct gf_filter *filter)
 	return filter->image && !filter->shape.nr_keys;
 }
 
-/* As gf_filter_probe(), without looking at the codes. */
+/* The answer of the bounds alone. */
 enum gf_answer gf_filter_probe_bounds(const struct gf_filter *filter, const struct gf_range *range);
 
-enum gf_answer gf_filter_probe(const struct gf_filter *filter, const struct gf_range *range);
+/* 0 for "empty", 1 for "maybe", or -EINVAL if lo is above hi. */
+int gf_filter_probe(const struct gf_filter *filter, const struct gf_range *range);
 
 /* Many probes, with their cache misses overlapped. Each answer is an enum gf_answer. */
 void gf_filter_probe_ranges(const struct gf_filter *filter, const struct gf_range *ranges,

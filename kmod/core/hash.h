@@ -54,23 +54,36 @@ static inline u64 gf_random(u64 *state)
 /* sum + factor * x, modulo 2^128. */
 static __always_inline struct gf_u128 gf_mul_add(struct gf_u128 sum, struct gf_u128 factor, u64 x)
 {
+#ifdef __SIZEOF_INT128__
+	unsigned __int128 all = ((unsigned __int128)sum.high << 64 | sum.low) +
+				((unsigned __int128)factor.high << 64 | factor.low) * x;
+
+	return (struct gf_u128){ (u64)all, (u64)(all >> 64) };
+#else
 	u64 low = factor.low * x;
 
 	sum.low += low;
 	sum.high += factor.high * x + mul_u64_u64_shr(factor.low, x, 64) + (sum.low < low);
 	return sum;
+#endif
 }
 
-static __always_inline u64 gf_hash(const struct gf_hash *hash, u64 group, u64 x)
+/* h before its "mod r". A result below r is the code as it stands. */
+static __always_inline u64 gf_hash_unwrapped(const struct gf_hash *hash, u64 group, u64 x)
 {
 	struct gf_u128 sum = hash->addend;
-	u64 code;
 
 	if (group)
 		sum = gf_mul_add(sum, hash->by_group, group);
 	sum = gf_mul_add(sum, hash->by_block, x >> hash->block_bits);
-	code = mul_u64_u64_shr(gf_mix(sum.high), hash->universe, 64);
-	code += x & (BIT_ULL(hash->block_bits) - 1);
+	return mul_u64_u64_shr(gf_mix(sum.high), hash->universe, 64) +
+	       (x & (BIT_ULL(hash->block_bits) - 1));
+}
+
+static __always_inline u64 gf_hash(const struct gf_hash *hash, u64 group, u64 x)
+{
+	u64 code = gf_hash_unwrapped(hash, group, x);
+
 	return code < hash->universe ? code : code - hash->universe;
 }
 

@@ -130,6 +130,7 @@ static int load_codes(struct gf_filter *filter, const struct section *section, b
 
 	if (shape->hashed) {
 		gf_hash_init(&filter->hash, shape->nr_units, shape->bits, shape->seed);
+		filter->plain = !shape->bounds.hi.group && shape->stride == shape->resolution;
 		return root->last < filter->hash.universe ? 0 : -EBADMSG;
 	}
 	if (root->first != gf_unit(shape, shape->least) ||

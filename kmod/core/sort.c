@@ -13,24 +13,30 @@ struct digit {
 	unsigned int bits;
 };
 
+void gf_sort_counts_to_places(u32 *next, u32 count)
+{
+	for (u32 i = 0, sum = 0; i < count; i++) {
+		sum += next[i];
+		next[i] = sum - next[i];
+	}
+}
+
 /* One stable counting pass over items of @width words. */
 static __always_inline int sort_digit(u64 *restrict to, const u64 *from, u32 count, size_t width,
 				      struct digit digit, u32 *restrict next)
 {
 	const u64 mask = gf_mask(digit.bits);
-	u32 sum = 0;
-
+	
 	memset(next, 0, sizeof(*next) << digit.bits);
-	for (u32 i = 0; i < count; i++) {
+#pragma GCC unroll 4
+	for (size_t i = 0; i < count; i++) {
 		next[(from[width * i + digit.word] >> digit.shift) & mask]++;
 		if (gf_interrupted_at(i))
 			return -EINTR;
 	}
-	for (u32 value = 0; value <= mask; value++) {
-		sum += next[value];
-		next[value] = sum - next[value];
-	}
-	for (u32 i = 0; i < count; i++) {
+	gf_sort_counts_to_places(next, mask + 1);
+#pragma GCC unroll 4
+	for (size_t i = 0; i < count; i++) {
 		const u64 *item = from + width * i;
 		u32 place = next[(item[digit.word] >> digit.shift) & mask]++;
 
@@ -106,64 +112,62 @@ static __always_inline int sort_bits(u64 *codes, u64 *spare, u32 count, unsigned
 	return err;
 }
 
-/* An insertion sort that gives up, with -EAGAIN, unless it takes linear time. */
-static __always_inline int sort_nearly_sorted(u64 *codes, u32 count)
+/*
+ * An insertion sort from @from to @to, which is no later, that drops repeats. Returns
+ * how many codes are at @to. If sorting would take more than linear time, it only
+ * moves the rest and leaves *@sorted false.
+ */
+static __always_inline size_t settle(u64 *to, const u64 *from, size_t count, bool *sorted)
 {
-	u32 moves = 0;
+	u64 greatest = from[0];
+	size_t kept = 1, moves = 0;
 
-	for (u32 i = 1; i < count; i++) {
-		u64 code = codes[i];
-		u32 place = i;
+	*sorted = true;
+	to[0] = greatest;
+	for (size_t i = 1; i < count; i++) {
+		const u64 code = from[i];
+		size_t place = kept;
 
-		if (gf_interrupted_at(i))
-			return -EINTR;
-		if (likely(codes[i - 1] <= code))
+		/* The caller notices a fatal signal. */
+		gf_interrupted_at(i);
+		if (likely(code > greatest || !*sorted)) {
+			to[kept++] = code;
+			greatest = code;
 			continue;
-		for (; place && codes[place - 1] > code; place--)
-			codes[place] = codes[place - 1];
-		codes[place] = code;
-		moves += i - place;
-		if (moves > i + 64)
-			return -EAGAIN;
+		}
+		while (place && to[place - 1] > code)
+			place--;
+		moves += kept - place;
+		*sorted = moves <= i + 64;
+		if (place && to[place - 1] == code)
+			continue;
+		for (size_t hole = kept++; hole > place; hole--)
+			to[hole] = to[hole - 1];
+		to[place] = code;
 	}
-	return 0;
-}
-
-static __always_inline int sort_part(u64 *codes, u64 *spare, u32 count, unsigned int bits,
-				     u32 *next)
-{
-	unsigned int leading = min(min((unsigned int)fls64(count) + SPARE_BITS, 2 * DIGIT_BITS),
-				   bits);
-	int err = sort_bits(codes, spare, count, bits - leading, bits, next);
-
-	if (!err)
-		err = sort_nearly_sorted(codes, count);
-	return err == -EAGAIN ? sort_bits(codes, spare, count, 0, bits, next) : err;
+	return kept;
 }
 
 static __always_inline int sort_parts(u64 *codes, const u32 *ends, u32 nr_parts, unsigned int bits,
 				      u32 *count, u64 *spare, u32 *next)
 {
-	u64 previous = U64_MAX;
-	u32 kept = 0;
+	*count = 0;
+	for (u32 part = 0, start = 0; part < nr_parts; start = ends[part++]) {
+		u32 size = ends[part] - start;
+		unsigned int leading = min((unsigned int)fls64(size) + SPARE_BITS, 2 * DIGIT_BITS);
+		u64 *from = codes + start;
 
-	for (u32 part = 0, i = 0; part < nr_parts; part++) {
-		const u32 end = ends[part];
-		int err = sort_part(codes + i, spare, end - i, bits, next);
+		/* The leading bits are enough unless the codes cluster. */
+		for (bool sorted = !size; !sorted; leading = bits) {
+			int err = sort_bits(from, spare, size, bits - min(leading, bits), bits, next);
 
-		if (err)
-			return err;
-		for (; i < end; i++) {
-			u64 code = codes[i];
-
-			codes[kept] = code;
-			kept += code != previous;
-			previous = code;
-			if (gf_interrupted_at(i))
+			if (err || gf_interrupted())
 				return -EINTR;
+			size = settle(codes + *count, from, size, &sorted);
+			from = codes + *count;
 		}
+		*count += size;
 	}
-	*count = kept;
 	return 0;
 }
 

@@ -19,6 +19,9 @@ static __always_inline struct gf_key gf_keys_at(const struct gf_keys *keys, size
 	return (struct gf_key){ 0, keys->words[index] };
 }
 
+/* Replaces each count by the sum of those before it. */
+void gf_sort_counts_to_places(u32 *next, u32 count);
+
 /* Makes a sorted copy of @keys, for the caller to free. */
 int gf_sort_keys(const struct gf_keys *keys, u64 **sorted);
 

@@ -158,20 +158,27 @@ double grafite_filter_bound(const struct grafite_filter *filter, uint64_t range)
 
 int grafite_probe(const struct grafite_filter *filter, const struct grafite_range *range)
 {
-	enum gf_answer answer = gf_filter_probe(&filter->core, (const struct gf_range *)range);
-
-	return answer == GF_BACKWARDS ? -EINVAL : answer == GF_MAYBE;
+	return gf_filter_probe(&filter->core, (const struct gf_range *)range);
 }
 
 int grafite_probe_batch(const struct grafite_filter *filter, const struct grafite_range *ranges,
 			size_t count, bool *maybe)
 {
-	u8 *answers = (u8 *)maybe, seen = 0;
+	const u64 bytes = 0x0101010101010101;
+	u8 *answers = (u8 *)maybe;
+	u64 seen = 0;
+	size_t i = 0;
 
 	gf_filter_probe_ranges(&filter->core, (const struct gf_range *)ranges, count, answers);
-	for (size_t i = 0; i < count; i++) {
+	for (; count - i >= sizeof(u64); i += sizeof(u64)) {
+		u64 eight = get_unaligned_le64(answers + i);
+
+		seen |= eight;
+		put_unaligned_le64(eight & GF_MAYBE * bytes, answers + i);
+	}
+	for (; i < count; i++) {
 		seen |= answers[i];
 		answers[i] &= GF_MAYBE;
 	}
-	return seen & GF_BACKWARDS ? -EINVAL : 0;
+	return seen & GF_BACKWARDS * bytes ? -EINVAL : 0;
 }
