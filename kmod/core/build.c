@@ -192,12 +192,14 @@ struct pass {
 /* @plain keys have no group and are their own units. */
 static __always_inline int hash_pass_as(const struct pass *pass, bool place, bool plain)
 {
-	const struct gf_keys keys = { pass->keys.words, pass->keys.count, !plain && pass->keys.grouped };
+	const struct gf_keys keys = { pass->keys.words, pass->keys.count,
+				      !plain && pass->keys.grouped };
 
 #pragma GCC unroll 2
 	for (size_t i = 0; i < keys.count; i++) {
 		const struct gf_key key = gf_keys_at(&keys, i);
-		u64 code = gf_hash(&pass->hash, key.group, plain ? key.key : gf_unit(pass->shape, key.key));
+		u64 code = gf_hash(&pass->hash, key.group,
+				   plain ? key.key : gf_unit(pass->shape, key.key));
 		size_t index = pass->next[code >> pass->shift]++;
 
 		if (place) {

@@ -54,7 +54,7 @@ static __always_inline u32 chunk_end(const u64 *codes, u32 count, u32 start, u64
 
 	/* Gallop, then bisect: a cluster may hold every code. */
 	if (start == count || codes[start] - codes[0] > limit)
- return start;
+		return start;
 	while (step <= count - end && codes[end + step - 1] - codes[0] <= limit) {
 		end += step;
 		step <<= 1;
@@ -170,7 +170,8 @@ static __always_inline void put_lows(struct writer *writer, const u64 *codes, si
 	size_t i = 0;
 
 	for (; 2 * low_bits <= GF_WINDOW && i + 1 < count; i += 2)
-		put_bits(writer, ((codes[i] - first) & mask) | ((codes[i + 1] - first) & mask) << low_bits,
+		put_bits(writer,
+			 ((codes[i] - first) & mask) | ((codes[i + 1] - first) & mask) << low_bits,
 			 2 * low_bits);
 	for (; i < count; i++)
 		put_bits(writer, (codes[i] - first) & mask, low_bits);

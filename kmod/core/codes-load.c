@@ -46,7 +46,7 @@ static __always_inline bool chunk_valid(const struct gf_chunk *chunk, bool bmi2)
 	u32 seen = 0, ordered = 0;
 
 	if (!(gf_bits_at(chunk->stream, chunk->at) &
- gf_bits_at(chunk->stream, chunk->at + nr_highs - 1) & 1))
+	      gf_bits_at(chunk->stream, chunk->at + nr_highs - 1) & 1))
 		return false;
 
 	for (u32 at = 0; at < nr_highs; at += STEP) {

@@ -3,11 +3,14 @@
 #include "codes-probe.h"
 
 #define COUNT(bits) \
-	((bits) * GF_MAX_LANES <= GF_WINDOW ? GF_MAX_LANES : GF_WINDOW / ((bits) + !(bits)))
+	((bits)*GF_MAX_LANES <= GF_WINDOW ? GF_MAX_LANES : GF_WINDOW / ((bits) + !(bits)))
 #define ONE(bits, lane) ((u64)((lane) < COUNT(bits)) << ((lane) * ((bits) + 1) & 63))
 #define ONES(bits) (ONE(bits, 0) | ONE(bits, 1) | ONE(bits, 2) | ONE(bits, 3))
-#define ROW(bits) { ONES(bits), ONES(bits) << (bits), (ONES(bits) << (bits)) - ONES(bits), COUNT(bits) }
-#define ROWS(n)                                                                    \
+#define ROW(bits)                                                                                  \
+	{                                                                                          \
+		ONES(bits), ONES(bits) << (bits), (ONES(bits) << (bits)) - ONES(bits), COUNT(bits) \
+	}
+#define ROWS(n)                                                                       \
 	ROW(n), ROW((n) + 1), ROW((n) + 2), ROW((n) + 3), ROW((n) + 4), ROW((n) + 5), \
 		ROW((n) + 6), ROW((n) + 7)
 

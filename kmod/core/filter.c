@@ -126,7 +126,8 @@ static __always_inline enum gf_answer begin(const struct gf_filter *filter,
 	const u64 group = range->lo.group;
 	u64 lo, hi;
 
-	if (unlikely(group != range->hi.group || !filter->has_codes || !clip(shape, range, &lo, &hi)))
+	if (unlikely(group != range->hi.group || !filter->has_codes ||
+		     !clip(shape, range, &lo, &hi)))
 		return gf_filter_probe_bounds(filter, range) & ~PENDING;
 
 	if (shape->stride != shape->resolution) {
@@ -259,7 +260,8 @@ static __always_inline void probe_many(const struct gf_filter *filter,
 			const struct gf_range *range = mixed ? probes[i].range : &ranges[i];
 			struct interval *codes = &ring[i % RING].codes;
 
-			answers[i] = begin_plain(its, range, codes) ? PENDING : begin(its, range, codes);
+			answers[i] = begin_plain(its, range, codes) ? PENDING :
+								      begin(its, range, codes);
 			if (likely(answers[i] == PENDING))
 				gf_node_prefetch(&its->codes.root, codes->lo);
 		}
@@ -272,8 +274,8 @@ static __always_inline void probe_many(const struct gf_filter *filter,
 			bool found;
 
 			if (!finish(&flight->chunk, flight->distance, codes->extra, &found, bmi2))
-				found = probe_codes(mixed ? probes[third].filter : filter, codes->lo,
-						    codes->lo + codes->extra);
+				found = probe_codes(mixed ? probes[third].filter : filter,
+						    codes->lo, codes->lo + codes->extra);
 			answers[third] = found ? GF_MAYBE : GF_EMPTY;
 		}
 	}

@@ -26,7 +26,7 @@ static __always_inline int sort_digit(u64 *restrict to, const u64 *from, u32 cou
 				      struct digit digit, u32 *restrict next)
 {
 	const u64 mask = gf_mask(digit.bits);
-	
+
 	memset(next, 0, sizeof(*next) << digit.bits);
 #pragma GCC unroll 4
 	for (size_t i = 0; i < count; i++) {
@@ -159,7 +159,8 @@ static __always_inline int sort_parts(u64 *codes, const u32 *ends, u32 nr_parts,
 
 		/* The leading bits are enough unless the codes cluster. */
 		for (bool sorted = !size; !sorted; leading = bits) {
-			int err = sort_bits(from, spare, size, bits - min(leading, bits), bits, next);
+			int err = sort_bits(from, spare, size, bits - min(leading, bits), bits,
+					    next);
 
 			if (err || gf_interrupted())
 				return -EINTR;

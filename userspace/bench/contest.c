@@ -127,7 +127,8 @@ static void run(const struct contest *contest, enum contender who,
 		for (size_t i = 0; i < count; i += BATCH_SIZE)
 			must(grafite_probe_batch(filter, ranges + i,
 						 count - i < BATCH_SIZE ? count - i : BATCH_SIZE,
-						 maybe + i), "probe");
+						 maybe + i),
+			     "probe");
 		break;
 	case BASELINE:
 		baseline_probe(contest->baseline, ranges, count, maybe);

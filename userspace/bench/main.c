@@ -30,8 +30,8 @@ static void print_legend(void)
 	printf("# %d bits per key; nanoseconds per key or range; * is the baseline\n", BITS);
 	printf("# build %-9s %9s %7s %7s %7s %7s %7s %7s\n", "keys", "count", "build", "load",
 	       "build*", "bits", "bits*", "scratch");
-	printf("# probe %-9s %9s %-12s %4s %7s %7s %7s %7s %7s %8s %8s\n", "keys", "count", "ranges",
-	       "l", "single", "batch", "probe*", "search", "limit", "rate", "rate*");
+	printf("# probe %-9s %9s %-12s %4s %7s %7s %7s %7s %7s %8s %8s\n", "keys", "count",
+	       "ranges", "l", "single", "batch", "probe*", "search", "limit", "rate", "rate*");
 }
 
 static struct build_result report_build(struct contest *contest, enum key_kind keys)
@@ -67,8 +67,8 @@ static struct results run_workloads(struct key_set set, enum key_kind keys)
 
 	for (enum range_kind kind = 0; kind < NR_RANGE_KINDS; kind++)
 		for (size_t i = 0; i < NR_LENGTHS; i++)
-			results.probes[kind][i] =
-				report_probe(&contest, keys, kind, lengths[i], MILLION / 2);
+			results.probes[kind][i] = report_probe(&contest, keys, kind, lengths[i],
+							       MILLION / 2);
 	contest_end(&contest);
 	return results;
 }
@@ -129,8 +129,8 @@ static void run_headline(size_t count)
 		.rounds = count > HEADLINE_KEYS ? 3 : 7,
 	};
 	struct build_result build = report_build(&contest, KEYS_UNIFORM);
-	struct probe_result probe =
-		report_probe(&contest, KEYS_UNIFORM, RANGES_ADVERSARIAL, HEADLINE_LENGTH, MILLION);
+	struct probe_result probe = report_probe(&contest, KEYS_UNIFORM, RANGES_ADVERSARIAL,
+						 HEADLINE_LENGTH, MILLION);
 
 	printf("build time over load time: %.1f\n", build.build / build.load);
 	printf("speedup over baseline: single %.1f batch %.1f build %.1f\n",

@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "golden.h"
+
+#define NR_FENCES 5
+
+const struct golden golden[] = {
+	{ "empty", MODEL_UNIFORM, 0, {}, false, 0x408c227c },
+	{ "hashed", MODEL_UNIFORM, 300, { .seed = 1 }, true, 0x9be9e802 },
+	{ "hashed-wide",
+	  MODEL_ENDS,
+	  200,
+	  { .seed = 2, .bits = 64, .force_hash = true },
+	  false,
+	  0x079f81ea },
+	{ "grouped",
+	  MODEL_GROUPED,
+	  300,
+	  { .seed = 3, .bits = 12, .types.key = GF_KEY_TIME },
+	  true,
+	  0x24d922c0 },
+	{ "exact-stride",
+	  MODEL_EVEN,
+	  9000,
+	  { .bits = 3, .types.key = GF_KEY_I64 },
+	  false,
+	  0xae6b98c5 },
+	{ "exact-nested", MODEL_NESTED, 1500, { .bits = 64 }, false, 0x1821357b },
+	{ "bucketing",
+	  MODEL_UNIFORM,
+	  1000,
+	  { .bits = 8, .resolution = BIT_ULL(50) + 1 },
+	  false,
+	  0xefcb0f04 },
+	{ "bucketing-coarse",
+	  MODEL_CLUSTERED,
+	  300,
+	  { .bits = 64, .resolution = 4096 },
+	  true,
+	  0x9d11b8a9 },
+	{ "prefix",
+	  MODEL_UNIFORM,
+	  300,
+	  { .seed = 4, .bits = 5, .resolution = 1000 },
+	  false,
+	  0x155563fc },
+};
+
+void golden_build(struct kunit *test, const struct golden *recipe, struct model *model,
+		  struct gf_filter *filter)
+{
+	struct gf_options options = recipe->options;
+	struct gf_fence fences[NR_FENCES];
+
+	model_init(test, model, recipe->kind, recipe->count, 2026);
+	options.types.group = model->types.group;
+	if (recipe->fences) {
+		for (u32 i = 0; i < NR_FENCES; i++)
+			fences[i] = (struct gf_fence){ model->keys[i * (model->count / NR_FENCES)],
+						       4096 * i };
+		options.run = (struct gf_run){ { 20000, 0xc0ffee, true }, fences, NR_FENCES };
+	}
+	KUNIT_ASSERT_EQ(test, gf_build(filter, &model->input, &options), 0);
+}

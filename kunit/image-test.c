@@ -1,0 +1,235 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Images: the same bytes everywhere, and no trust in them. */
+#include "golden.h"
+
+enum { HASHED = 1, NESTED = 5 };
+
+#define SHAPE_AT (sizeof(struct gf_disk_header) + sizeof(struct gf_disk_section))
+#define CODES_AT (SHAPE_AT + sizeof(struct gf_disk_shape) + sizeof(struct gf_disk_section))
+
+struct sample {
+	struct model model;
+	struct gf_filter built;
+	struct gf_filter loaded;
+	u8 *copy; /* with room to grow */
+	size_t size;
+	const char *why;
+};
+
+static void restore(struct sample *sample)
+{
+	sample->size = sample->built.size;
+	memcpy(sample->copy, sample->built.image, sample->size);
+}
+
+static struct sample *sample_new(struct kunit *test, u32 number)
+{
+	struct sample *sample = model_alloc(test, sizeof(*sample));
+
+	golden_build(test, &golden[number], &sample->model, &sample->built);
+	sample->copy = model_alloc(test, sample->built.size + 256);
+	restore(sample);
+	return sample;
+}
+
+static void sample_free(struct sample *sample)
+{
+	model_free(&sample->model);
+	gf_free(sample->built.image);
+	gf_free(sample->copy);
+	gf_free(sample);
+}
+
+static int load(struct sample *sample)
+{
+	return gf_image_load(&sample->loaded, sample->copy, sample->size, &sample->why);
+}
+
+/* As someone would who crafts an image. */
+static int load_resealed(struct sample *sample)
+{
+	struct gf_disk_header *header = (struct gf_disk_header *)sample->copy;
+	const size_t from = offsetof(struct gf_disk_header, size);
+
+	header->size = cpu_to_le64(sample->size);
+	header->crc = cpu_to_le32(gf_crc32(0, sample->copy + from, sample->size - from));
+	return load(sample);
+}
+
+static void same_bytes_everywhere(struct kunit *test)
+{
+	u32 modes = 0;
+
+	for (u32 i = 0; i < NR_GOLDEN; i++) {
+		struct sample *sample = sample_new(test, i);
+
+		KUNIT_ASSERT_EQ(test, le32_to_cpu(((struct gf_disk_header *)sample->copy)->crc),
+				golden[i].crc);
+		modes |= 1U << gf_filter_mode(&sample->built);
+		sample_free(sample);
+	}
+	KUNIT_ASSERT_EQ(test, modes, 0x1e);
+}
+
+static void any_flip_or_cut_is_refused(struct kunit *test)
+{
+	struct sample *sample = sample_new(test, HASHED);
+
+	KUNIT_ASSERT_EQ(test, load(sample), 0);
+	for (size_t bit = 0; bit < 8 * sample->size; bit++) {
+		sample->copy[bit >> 3] ^= 1U << (bit & 7);
+		KUNIT_ASSERT_TRUE(test, load(sample) < 0);
+		sample->copy[bit >> 3] ^= 1U << (bit & 7);
+	}
+	for (sample->size = 0; sample->size < sample->built.size; sample->size++)
+		KUNIT_ASSERT_EQ(test, load(sample), -EBADMSG);
+	sample->size++;
+	KUNIT_ASSERT_EQ(test, load(sample), -EBADMSG);
+	sample_free(sample);
+}
+
+static int load_with_section(struct sample *sample, u32 type, u32 flags, u64 size)
+{
+	restore(sample);
+	*(struct gf_disk_section *)(sample->copy + sample->size) = (struct gf_disk_section){
+		cpu_to_le32(type), cpu_to_le32(flags), cpu_to_le64(size)
+	};
+	sample->size += sizeof(struct gf_disk_section) + 5;
+	return load_resealed(sample);
+}
+
+static void later_versions_are_named(struct kunit *test)
+{
+	struct sample *sample = sample_new(test, HASHED);
+
+	((struct gf_disk_header *)sample->copy)->version = cpu_to_le32(GF_IMAGE_VERSION + 1);
+	KUNIT_ASSERT_EQ(test, load(sample), -EPROTONOSUPPORT);
+	KUNIT_ASSERT_TRUE(test, strstr(sample->why, "later") != NULL);
+	KUNIT_ASSERT_EQ(test, load_with_section(sample, 99, GF_SECTION_REQUIRED, 5),
+			-EPROTONOSUPPORT);
+	KUNIT_ASSERT_EQ(test, load_with_section(sample, 99, 0, 5), 0);
+	KUNIT_ASSERT_EQ(test, load_with_section(sample, 99, 0, 6), -EBADMSG);
+	KUNIT_ASSERT_EQ(test, load_with_section(sample, 99, 0, U64_MAX), -EBADMSG);
+	KUNIT_ASSERT_EQ(test, load_with_section(sample, GF_SECTION_FENCES, 0, 5), -EBADMSG);
+	sample_free(sample);
+}
+
+static void works_at_any_alignment(struct kunit *test)
+{
+	struct sample *sample = sample_new(test, NESTED);
+
+	for (u32 shift = 1; shift < 8; shift++) {
+		memcpy(sample->copy + shift, sample->built.image, sample->size);
+		KUNIT_ASSERT_EQ(test,
+				gf_image_load(&sample->loaded, sample->copy + shift, sample->size,
+					      &sample->why),
+				0);
+		for (u32 i = 0; i < sample->model.count; i++)
+			KUNIT_ASSERT_EQ(test,
+					model_probe(&sample->loaded, sample->model.keys[i].key,
+						    sample->model.keys[i].key),
+					1);
+	}
+	sample_free(sample);
+}
+
+#define SHAPE(field) (SHAPE_AT + offsetof(struct gf_disk_shape, field))
+#define NODE(number, field)                                      \
+	(CODES_AT + 8 + (number) * sizeof(struct gf_disk_node) + \
+	 offsetof(struct gf_disk_node, field))
+
+static void crafted_fields_are_refused(struct kunit *test)
+{
+	static const struct {
+		u32 image;
+		u32 at;
+		u8 value;
+	} faults[] = {
+		{ HASHED, SHAPE(key_type), 4 },	    { HASHED, SHAPE(group_type), 3 },
+		{ HASHED, SHAPE(hashed), 2 },	    { HASHED, SHAPE(hashed), 0 },
+		{ HASHED, SHAPE(bits), 2 },	    { HASHED, SHAPE(bits), 15 },
+		{ HASHED, SHAPE(bits), 65 },	    { HASHED, SHAPE(reserved), 1 },
+		{ HASHED, SHAPE(nr_keys) + 4, 1 },  { HASHED, SHAPE(nr_units) + 2, 1 },
+		{ HASHED, SHAPE(stride), 0 },	    { HASHED, SHAPE(resolution), 0 },
+		{ HASHED, SHAPE(least) + 7, 0x80 }, { HASHED, SHAPE(greatest) + 7, 0x80 },
+		{ HASHED, SHAPE(last), 1 },	    { HASHED, CODES_AT, 0 },
+		{ HASHED, CODES_AT + 3, 1 },	    { HASHED, NODE(0, first) + 7, 1 },
+		{ HASHED, NODE(0, last) + 7, 1 },   { HASHED, NODE(0, offset), 0 },
+		{ HASHED, NODE(0, rank) + 2, 1 },   { HASHED, NODE(0, low_bits), 57 },
+		{ NESTED, NODE(1, offset) + 4, 1 }, { NESTED, NODE(1, low_bits), 56 },
+	};
+
+	for (u32 i = 0; i < ARRAY_SIZE(faults); i++) {
+		struct sample *sample = sample_new(test, faults[i].image);
+
+		sample->copy[faults[i].at] = faults[i].value;
+		KUNIT_ASSERT_EQ(test, load_resealed(sample) == -EBADMSG ? 0 : i + 1, 0);
+		sample_free(sample);
+	}
+}
+
+static void flip(struct sample *sample, const u8 *in_built, u64 bit)
+{
+	sample->copy[in_built - sample->built.image + (bit >> 3)] ^= 1U << (bit & 7);
+}
+
+static void assert_flip_refused(struct kunit *test, struct sample *sample, const u8 *in_built,
+				u64 bit)
+{
+	flip(sample, in_built, bit);
+	KUNIT_ASSERT_EQ(test, load_resealed(sample), -EBADMSG);
+	flip(sample, in_built, bit);
+}
+
+static void crafted_directory_and_marks_are_refused(struct kunit *test)
+{
+	struct sample *sample = sample_new(test, HASHED);
+	const struct gf_node *root = &sample->built.codes.root;
+	const struct gf_chunk chunk = gf_chunk_get(root, 1);
+
+	for (u64 bit = 0; bit < 8ULL * (root->stream - root->coarse); bit++)
+		assert_flip_refused(test, sample, root->coarse, bit);
+	for (u64 bit = chunk.at; bit < gf_low_at(&chunk, 0); bit++)
+		assert_flip_refused(test, sample, root->stream, bit);
+	sample_free(sample);
+}
+
+static void crafted_links_and_order_are_refused(struct kunit *test)
+{
+	struct sample *sample = sample_new(test, NESTED);
+	const struct gf_node child = gf_node_get(sample->built.codes.disk, 1);
+	const struct gf_chunk link = gf_chunk_get(&sample->built.codes.root, 0);
+	struct gf_disk_node *stored = (struct gf_disk_node *)(sample->copy + NODE(1, first));
+	struct gf_node leaf;
+	struct gf_chunk crowded;
+
+	KUNIT_ASSERT_EQ(test, gf_chunk_child(&link), 1);
+	for (u64 bit = 0; bit <= 32; bit++)
+		assert_flip_refused(test, sample, link.stream, link.at + bit);
+
+	/* The deepest node's first bucket is long enough to be bisected. */
+	leaf = gf_node_get(sample->built.codes.disk,
+			   le64_to_cpu(sample->built.codes.disk->nr_nodes) - 1);
+	crowded = gf_chunk_get(&leaf, 0);
+	assert_flip_refused(test, sample, leaf.stream, gf_low_at(&crowded, 3) - 1);
+
+	stored->first = cpu_to_le64(child.first + BIT_ULL(62));
+	stored->last = cpu_to_le64(child.last + BIT_ULL(62));
+	KUNIT_ASSERT_EQ(test, load_resealed(sample), -EBADMSG);
+	sample_free(sample);
+}
+
+static struct kunit_case cases[] = {
+	KUNIT_CASE(same_bytes_everywhere),
+	KUNIT_CASE(any_flip_or_cut_is_refused),
+	KUNIT_CASE(later_versions_are_named),
+	KUNIT_CASE(works_at_any_alignment),
+	KUNIT_CASE(crafted_fields_are_refused),
+	KUNIT_CASE(crafted_directory_and_marks_are_refused),
+	KUNIT_CASE(crafted_links_and_order_are_refused),
+	{},
+};
+
+static struct kunit_suite image_suite = { .name = "dm-grafite-image", .test_cases = cases };
+
+kunit_test_suite(image_suite);
