@@ -32,7 +32,7 @@ build/san/%.o: %.c
 	$(COMPILE) $(SANITIZE) -c $< -o $@
 
 include userspace/lib/rules.mk
-include $(filter-out userspace/lib/%,$(wildcard */rules.mk */*/rules.mk */*/*/rules.mk))
+include $(filter-out build/% userspace/lib/%,$(wildcard */rules.mk */*/rules.mk */*/*/rules.mk))
 -include $(shell find build/obj build/san -name '*.d' 2>/dev/null)
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
