@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: MIT
 # native/NAME.c and guest/NAME.c are test programs; support/ is linked into each.
+# support/guest/ is for programs that need dm devices.
 
 .PHONY: test-programs
 
@@ -16,7 +17,17 @@ build/tests/native/%: build/san/userspace/tests/native/%.o $(call checked,$(TEST
 	@mkdir -p $(@D)
 	$(LINK) $(SANITIZE) $^ $(LIB_LIBS) -pthread -lm -o $@
 
-build/tests/guest/%: build/obj/userspace/tests/guest/%.o $(call objects,$(TEST_SUPPORT)) \
-		build/libgrafite.a
+GUEST_INCLUDES := -Iuserspace/tests/support -Iuserspace/tests/support/guest
+GUEST_LIBS := $(LIB_LIBS) -ldevmapper -pthread -lm
+
+build/obj/userspace/tests/guest/%.o: LOCAL_FLAGS += $(GUEST_INCLUDES)
+
+build/tests/libguest.a: $(call objects,$(TEST_SUPPORT) \
+		$(wildcard userspace/tests/support/guest/*.c))
 	@mkdir -p $(@D)
-	$(LINK) $^ $(LIB_LIBS) -pthread -lm -o $@
+	rm -f $@
+	$(AR) rcs $@ $^
+
+build/tests/guest/%: build/obj/userspace/tests/guest/%.o build/tests/libguest.a build/libgrafite.a
+	@mkdir -p $(@D)
+	$(LINK) $^ $(GUEST_LIBS) -o $@
