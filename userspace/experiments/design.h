@@ -12,7 +12,7 @@ enum design_kind {
 	DESIGN_TWO_BLOOMS, /* with half the bits each; the second's prefixes are 4 bits longer */
 	DESIGN_NOMINAL, /* hashed, with the budget as its bits: a unit gets them, the index is extra
 			 */
-	DESIGN_PREFIX, /* hashed, with the most bits at which the image fits */
+	DESIGN_PREFIX, /* hashed, with the budget shared among its units, index included */
 	DESIGN_BUCKETING,
 	DESIGN_TUNED,
 };

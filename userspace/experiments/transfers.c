@@ -141,7 +141,7 @@ static struct choice best_with_steps(const struct sweep *sweep, const unsigned i
 	return best;
 }
 
-static struct choice best_for_each_level(const struct sweep *sweep)
+static struct choice best_per_level(const struct sweep *sweep)
 {
 	struct choice choice = {};
 
@@ -191,8 +191,8 @@ static double sweep_prefixes(const struct store *store, enum shape shape, enum d
 				store, level, (struct design){ .kind = kind, .prefix = prefix });
 	print_choice(shape, name, "same", best_with_steps(&sweep, same));
 	print_choice(shape, name, "by-density", best_with_steps(&sweep, by_density));
-	print_choice(shape, name, "best-each", best_for_each_level(&sweep));
-	return best_for_each_level(&sweep).cost.mixed;
+	print_choice(shape, name, "best-each", best_per_level(&sweep));
+	return best_per_level(&sweep).cost.mixed;
 }
 
 /* Bucketing at the finest resolution that fits every level. */

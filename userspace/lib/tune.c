@@ -87,24 +87,52 @@ static void add_candidate(struct tuner *tuner, const struct grafite_filter *filt
 	info->nr_candidates++;
 }
 
-/* Makes it a candidate, or gives -ERANGE if its image does not fit the budget. */
-static int try_filter(struct tuner *tuner, const struct grafite_options *options)
+static bool one_group(const struct gf_keys *keys)
 {
-	const struct gf_keys *keys = &tuner->keys;
-	struct grafite_filter *filter;
-	int err = keys->grouped ? grafite_build_grouped((const struct grafite_key *)keys->words,
-							keys->count, options, &filter) :
-				  grafite_build((const uint64_t *)keys->words, keys->count, options,
-						&filter);
+	return gf_keys_at(keys, 0).group == gf_keys_at(keys, keys->count - 1).group;
+}
 
-	if (err)
-		return err;
-	if (filter->core.size <= tuner->tuning->info.budget_bytes)
-		add_candidate(tuner, filter, options);
-	else
-		err = -ERANGE;
-	grafite_filter_free(filter);
-	return err;
+static int build(const struct gf_keys *keys, const struct grafite_options *options,
+		 struct grafite_filter **filter)
+{
+	if (keys->grouped)
+		return grafite_build_grouped((const struct grafite_key *)keys->words, keys->count,
+					     options, filter);
+	return grafite_build((const uint64_t *)keys->words, keys->count, options, filter);
+}
+
+/*
+ * Finds the most bits, from @least on, at which the image fits; *best stays NULL if there
+ * are none. A unit usually costs its bits and a fraction, so this takes two builds.
+ * But the hash keeps close keys close, and dense ones cost far less.
+ */
+static int fit_bits(const struct tuner *tuner, u32 least, struct grafite_options *options,
+		    struct grafite_filter **best)
+{
+	const u64 budget = tuner->tuning->info.budget_bytes;
+	u32 fitting = least - 1, too_many = GF_MAX_BITS + 1;
+
+	while (fitting + 1 < too_many) {
+		struct grafite_filter *filter;
+		int err = build(&tuner->keys, options, &filter);
+
+		if (err)
+			return err;
+		if (filter->core.size > budget) {
+			too_many = options->bits;
+			grafite_filter_free(filter);
+		} else {
+			fitting = options->bits;
+			grafite_filter_free(*best);
+			*best = filter;
+			if (!filter->core.shape.hashed ||
+			    8 * (budget - filter->core.size) < filter->core.shape.nr_units)
+				break;
+		}
+		options->bits = *best ? (fitting + too_many) / 2 : too_many - 1;
+	}
+	options->bits = fitting;
+	return 0;
 }
 
 /* The hash spends its bits on units, so the fewer those are, the more each one gets. */
@@ -112,30 +140,44 @@ static int try_resolution(struct tuner *tuner, u64 resolution)
 {
 	const u64 budget = tuner->tuning->info.nr_keys * tuner->options.bits;
 	struct grafite_options options = tuner->options;
-	int err = -ERANGE;
+	struct grafite_filter *filter = NULL;
+	int err = 0;
 
 	if (resolution > 1) {
 		options.flags |= GRAFITE_BUILD_HASH;
 		options.resolution = resolution;
-		options.bits = min(budget / count_units(&tuner->keys, resolution),
-				   (u64)GF_MAX_BITS);
 	}
-	for (; err == -ERANGE && options.bits >= GF_MIN_BITS; options.bits--)
-		err = try_filter(tuner, &options);
-	return err == -ERANGE ? 0 : err;
+	/* Dense groups shrink again at many bits, once each has its codes in one piece. */
+	if (!one_group(&tuner->keys)) {
+		options.bits = GF_MAX_BITS;
+		err = fit_bits(tuner, GF_MAX_BITS, &options, &filter);
+	}
+	if (!err && !filter) {
+		options.bits = gf_bits_within(budget, count_units(&tuner->keys, resolution));
+		err = fit_bits(tuner, GF_MIN_BITS, &options, &filter);
+	}
+	if (!err && filter)
+		add_candidate(tuner, filter, &options);
+	grafite_filter_free(filter);
+	return err;
 }
 
 static int try_bucketing(struct tuner *tuner)
 {
 	const struct gf_keys *keys = &tuner->keys;
 	struct grafite_options options = tuner->options;
+	struct grafite_filter *filter;
 	int err;
 
-	if (gf_keys_at(keys, 0).group != gf_keys_at(keys, keys->count - 1).group)
+	if (!one_group(keys))
 		return 0;
 	options.flags |= GRAFITE_BUILD_BUCKETING;
-	err = try_filter(tuner, &options);
-	return err == -ERANGE ? 0 : err;
+	err = build(keys, &options, &filter);
+	if (err)
+		return err == -ERANGE ? 0 : err;
+	add_candidate(tuner, filter, &options);
+	grafite_filter_free(filter);
+	return 0;
 }
 
 /* The estimate's choice and its neighbours, and the grid that the ranges keep to, if any. */

@@ -191,6 +191,18 @@ static void an_exact_set_ends_the_search(void)
 	CHECK(candidate_at(0).rate == 0 && candidate_at(0).near_rate == 0);
 }
 
+/* Each group's codes stay together, so they take far less than their bits. */
+static void dense_groups_get_more_bits_than_the_budget(void)
+{
+	for (size_t i = 0; i < NR_KEYS; i++)
+		keys[i] = (struct grafite_key){ i % 10, i / 10 * 32 + below(8) };
+	make_ranges(8, 8);
+	tune(10, NR_RANGES);
+	CHECK_EQ(candidate_at(info.best).mode, GRAFITE_MODE_HASHED);
+	CHECK(build_candidate(info.best).info.bits > 20);
+	CHECK(candidate_at(info.best).rate < 0.001);
+}
+
 static void repeated_keys_add_no_budget(void)
 {
 	make_keys(1);
@@ -318,6 +330,7 @@ static const struct tap_case cases[] = {
 	TAP_CASE(wide_ranges_fairly_near_keys_get_the_best_prefix),
 	TAP_CASE(aligned_ranges_get_their_grid),
 	TAP_CASE(an_exact_set_ends_the_search),
+	TAP_CASE(dense_groups_get_more_bits_than_the_budget),
 	TAP_CASE(repeated_keys_add_no_budget),
 	TAP_CASE(the_verdict_says_why_no_filter_helps),
 	TAP_CASE(copies_of_a_range_are_not_held_out),
