@@ -103,6 +103,15 @@ void gf_occupancy_note_write(struct gf_occupancy *occupancy, sector_t sector, un
 			set_bit(region, occupancy->written);
 }
 
+static __always_inline bool is_data(const struct gf_occupancy *occupancy,
+				    const struct gf_filter *filter, u64 block)
+{
+	const struct gf_range range = { { 0, block }, { 0, block } };
+
+	return test_bit(block / REGION_BLOCKS, occupancy->written) ||
+	       gf_filter_probe(filter, &range) == GF_MAYBE;
+}
+
 /* The first block in [first, last] that can hold data, or last + 1. */
 static u64 next_data(const struct gf_occupancy *occupancy, const struct gf_filter *filter,
 		     u64 first, u64 last)
@@ -122,9 +131,9 @@ static u64 next_hole(const struct gf_occupancy *occupancy, const struct gf_filte
 {
 	while (data + REGION_BLOCKS <= last) {
 		const u64 reach = data + REGION_BLOCKS;
-		u64 next = next_data(occupancy, filter, reach, reach);
+		u64 next = reach;
 
-		if (next > reach)
+		if (!is_data(occupancy, filter, reach))
 			next = next_data(occupancy, filter, data + 1, reach);
 		if (next > reach)
 			return data + 1;
@@ -144,7 +153,9 @@ unsigned int gf_occupancy_piece(struct gf_occupancy *occupancy, sector_t sector,
 	rcu_read_lock();
 	filter = rcu_dereference(occupancy->filter);
 	if (filter) {
-		end = next_data(occupancy, filter, first, last);
+		/* Most reads that go down begin with data, and need no search. */
+		end = is_data(occupancy, filter, first) ? first :
+							  next_data(occupancy, filter, first, last);
 		*hole = end > last || end - first >= REGION_BLOCKS;
 		if (!*hole)
 			end = next_hole(occupancy, filter, end, last);

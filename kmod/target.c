@@ -157,7 +157,7 @@ static int grafite_map(struct dm_target *ti, struct bio *bio)
 	struct gf_target *target = ti->private;
 	struct gf_catalog *catalog = target->catalog;
 
-	if (gf_watch_bio_begin(&catalog->watch, write_of(bio), bio))
+	if (op_is_write(bio_op(bio)) && gf_watch_bio_begin(&catalog->watch, write_of(bio), bio))
 		schedule_work(&target->event);
 
 	if (catalog->occupancy && bio_sectors(bio) && plain_map(catalog, bio))
@@ -172,7 +172,8 @@ static int grafite_end_io(struct dm_target *ti, struct bio *bio, blk_status_t *e
 {
 	struct gf_target *target = ti->private;
 
-	gf_watch_bio_end(&target->catalog->watch, write_of(bio));
+	if (op_is_write(bio_op(bio)))
+		gf_watch_bio_end(&target->catalog->watch, write_of(bio));
 	return DM_ENDIO_DONE;
 }
 
