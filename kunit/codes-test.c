@@ -3,8 +3,8 @@
 #include "core/codes-probe.h"
 #include "model.h"
 
-/* The caller frees codes->disk. */
-static void make_set(struct kunit *test, struct gf_codes *codes, const u64 *sorted, u32 count)
+/* Returns how many nodes it has. The caller frees codes->bytes. */
+static u32 make_set(struct kunit *test, struct gf_codes *codes, const u64 *sorted, u32 count)
 {
 	struct gf_codes_plan plan;
 	u8 *bytes;
@@ -13,8 +13,9 @@ static void make_set(struct kunit *test, struct gf_codes *codes, const u64 *sort
 	bytes = model_alloc(test, plan.size);
 	KUNIT_ASSERT_EQ(test, gf_codes_encode(&plan, bytes), 0);
 	KUNIT_ASSERT_EQ(test, gf_codes_validate(bytes, plan.size), 0);
-	gf_codes_open(codes, bytes);
+	gf_codes_open(codes, bytes, plan.size);
 	gf_codes_plan_free(&plan);
+	return plan.nr_nodes;
 }
 
 static u32 paper_hash(u32 key)
@@ -44,7 +45,7 @@ static void worked_example(struct kunit *test)
 	/* [44, 47] holds no key, but its codes meet that of 226. */
 	KUNIT_ASSERT_TRUE(test, gf_codes_any(&codes, paper_hash(44), paper_hash(47), false));
 	KUNIT_ASSERT_FALSE(test, gf_codes_any(&codes, paper_hash(10), paper_hash(26), false));
-	gf_free(codes.disk);
+	gf_free(codes.bytes);
 }
 
 static void select_finds_every_bit(struct kunit *test)
@@ -78,7 +79,7 @@ static u64 compare_with_model(struct kunit *test, enum model_kind kind, u32 coun
 		kept += !i || sorted[kept] != sorted[kept - 1];
 	}
 	model.count = kept;
-	make_set(test, &codes, sorted, kept);
+	nr_nodes = make_set(test, &codes, sorted, kept);
 
 	for (int i = 0; i < min(MODEL_PROBES, 1000); i++) {
 		const struct gf_range range = model_range(&model, i & 1, &seed);
@@ -91,8 +92,7 @@ static u64 compare_with_model(struct kunit *test, enum model_kind kind, u32 coun
 					     gf_cpu_has_fast_bmi2()),
 				holds);
 	}
-	nr_nodes = le64_to_cpu(codes.disk->nr_nodes);
-	gf_free(codes.disk);
+	gf_free(codes.bytes);
 	gf_free(sorted);
 	model_free(&model);
 	return nr_nodes;
@@ -109,7 +109,7 @@ static void exact_at_every_low_width(struct kunit *test)
 static void clusters_become_children(struct kunit *test)
 {
 	for (u32 shift = 0; shift < 16; shift += 5) {
-		KUNIT_ASSERT_EQ(test, compare_with_model(test, MODEL_CLUSTERED, 1500, shift), 1);
+		KUNIT_ASSERT_EQ(test, compare_with_model(test, MODEL_CLUSTERED, 300, shift), 1);
 		KUNIT_ASSERT_LE(test, 5, compare_with_model(test, MODEL_NESTED, 5000, shift));
 	}
 	KUNIT_ASSERT_EQ(test, compare_with_model(test, MODEL_CLUSTERED, 5000, 0), 5);
@@ -136,8 +136,28 @@ static void chunks_of_every_size(struct kunit *test)
 			KUNIT_ASSERT_EQ(test, gf_codes_any(&codes, code, BIT_ULL(31) - 1, false),
 					code <= last);
 		}
-		gf_free(codes.disk);
+		gf_free(codes.bytes);
 	}
+	gf_free(sorted);
+}
+
+/* A crowded chunk that is no tight cluster would take more room as a child. */
+static void crowded_chunks_stay_in_place(struct kunit *test)
+{
+	const u32 count = 512, step = 64;
+	u64 *sorted = model_alloc(test, (count + 1) * sizeof(*sorted));
+	struct gf_codes codes;
+
+	for (u32 i = 0; i < count; i++)
+		sorted[i] = i < 300 ? step * i : 300 * step + 16 * step * (i - 300);
+	KUNIT_ASSERT_EQ(test, make_set(test, &codes, sorted, count), 1);
+	KUNIT_ASSERT_LE(test, GF_SHORT_CHUNK + 1, gf_chunk_get(&codes.root, 0).count);
+	for (u64 code = 1; code < 300 * step; code += step / 2) {
+		KUNIT_ASSERT_FALSE(test, gf_codes_any(&codes, code, code + step / 2 - 2, false));
+		KUNIT_ASSERT_TRUE(test, gf_codes_any(&codes, code, code + step - 1,
+						     gf_cpu_has_fast_bmi2()));
+	}
+	gf_free(codes.bytes);
 	gf_free(sorted);
 }
 
@@ -151,13 +171,10 @@ static void sizes_do_not_wrap(struct kunit *test)
 }
 
 static struct kunit_case cases[] = {
-	KUNIT_CASE(worked_example),
-	KUNIT_CASE(select_finds_every_bit),
-	KUNIT_CASE(exact_at_every_low_width),
-	KUNIT_CASE(clusters_become_children),
-	KUNIT_CASE(chunks_of_every_size),
-	KUNIT_CASE(sizes_do_not_wrap),
-	{},
+	KUNIT_CASE(worked_example),	      KUNIT_CASE(select_finds_every_bit),
+	KUNIT_CASE(exact_at_every_low_width), KUNIT_CASE(clusters_become_children),
+	KUNIT_CASE(chunks_of_every_size),     KUNIT_CASE(crowded_chunks_stay_in_place),
+	KUNIT_CASE(sizes_do_not_wrap),	      {},
 };
 
 static struct kunit_suite codes_suite = { .name = "dm-grafite-codes", .test_cases = cases };

@@ -134,9 +134,7 @@ static void works_at_any_alignment(struct kunit *test)
 }
 
 #define SHAPE(field) (SHAPE_AT + offsetof(struct gf_disk_shape, field))
-#define NODE(number, field)                                      \
-	(CODES_AT + 8 + (number) * sizeof(struct gf_disk_node) + \
-	 offsetof(struct gf_disk_node, field))
+#define ROOT(field) (CODES_AT + offsetof(struct gf_disk_node, field))
 
 static void crafted_fields_are_refused(struct kunit *test)
 {
@@ -152,11 +150,10 @@ static void crafted_fields_are_refused(struct kunit *test)
 		{ HASHED, SHAPE(nr_keys) + 4, 1 },  { HASHED, SHAPE(nr_units) + 2, 1 },
 		{ HASHED, SHAPE(stride), 0 },	    { HASHED, SHAPE(resolution), 0 },
 		{ HASHED, SHAPE(least) + 7, 0x80 }, { HASHED, SHAPE(greatest) + 7, 0x80 },
-		{ HASHED, SHAPE(last), 1 },	    { HASHED, CODES_AT, 0 },
-		{ HASHED, CODES_AT + 3, 1 },	    { HASHED, NODE(0, first) + 7, 1 },
-		{ HASHED, NODE(0, last) + 7, 1 },   { HASHED, NODE(0, offset), 0 },
-		{ HASHED, NODE(0, rank) + 2, 1 },   { HASHED, NODE(0, low_bits), 57 },
-		{ NESTED, NODE(1, offset) + 4, 1 }, { NESTED, NODE(1, low_bits), 56 },
+		{ HASHED, SHAPE(last), 1 },	    { HASHED, ROOT(first) + 7, 1 },
+		{ HASHED, ROOT(last) + 7, 1 },	    { HASHED, ROOT(last) + 3, 1 },
+		{ HASHED, ROOT(rank), 0 },	    { HASHED, ROOT(rank) + 2, 1 },
+		{ HASHED, ROOT(low_bits), 57 },	    { NESTED, SHAPE(stride), 2 },
 	};
 
 	for (u32 i = 0; i < ARRAY_SIZE(faults); i++) {
@@ -194,28 +191,36 @@ static void crafted_directory_and_marks_are_refused(struct kunit *test)
 	sample_free(sample);
 }
 
-static void crafted_links_and_order_are_refused(struct kunit *test)
+static void crafted_links_are_refused(struct kunit *test)
 {
 	struct sample *sample = sample_new(test, NESTED);
-	const struct gf_node child = gf_node_get(sample->built.codes.disk, 1);
 	const struct gf_chunk link = gf_chunk_get(&sample->built.codes.root, 0);
-	struct gf_disk_node *stored = (struct gf_disk_node *)(sample->copy + NODE(1, first));
-	struct gf_node leaf;
-	struct gf_chunk crowded;
+	const u64 offset = gf_chunk_child(&link);
+	const struct gf_node child = gf_node_get(sample->built.codes.bytes + offset);
+	struct gf_disk_node *stored = (struct gf_disk_node *)(sample->copy + CODES_AT + offset);
 
-	KUNIT_ASSERT_EQ(test, gf_chunk_child(&link), 1);
-	for (u64 bit = 0; bit <= 32; bit++)
+	KUNIT_ASSERT_TRUE(test, offset);
+	for (u64 bit = 0; bit <= GF_LINK_BITS; bit++)
 		assert_flip_refused(test, sample, link.stream, link.at + bit);
-
-	/* The deepest node's first bucket is long enough to be bisected. */
-	leaf = gf_node_get(sample->built.codes.disk,
-			   le64_to_cpu(sample->built.codes.disk->nr_nodes) - 1);
-	crowded = gf_chunk_get(&leaf, 0);
-	assert_flip_refused(test, sample, leaf.stream, gf_low_at(&crowded, 3) - 1);
-
 	stored->first = cpu_to_le64(child.first + BIT_ULL(62));
 	stored->last = cpu_to_le64(child.last + BIT_ULL(62));
 	KUNIT_ASSERT_EQ(test, load_resealed(sample), -EBADMSG);
+	sample_free(sample);
+}
+
+/* Bisection would miss keys in a long bucket that is out of order. */
+static void crafted_order_is_refused(struct kunit *test)
+{
+	static const u64 keys[] = { 0, 1, 2, 3, 4, 5, 6, 7, 8, 100000 };
+	struct sample *sample = sample_new(test, HASHED);
+	struct gf_chunk chunk;
+
+	gf_free(sample->built.image);
+	model_build(test, &sample->built, keys, ARRAY_SIZE(keys), &(struct gf_options){});
+	restore(sample);
+	chunk = gf_chunk_get(&sample->built.codes.root, 0);
+	for (u32 i = 0; i < 8; i++)
+		assert_flip_refused(test, sample, chunk.stream, gf_low_at(&chunk, i + 1) - 1);
 	sample_free(sample);
 }
 
@@ -226,7 +231,8 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(works_at_any_alignment),
 	KUNIT_CASE(crafted_fields_are_refused),
 	KUNIT_CASE(crafted_directory_and_marks_are_refused),
-	KUNIT_CASE(crafted_links_and_order_are_refused),
+	KUNIT_CASE(crafted_links_are_refused),
+	KUNIT_CASE(crafted_order_is_refused),
 	{},
 };
 

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* Writes a code set. Nodes are numbered breadth first, so nothing recurses. */
+/* Writes a code set. Nodes are planned breadth first, so nothing recurses. */
 #include "codes.h"
-
-#define MAX_DEPTH (GF_MAX_LOW_BITS / GF_CHILD_LOW_BITS_LESS)
 
 struct gf_planned_node {
 	u32 start;
@@ -65,18 +63,55 @@ static __always_inline u32 chunk_end(const u64 *codes, u32 count, u32 start, u64
 	return end;
 }
 
-/* Queues a child for each overfull chunk of @node. */
-static int plan_children(struct gf_codes_plan *plan, struct gf_planned_node *node)
+/* Whether a chunk's @count @codes go into a child: they must, or it takes no more room. */
+static bool is_cluster(const u64 *codes, u32 count, unsigned int low_bits)
 {
-	/* Any overfull chunk covers two neighbouring samples at this distance. */
-	const u32 gap = (GF_CHUNK_MAX + 1) / 2;
-	const unsigned int shift = node->low_bits + GF_BUCKET_BITS;
-	const u64 *codes = plan->codes + node->start;
+	unsigned int child_bits;
+	u64 span;
 
-	node->rank = node->count;
-	for (u32 i = 0, turn = 0; i + gap < node->count; turn++) {
-		u64 chunk = (codes[i] - codes[0]) >> shift;
-		u32 start = i, end;
+	if (likely(count <= GF_SHORT_CHUNK) || count > GF_CHUNK_MAX)
+		return count > GF_CHUNK_MAX;
+	span = codes[count - 1] - codes[0];
+	child_bits = best_low_bits(count, span);
+	return child_bits + GF_CHILD_LOW_BITS_LESS <= low_bits &&
+	       8 * gf_node_size(span, count, child_bits) <= (count - 1) * (low_bits + 1);
+}
+
+static int add_node(struct gf_codes_plan *plan, u32 start, u32 count)
+{
+	if (plan->nr_nodes == plan->max_nodes) {
+		struct gf_planned_node *nodes;
+
+		plan->max_nodes = 2 * plan->max_nodes + 1;
+		nodes = gf_alloc((u64)plan->max_nodes * sizeof(*nodes));
+		if (!nodes)
+			return -ENOMEM;
+		if (plan->nr_nodes)
+			memcpy(nodes, plan->nodes, plan->nr_nodes * sizeof(*nodes));
+		gf_free(plan->nodes);
+		plan->nodes = nodes;
+	}
+	plan->nodes[plan->nr_nodes++] = (struct gf_planned_node){
+		.start = start,
+		.count = count,
+		.rank = count,
+		.low_bits = best_low_bits(count,
+					  plan->codes[start + count - 1] - plan->codes[start]),
+	};
+	return 0;
+}
+
+static int plan_children(struct gf_codes_plan *plan, u32 number)
+{
+	/* A chunk that is not short covers two neighbouring samples at this distance. */
+	const u32 gap = GF_SHORT_CHUNK / 2;
+	const struct gf_planned_node node = plan->nodes[number];
+	const unsigned int shift = node.low_bits + GF_BUCKET_BITS;
+	const u64 *codes = plan->codes + node.start;
+
+	for (u32 i = 0, turn = 0; i + gap < node.count; turn++) {
+		const u64 chunk = (codes[i] - codes[0]) >> shift;
+		u32 start = i;
 
 		if (gf_interrupted_at(turn))
 			return -EINTR;
@@ -86,15 +121,12 @@ static int plan_children(struct gf_codes_plan *plan, struct gf_planned_node *nod
 		}
 		while (start && (codes[start - 1] - codes[0]) >> shift == chunk)
 			start--;
-		end = chunk_end(codes, node->count, i, chunk, node->low_bits);
-		if (end - start > GF_CHUNK_MAX) {
-			plan->nodes[plan->nr_nodes++] = (struct gf_planned_node){
-				.start = node->start + start,
-				.count = end - start,
-			};
-			node->rank -= end - start - 1;
+		i = chunk_end(codes, node.count, i + gap + 1, chunk, node.low_bits);
+		if (is_cluster(codes + start, i - start, node.low_bits)) {
+			if (add_node(plan, node.start + start, i - start))
+				return -ENOMEM;
+			plan->nodes[number].rank -= i - start - 1;
 		}
-		i = end;
 	}
 	return gf_interrupted() ? -EINTR : 0;
 }
@@ -104,40 +136,24 @@ static u64 span_of(const struct gf_codes_plan *plan, const struct gf_planned_nod
 	return plan->codes[node->start + node->count - 1] - plan->codes[node->start];
 }
 
-static u64 body_size(const struct gf_codes_plan *plan, const struct gf_planned_node *node)
+static u64 size_of(const struct gf_codes_plan *plan, const struct gf_planned_node *node)
 {
-	u64 nr_chunks = gf_nr_chunks(span_of(plan, node), node->low_bits);
-
-	return gf_directory_size(nr_chunks) + gf_stream_size(nr_chunks, node->rank, node->low_bits);
+	return gf_node_size(span_of(plan, node), node->rank, node->low_bits);
 }
 
 int gf_codes_plan(struct gf_codes_plan *plan, const u64 *codes, u32 count)
 {
-	u64 most_nodes = 1 + (u64)MAX_DEPTH * (count / (GF_CHUNK_MAX + 1));
+	int err;
 
-	*plan = (struct gf_codes_plan){
-		.codes = codes,
-		.nodes = gf_alloc(most_nodes * sizeof(*plan->nodes)),
-		.nr_nodes = 1,
-		.size = sizeof(struct gf_disk_codes) + GF_CODES_PADDING,
-	};
-	if (!plan->nodes)
-		return -ENOMEM;
-
-	plan->nodes[0] = (struct gf_planned_node){ .count = count };
-	for (u32 i = 0; i < plan->nr_nodes; i++) {
-		struct gf_planned_node *node = &plan->nodes[i];
-		int err;
-
-		node->low_bits = best_low_bits(node->count, span_of(plan, node));
-		err = plan_children(plan, node);
-		if (err) {
-			gf_codes_plan_free(plan);
-			return err;
-		}
-		plan->size += sizeof(struct gf_disk_node) + body_size(plan, node);
+	*plan = (struct gf_codes_plan){ .codes = codes, .size = GF_CODES_PADDING };
+	err = add_node(plan, 0, count);
+	for (u32 i = 0; i < plan->nr_nodes && !err; i++) {
+		err = plan_children(plan, i);
+		plan->size += size_of(plan, &plan->nodes[i]);
 	}
-	return 0;
+	if (err)
+		gf_codes_plan_free(plan);
+	return err;
 }
 
 void gf_codes_plan_free(struct gf_codes_plan *plan)
@@ -177,15 +193,22 @@ static __always_inline void put_lows(struct writer *writer, const u64 *codes, si
 		put_bits(writer, (codes[i] - first) & mask, low_bits);
 }
 
-static __always_inline void put_link(struct writer *writer, u32 child, unsigned int low_bits)
+static __always_inline void put_link(struct writer *writer, u64 offset, unsigned int low_bits)
 {
-	put_bits(writer, (u64)child << 1, 1 + 32);
-	put_bits(writer, 0, GF_MARKS - 32);
+	put_bits(writer, offset << 1, 1 + GF_LINK_BITS);
+	put_bits(writer, 0, GF_MARKS - GF_LINK_BITS);
 	put_bits(writer, 0, low_bits);
 }
 
+/* The node that the next link leads to. */
+struct next_child {
+	const struct gf_planned_node *node;
+	u64 offset;
+};
+
 static __always_inline int put_body(const struct gf_codes_plan *plan,
-				    const struct gf_planned_node *node, u8 *out, u32 *next_child)
+				    const struct gf_planned_node *node, u8 *out,
+				    struct next_child *child)
 {
 	const unsigned int low_bits = node->low_bits;
 	const u64 nr_chunks = gf_nr_chunks(span_of(plan, node), low_bits);
@@ -204,11 +227,12 @@ static __always_inline int put_body(const struct gf_codes_plan *plan,
 		}
 		put_unaligned_le16((u16)rank, fine + sizeof(__le16) * chunk);
 		if (chunk == nr_chunks)
-			break;
+			return 0;
 
 		count = chunk_end(codes, node->count, start, chunk, low_bits) - start;
-		if (count > GF_CHUNK_MAX) {
-			put_link(&writer, (*next_child)++, low_bits);
+		if (is_cluster(codes + start, count, low_bits)) {
+			put_link(&writer, child->offset, low_bits);
+			child->offset += size_of(plan, child->node++);
 			rank++;
 		} else {
 			put_highs(&writer, codes + start, count, codes[0], low_bits);
@@ -217,32 +241,28 @@ static __always_inline int put_body(const struct gf_codes_plan *plan,
 		}
 		start += count;
 	}
-	return 0;
 }
 
 static __always_inline int encode(const struct gf_codes_plan *plan, u8 *out)
 {
-	struct gf_disk_codes *disk = (struct gf_disk_codes *)out;
-	u64 offset = sizeof(*disk) + (u64)plan->nr_nodes * sizeof(*disk->nodes);
-	u32 next_child = 1;
+	struct next_child child = { plan->nodes + 1, size_of(plan, plan->nodes) };
 
-	disk->nr_nodes = cpu_to_le64(plan->nr_nodes);
 	for (u32 i = 0; i < plan->nr_nodes; i++) {
 		const struct gf_planned_node *node = &plan->nodes[i];
-		int err = put_body(plan, node, out + offset, &next_child);
+		int err;
 
-		if (err)
-			return err;
-		disk->nodes[i] = (struct gf_disk_node){
+		*(struct gf_disk_node *)out = (struct gf_disk_node){
 			.first = cpu_to_le64(plan->codes[node->start]),
 			.last = cpu_to_le64(plan->codes[node->start + node->count - 1]),
-			.offset = cpu_to_le64(offset),
 			.rank = cpu_to_le32(node->rank),
 			.low_bits = cpu_to_le32(node->low_bits),
 		};
-		offset += body_size(plan, node);
+		err = put_body(plan, node, out + sizeof(struct gf_disk_node), &child);
+		if (err)
+			return err;
+		out += size_of(plan, node);
 	}
-	memset(out + offset, 0, GF_CODES_PADDING);
+	memset(out, 0, GF_CODES_PADDING);
 	return 0;
 }
 

@@ -5,37 +5,42 @@
 /* High bits to a step. The rest of the window shows how a bucket goes on. */
 #define STEP 48
 
-/* Checks that the nodes' bodies fill the bytes exactly, so that they can be read. */
-static int check_layout(const struct gf_disk_codes *disk, u64 size)
+/* Nodes come in the order of their links, so each is measured when its link is reached. */
+struct walk {
+	const u8 *bytes;
+	u64 size; /* without the padding */
+	u64 measured; /* the nodes up to here lie within it */
+};
+
+static u32 total_rank(const u8 *node)
 {
-	u64 nr_nodes, offset;
+	return le32_to_cpu(((const struct gf_disk_node *)node)->rank);
+}
 
-	if (size < sizeof(*disk) + GF_CODES_PADDING)
-		return -EBADMSG;
-	size -= GF_CODES_PADDING;
-	nr_nodes = le64_to_cpu(disk->nr_nodes);
-	if (!nr_nodes || nr_nodes >> 32)
-		return -EBADMSG;
-	offset = sizeof(*disk) + nr_nodes * sizeof(*disk->nodes);
+static u64 size_of(const u8 *bytes)
+{
+	const struct gf_node node = gf_node_get(bytes);
 
-	for (u64 i = 0; i < nr_nodes && offset <= size; i++) {
-		const struct gf_disk_node *node = &disk->nodes[i];
-		u64 first = le64_to_cpu(node->first), last = le64_to_cpu(node->last);
-		u32 low_bits = le32_to_cpu(node->low_bits);
-		u64 nr_chunks;
+	return gf_node_size(node.last - node.first, total_rank(bytes), node.low_bits);
+}
 
-		if (first > last || low_bits > GF_MAX_LOW_BITS ||
-		    le64_to_cpu(node->offset) != offset)
-			return -EBADMSG;
-		nr_chunks = gf_nr_chunks(last - first, low_bits);
-		if (nr_chunks >> 32)
-			return -EBADMSG;
-		offset += gf_directory_size(nr_chunks) +
-			  gf_stream_size(nr_chunks, le32_to_cpu(node->rank), low_bits);
-		if (gf_interrupted_at(i))
-			return -EINTR;
-	}
-	return offset == size ? 0 : -EBADMSG;
+static bool measure_next(struct walk *walk)
+{
+	const struct gf_disk_node *node =
+		(const struct gf_disk_node *)(walk->bytes + walk->measured);
+	u64 first, last;
+	u32 low_bits;
+
+	if (walk->size - walk->measured < sizeof(*node))
+		return false;
+	first = le64_to_cpu(node->first);
+	last = le64_to_cpu(node->last);
+	low_bits = le32_to_cpu(node->low_bits);
+	if (first > last || low_bits > GF_MAX_LOW_BITS ||
+	    gf_nr_chunks(last - first, low_bits) >> 32)
+		return false;
+	walk->measured += gf_node_size(last - first, le32_to_cpu(node->rank), low_bits);
+	return walk->measured <= walk->size;
 }
 
 /* Whether the high bits mark every bucket, and buckets that get bisected are in order. */
@@ -70,36 +75,37 @@ static __always_inline bool chunk_valid(const struct gf_chunk *chunk, bool bmi2)
 	return seen == chunk->count;
 }
 
-/* The fall in low bits bounds the depth of the tree. */
-static bool child_fits(const struct gf_node *parent, u64 chunk, const struct gf_disk_node *child)
+static bool link_valid(struct walk *walk, const struct gf_node *parent, u64 chunk, u64 offset)
 {
-	u64 first = le64_to_cpu(child->first), last = le64_to_cpu(child->last);
+	struct gf_node child;
 
-	return first >= parent->first && last <= parent->last &&
-	       gf_chunk_of(parent, first) == chunk && gf_chunk_of(parent, last) == chunk &&
-	       le32_to_cpu(child->low_bits) + GF_CHILD_LOW_BITS_LESS <= parent->low_bits;
+	if (offset != walk->measured || !measure_next(walk))
+		return false;
+	child = gf_node_get(walk->bytes + offset);
+	/* The fall in low bits bounds the depth of the tree. */
+	return child.first >= parent->first && child.last <= parent->last &&
+	       gf_chunk_of(parent, child.first) == chunk &&
+	       gf_chunk_of(parent, child.last) == chunk &&
+	       child.low_bits + GF_CHILD_LOW_BITS_LESS <= parent->low_bits;
 }
 
-static __always_inline int check_node(const struct gf_disk_codes *disk, u64 number, u64 *next_child,
-				      bool bmi2)
+static __always_inline int check_node(struct walk *walk, const u8 *bytes, bool bmi2)
 {
-	const struct gf_node node = gf_node_get(disk, number);
+	const struct gf_node node = gf_node_get(bytes);
 	const u64 nr_chunks = gf_nr_chunks(node.last - node.first, node.low_bits);
-	const u32 end = le32_to_cpu(disk->nodes[number].rank);
+	const u32 end = total_rank(bytes);
 	u32 rank = 0;
 
 	for (u64 i = 0; i < nr_chunks; i++) {
 		const struct gf_chunk chunk = gf_chunk_get(&node, i);
-		u32 child;
+		u64 child;
 
 		if (chunk.rank != rank || chunk.count > min(end - rank, GF_CHUNK_MAX))
 			return -EBADMSG;
 		rank += chunk.count;
 
 		child = gf_chunk_child(&chunk);
-		if (child ? child != (*next_child)++ || child >= le64_to_cpu(disk->nr_nodes) ||
-				    !child_fits(&node, i, &disk->nodes[child]) :
-			    !chunk_valid(&chunk, bmi2))
+		if (child ? !link_valid(walk, &node, i, child) : !chunk_valid(&chunk, bmi2))
 			return -EBADMSG;
 		if (!(i & 0xff) && gf_interrupted())
 			return -EINTR;
@@ -107,51 +113,39 @@ static __always_inline int check_node(const struct gf_disk_codes *disk, u64 numb
 	return rank == end ? 0 : -EBADMSG;
 }
 
-static __always_inline int check_nodes(const struct gf_disk_codes *disk, bool bmi2)
+static GF_TARGET_BMI2 int check_node_bmi2(struct walk *walk, const u8 *bytes)
 {
-	u64 next_child = 1;
-
-	/* Each link leads to the next node in turn, so this reaches each node once. */
-	for (u64 i = 0; i < next_child; i++) {
-		int err = check_node(disk, i, &next_child, bmi2);
-
-		if (err)
-			return err;
-	}
-	return next_child == le64_to_cpu(disk->nr_nodes) ? 0 : -EBADMSG;
-}
-
-static GF_TARGET_BMI2 int check_nodes_bmi2(const struct gf_disk_codes *disk)
-{
-	return check_nodes(disk, true);
+	return check_node(walk, bytes, true);
 }
 
 int gf_codes_validate(const u8 *bytes, u64 size)
 {
-	const struct gf_disk_codes *disk = (const struct gf_disk_codes *)bytes;
-	int err = check_layout(disk, size);
+	struct walk walk = { bytes, size - GF_CODES_PADDING, 0 };
+	const bool bmi2 = gf_cpu_has_fast_bmi2();
 
-	if (err)
-		return err;
-	return gf_cpu_has_fast_bmi2() ? check_nodes_bmi2(disk) : check_nodes(disk, false);
+	if (size < GF_CODES_PADDING || !measure_next(&walk))
+		return -EBADMSG;
+	for (u64 at = 0; at < walk.measured; at += size_of(bytes + at)) {
+		int err = bmi2 ? check_node_bmi2(&walk, bytes + at) :
+				 check_node(&walk, bytes + at, false);
+
+		if (err)
+			return err;
+	}
+	return walk.measured == walk.size ? 0 : -EBADMSG;
 }
 
-void gf_codes_open(struct gf_codes *codes, const u8 *bytes)
+void gf_codes_open(struct gf_codes *codes, const u8 *bytes, u64 size)
 {
-	codes->disk = (const struct gf_disk_codes *)bytes;
-	codes->root = gf_node_get(codes->disk, 0);
+	*codes = (struct gf_codes){ gf_node_get(bytes), bytes, size };
 }
 
 void gf_codes_sizes(const struct gf_codes *codes, u64 *streams, u64 *index)
 {
-	*streams = 0;
-	*index = 0;
-	for (u64 i = 0; i < le64_to_cpu(codes->disk->nr_nodes); i++) {
-		const struct gf_node node = gf_node_get(codes->disk, i);
-		u64 nr_chunks = gf_nr_chunks(node.last - node.first, node.low_bits);
-		u32 rank = le32_to_cpu(codes->disk->nodes[i].rank);
+	const u64 size = codes->size - GF_CODES_PADDING;
 
-		*streams += gf_stream_size(nr_chunks, rank, node.low_bits);
-		*index += sizeof(struct gf_disk_node) + gf_directory_size(nr_chunks);
-	}
+	*index = 0;
+	for (const u8 *node = codes->bytes; node < codes->bytes + size; node += size_of(node))
+		*index += gf_node_get(node).stream - node;
+	*streams = size - *index;
 }

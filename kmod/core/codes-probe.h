@@ -9,9 +9,6 @@
 
 #include "codes.h"
 
-/* The high bits of a chunk with up to this many codes lie within three words. */
-#define GF_SHORT_CHUNK (3 * 64 - 7 - GF_MARKS)
-
 struct gf_bucket {
 	u64 index; /* of its first low */
 	u64 count;

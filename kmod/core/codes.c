@@ -70,18 +70,18 @@ static noinline bool chunks_any(const struct gf_codes *codes, const struct gf_no
 	const struct gf_chunk left = gf_chunk_get(node, gf_chunk_of(node, lo));
 	const struct gf_chunk right = gf_chunk_get(node, gf_chunk_of(node, hi));
 	const u64 within = gf_mask(node->low_bits + GF_BUCKET_BITS);
-	u32 child;
+	u64 child;
 
 	if (right.rank > left.rank + left.count)
 		return true;
 
 	child = gf_chunk_child(&left);
-	if (child ? lo <= le64_to_cpu(codes->disk->nodes[child].last) :
+	if (child ? lo <= gf_node_get(codes->bytes + child).last :
 		    chunk_any(&left, (lo - node->first) & within, within, false))
 		return true;
 
 	child = gf_chunk_child(&right);
-	return child ? hi >= le64_to_cpu(codes->disk->nodes[child].first) :
+	return child ? hi >= gf_node_get(codes->bytes + child).first :
 		       chunk_any(&right, 0, (hi - node->first) & within, false);
 }
 
@@ -93,7 +93,7 @@ static __always_inline bool any(const struct gf_codes *codes, u64 lo, u64 hi, bo
 	/* A node's first and last are codes themselves. */
 	while (lo > node->first && hi < node->last) {
 		struct gf_chunk chunk;
-		u32 child;
+		u64 child;
 
 		if (gf_chunk_of(node, lo) != gf_chunk_of(node, hi))
 			return chunks_any(codes, node, lo, hi);
@@ -101,7 +101,7 @@ static __always_inline bool any(const struct gf_codes *codes, u64 lo, u64 hi, bo
 		child = gf_chunk_child(&chunk);
 		if (!child)
 			return chunk_any(&chunk, lo - node->first, hi - node->first, bmi2);
-		below = gf_node_get(codes->disk, child);
+		below = gf_node_get(codes->bytes + child);
 		node = &below;
 	}
 	return hi >= node->first && lo <= node->last;

@@ -18,9 +18,9 @@
  * 65 * chunk + (L + 1) * rank. The directory has the rank of every 128th chunk in
  * 32 bits, and of every chunk modulo 2^16.
  *
- * More than GF_CHUNK_MAX codes would overflow that, and be slow to search. Such a
- * cluster becomes a child node with a smaller L. In its place stands a link: a
- * chunk with m = 1 whose high bits are a 0 and then the child's number.
+ * More than GF_CHUNK_MAX codes would overflow that, and a tight cluster is slow to
+ * search. Either becomes a child node with a smaller L. In its place stands a link: a
+ * chunk with m = 1 whose high bits are a 0 and then the child's offset in the set.
  */
 #ifndef GF_CODES_H
 #define GF_CODES_H
@@ -31,25 +31,22 @@
 #define GF_BUCKETS (1U << GF_BUCKET_BITS)
 #define GF_MARKS (GF_BUCKETS + 1)
 #define GF_CHUNK_MAX 511U
+/* The high bits of a chunk with up to this many codes lie within three words. */
+#define GF_SHORT_CHUNK (3 * 64 - 7 - GF_MARKS)
+#define GF_LINK_BITS 48
 #define GF_COARSE_BITS 7
 #define GF_MAX_LOW_BITS GF_WINDOW
-/* A child has 8 times the density of its parent, or more. */
+/* A child has at least this many low bits fewer than its parent. */
 #define GF_CHILD_LOW_BITS_LESS 3
 /* Zeros after the last stream, so that word loads stay in bounds. */
 #define GF_CODES_PADDING 32
 
+/* The directory and the stream follow, then the next node, breadth first. */
 struct gf_disk_node {
 	__le64 first;
 	__le64 last;
-	__le64 offset; /* of the directory, which the stream follows */
 	__le32 rank; /* of the stream's end */
 	__le32 low_bits;
-} __packed;
-
-/* Then come each node's directory and stream, in the same order, and the padding. */
-struct gf_disk_codes {
-	__le64 nr_nodes;
-	struct gf_disk_node nodes[];
 } __packed;
 
 struct gf_node {
@@ -63,7 +60,8 @@ struct gf_node {
 
 struct gf_codes {
 	struct gf_node root;
-	const struct gf_disk_codes *disk;
+	const u8 *bytes;
+	u64 size;
 };
 
 struct gf_chunk {
@@ -110,13 +108,21 @@ static inline u64 gf_stream_size(u64 nr_chunks, u64 rank, unsigned int low_bits)
 	return (GF_MARKS * nr_chunks + (low_bits + 1) * rank + 7) >> 3;
 }
 
-static __always_inline struct gf_node gf_node_get(const struct gf_disk_codes *disk, u64 number)
+static inline u64 gf_node_size(u64 span, u64 rank, unsigned int low_bits)
 {
-	const struct gf_disk_node *stored = &disk->nodes[number];
+	const u64 nr_chunks = gf_nr_chunks(span, low_bits);
+
+	return sizeof(struct gf_disk_node) + gf_directory_size(nr_chunks) +
+	       gf_stream_size(nr_chunks, rank, low_bits);
+}
+
+static __always_inline struct gf_node gf_node_get(const u8 *bytes)
+{
+	const struct gf_disk_node *stored = (const struct gf_disk_node *)bytes;
 	struct gf_node node = {
 		.first = le64_to_cpu(stored->first),
 		.last = le64_to_cpu(stored->last),
-		.coarse = (const u8 *)disk + le64_to_cpu(stored->offset),
+		.coarse = bytes + sizeof(*stored),
 		.low_bits = le32_to_cpu(stored->low_bits),
 	};
 	u64 nr_chunks = gf_nr_chunks(node.last - node.first, node.low_bits);
@@ -146,15 +152,15 @@ static __always_inline struct gf_chunk gf_chunk_get(const struct gf_node *node, 
 	};
 }
 
-/* The child that @chunk links to, or 0, which is the root, if it is no link. */
-static __always_inline u32 gf_chunk_child(const struct gf_chunk *chunk)
+/* The offset of the child that @chunk links to or, if it is no link, 0. */
+static __always_inline u64 gf_chunk_child(const struct gf_chunk *chunk)
 {
 	u64 bits;
 
 	if (likely(chunk->count != 1))
 		return 0;
 	bits = gf_bits_at(chunk->stream, chunk->at);
-	return bits & 1 ? 0 : (u32)(bits >> 1);
+	return bits & 1 ? 0 : (bits >> 1) & gf_mask(GF_LINK_BITS);
 }
 
 /* The first bit of the low at @index. */
@@ -176,6 +182,7 @@ struct gf_codes_plan {
 	const u64 *codes;
 	struct gf_planned_node *nodes;
 	u32 nr_nodes;
+	u32 max_nodes;
 	u64 size; /* bytes */
 };
 
@@ -193,7 +200,7 @@ void gf_codes_plan_free(struct gf_codes_plan *plan);
 int gf_codes_validate(const u8 *bytes, u64 size);
 
 /* @bytes must be valid. */
-void gf_codes_open(struct gf_codes *codes, const u8 *bytes);
+void gf_codes_open(struct gf_codes *codes, const u8 *bytes, u64 size);
 
 /* The bytes of the streams, and of the directories and nodes. */
 void gf_codes_sizes(const struct gf_codes *codes, u64 *streams, u64 *index);

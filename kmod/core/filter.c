@@ -6,8 +6,11 @@
 /* A range of more hash blocks is "maybe". Its false-positive bound is 1 anyway. */
 #define MAX_PIECES 16
 
-/* In a batch, this many probes start between one step of a probe and its next. */
-#define LEAD 7
+/* In a batch, how many later probes have begun when a probe takes each further step. */
+#define LAG_LOCATE 5
+#define LAG_LINK 8
+#define LAG_DESCEND 11
+#define LAG_FINISH 15
 #define RING 16
 
 /* The first step has found an interval of codes within the root's. */
@@ -223,60 +226,98 @@ int gf_filter_probe(const struct gf_filter *filter, const struct gf_range *range
 				      probe_one_portable(filter, range);
 }
 
-/* A batch's middle step: follows the directory, and links, to the chunk of the first code. */
-static __always_inline void locate(const struct gf_codes *codes, struct flight *flight)
+/* A batch's second step: finds the chunk of the first code, and fetches it. */
+static __always_inline void locate(const struct gf_node *node, struct flight *flight)
 {
-	const u64 lo = flight->codes.lo;
-	struct gf_chunk chunk = gf_chunk_get(&codes->root, gf_chunk_of(&codes->root, lo));
-	u64 distance = lo - codes->root.first;
-	u32 child;
+	const struct gf_chunk chunk = gf_chunk_get(node, gf_chunk_of(node, flight->codes.lo));
+	const u64 distance = flight->codes.lo - node->first;
 
-	while (unlikely(child = gf_chunk_child(&chunk))) {
-		const struct gf_node node = gf_node_get(codes->disk, child);
-
-		if (lo < node.first || lo + flight->codes.extra > node.last)
-			break;
-		chunk = gf_chunk_get(&node, gf_chunk_of(&node, lo));
-		distance = lo - node.first;
-	}
 	gf_chunk_prefetch(&chunk, distance);
-	flight->distance = distance;
 	flight->chunk = chunk;
+	flight->distance = distance;
 }
 
-/* Probes @filter with @ranges or, if @mixed, runs @probes. */
-static __always_inline void probe_many(const struct gf_filter *filter,
-				       const struct gf_range *ranges, const struct gf_probe *probes,
-				       bool mixed, size_t count, u8 *restrict answers, bool bmi2)
+/* Two more steps, for a chunk that may be a link: fetch the child, then locate in it. */
+static __always_inline void fetch_child(const struct gf_codes *codes, const struct flight *flight)
 {
+	const u8 *child = codes->bytes + gf_chunk_child(&flight->chunk);
+
+	__builtin_prefetch(child);
+	__builtin_prefetch(child + 2 * sizeof(struct gf_disk_node));
+}
+
+static __always_inline void descend(const struct gf_codes *codes, struct flight *flight)
+{
+	for (u64 child; (child = gf_chunk_child(&flight->chunk));) {
+		const struct gf_node node = gf_node_get(codes->bytes + child);
+
+		if (flight->codes.lo < node.first ||
+		    flight->codes.lo + flight->codes.extra > node.last)
+			break;
+		locate(&node, flight);
+	}
+}
+
+/* The probes if it is mixed, and otherwise one filter's ranges. */
+struct batch {
+	const struct gf_filter *filter;
+	const struct gf_range *ranges;
+	const struct gf_probe *probes;
+	bool mixed;
+};
+
+static __always_inline const struct gf_filter *filter_of(struct batch batch, size_t i)
+{
+	return batch.mixed ? batch.probes[i].filter : batch.filter;
+}
+
+static __always_inline void probe_many(struct batch batch, size_t count, u8 *restrict answers,
+				       bool bmi2)
+{
+	/* Bit n is set if the probe that began n turns ago is unanswered, or may be at a link. */
+	u64 pending = 0, linked = 0;
 	struct flight ring[RING];
 
-	/* An index that would be negative wraps, and so fails its test. */
-	for (size_t i = 0; i < count + 2 * LEAD; i++) {
-		const size_t second = i - LEAD, third = second - LEAD;
-
+	for (size_t i = 0; i < count || pending & gf_mask(LAG_FINISH + 1);
+	     i++, pending <<= 1, linked <<= 1) {
 		if (likely(i < count)) {
-			const struct gf_filter *its = mixed ? probes[i].filter : filter;
-			const struct gf_range *range = mixed ? probes[i].range : &ranges[i];
+			const struct gf_filter *filter = filter_of(batch, i);
+			const struct gf_range *range = batch.mixed ? batch.probes[i].range :
+								     &batch.ranges[i];
 			struct interval *codes = &ring[i % RING].codes;
+			enum gf_answer answer = begin_plain(filter, range, codes) ?
+							PENDING :
+							begin(filter, range, codes);
 
-			answers[i] = begin_plain(its, range, codes) ? PENDING :
-								      begin(its, range, codes);
-			if (likely(answers[i] == PENDING))
-				gf_node_prefetch(&its->codes.root, codes->lo);
+			if (likely(answer == PENDING)) {
+				gf_node_prefetch(&filter->codes.root, codes->lo);
+				pending |= 1;
+			} else {
+				answers[i] = answer;
+			}
 		}
-		if (likely(second < count && answers[second] == PENDING))
-			locate(mixed ? &probes[second].filter->codes : &filter->codes,
-			       &ring[second % RING]);
-		if (likely(third < count && answers[third] == PENDING)) {
-			const struct flight *flight = &ring[third % RING];
+		if (likely(pending & BIT_ULL(LAG_LOCATE))) {
+			struct flight *flight = &ring[(i - LAG_LOCATE) % RING];
+
+			locate(&filter_of(batch, i - LAG_LOCATE)->codes.root, flight);
+			if (unlikely(flight->chunk.count == 1))
+				linked |= BIT_ULL(LAG_LOCATE);
+		}
+		if (unlikely(linked & BIT_ULL(LAG_LINK)))
+			fetch_child(&filter_of(batch, i - LAG_LINK)->codes,
+				    &ring[(i - LAG_LINK) % RING]);
+		if (unlikely(linked & BIT_ULL(LAG_DESCEND)))
+			descend(&filter_of(batch, i - LAG_DESCEND)->codes,
+				&ring[(i - LAG_DESCEND) % RING]);
+		if (likely(pending & BIT_ULL(LAG_FINISH))) {
+			const struct flight *flight = &ring[(i - LAG_FINISH) % RING];
 			const struct interval *codes = &flight->codes;
 			bool found;
 
 			if (!finish(&flight->chunk, flight->distance, codes->extra, &found, bmi2))
-				found = probe_codes(mixed ? probes[third].filter : filter,
-						    codes->lo, codes->lo + codes->extra);
-			answers[third] = found ? GF_MAYBE : GF_EMPTY;
+				found = probe_codes(filter_of(batch, i - LAG_FINISH), codes->lo,
+						    codes->lo + codes->extra);
+			answers[i - LAG_FINISH] = found ? GF_MAYBE : GF_EMPTY;
 		}
 	}
 }
@@ -285,7 +326,7 @@ static GF_TARGET_BMI2 void probe_ranges_bmi2(const struct gf_filter *filter,
 					     const struct gf_range *ranges, size_t count,
 					     u8 *restrict answers)
 {
-	probe_many(filter, ranges, NULL, false, count, answers, true);
+	probe_many((struct batch){ filter, ranges, NULL, false }, count, answers, true);
 }
 
 void gf_filter_probe_ranges(const struct gf_filter *filter, const struct gf_range *ranges,
@@ -294,13 +335,13 @@ void gf_filter_probe_ranges(const struct gf_filter *filter, const struct gf_rang
 	if (filter->bmi2)
 		probe_ranges_bmi2(filter, ranges, count, answers);
 	else
-		probe_many(filter, ranges, NULL, false, count, answers, false);
+		probe_many((struct batch){ filter, ranges, NULL, false }, count, answers, false);
 }
 
 static GF_TARGET_BMI2 void probe_each_bmi2(const struct gf_probe *probes, size_t count,
 					   u8 *restrict answers)
 {
-	probe_many(NULL, NULL, probes, true, count, answers, true);
+	probe_many((struct batch){ NULL, NULL, probes, true }, count, answers, true);
 }
 
 void gf_filter_probe_each(const struct gf_probe *probes, size_t count, u8 *answers)
@@ -308,7 +349,7 @@ void gf_filter_probe_each(const struct gf_probe *probes, size_t count, u8 *answe
 	if (count && probes[0].filter->bmi2)
 		probe_each_bmi2(probes, count, answers);
 	else
-		probe_many(NULL, NULL, probes, true, count, answers, false);
+		probe_many((struct batch){ NULL, NULL, probes, true }, count, answers, false);
 }
 
 static bool maybe(const struct gf_filter *filter, u64 lo, u64 hi)

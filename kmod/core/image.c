@@ -125,7 +125,7 @@ static int load_codes(struct gf_filter *filter, const struct section *section, b
 	err = trusted ? 0 : gf_codes_validate(section->bytes, section->size);
 	if (err)
 		return err;
-	gf_codes_open(&filter->codes, section->bytes);
+	gf_codes_open(&filter->codes, section->bytes, section->size);
 	filter->has_codes = true;
 
 	if (shape->hashed) {
