@@ -47,22 +47,37 @@ struct baseline {
 		return ((at - (rank - 1)) << codes.wl | codes.low[rank - 1]) >= lo;
 	}
 
-	bool probe(uint64_t lo, uint64_t hi) const
+	bool any_by_rank(uint64_t lo, uint64_t hi) const
 	{
-		const uint64_t room = universe - 1 - lo % universe;
+		const sdsl::sd_vector<>::rank_1_type rank(&codes);
 
-		if (hi - lo >= universe)
-			return true;
-		if (hi - lo > room)
-			return probe_block(lo, lo + room) || probe_block(lo + room + 1, hi);
-		return probe_block(lo, hi);
+		return lo <= last_code && rank(std::min(hi, last_code) + 1) > rank(lo);
 	}
 
-	bool probe_block(uint64_t lo, uint64_t hi) const
+	using search = bool (baseline::*)(uint64_t, uint64_t) const;
+
+	template <search find> bool probe_block(uint64_t lo, uint64_t hi) const
 	{
 		const uint64_t first = hash(lo), last = first + (hi - lo);
 
-		return any(first, last) || (last >= universe && any(0, last - universe));
+		return (this->*find)(first, last) ||
+		       (last >= universe && (this->*find)(0, last - universe));
+	}
+
+	template <search find>
+	void probe(const grafite_range *ranges, size_t count, bool *maybe) const
+	{
+		for (size_t i = 0; i < count; i++) {
+			const uint64_t lo = ranges[i].lo.key, hi = ranges[i].hi.key;
+			const uint64_t room = universe - 1 - lo % universe;
+
+			if (hi - lo <= room)
+				maybe[i] = probe_block<find>(lo, hi);
+			else
+				maybe[i] = hi - lo >= universe ||
+					   probe_block<find>(lo, lo + room) ||
+					   probe_block<find>(lo + room + 1, hi);
+		}
 	}
 };
 
@@ -95,6 +110,11 @@ size_t baseline_bytes(const struct baseline *filter)
 void baseline_probe(const struct baseline *filter, const struct grafite_range *ranges, size_t count,
 		    bool *maybe)
 {
-	for (size_t i = 0; i < count; i++)
-		maybe[i] = filter->probe(ranges[i].lo.key, ranges[i].hi.key);
+	filter->probe<&baseline::any>(ranges, count, maybe);
+}
+
+void baseline_probe_by_rank(const struct baseline *filter, const struct grafite_range *ranges,
+			    size_t count, bool *maybe)
+{
+	filter->probe<&baseline::any_by_rank>(ranges, count, maybe);
 }

@@ -15,9 +15,13 @@ struct baseline *baseline_build(const uint64_t *keys, size_t count, unsigned int
 void baseline_free(struct baseline *baseline);
 size_t baseline_bytes(const struct baseline *baseline);
 
-/* One after the other, with the probe inlined in the loop. */
+/* One after the other, with the probe inlined in the loop. It takes one select. */
 void baseline_probe(const struct baseline *baseline, const struct grafite_range *ranges,
 		    size_t count, bool *maybe);
+
+/* The same answers from sd_vector's public interface alone: two ranks. */
+void baseline_probe_by_rank(const struct baseline *baseline, const struct grafite_range *ranges,
+			    size_t count, bool *maybe);
 
 #ifdef __cplusplus
 }

@@ -9,8 +9,8 @@
 #include "timing.h"
 
 #define BATCH_SIZE 256
-/* Binary search is slow enough to time on a share of the ranges. */
-#define SEARCH_SHARE 8
+/* The slowest contenders get a share of the ranges. */
+#define SLOW_SHARE 4
 #define PREFETCH_LEAD 32
 
 static void must(int error, const char *what)
@@ -133,6 +133,9 @@ static void run(const struct contest *contest, enum contender who,
 	case BASELINE:
 		baseline_probe(contest->baseline, ranges, count, maybe);
 		break;
+	case RANKS:
+		baseline_probe_by_rank(contest->baseline, ranges, count, maybe);
+		break;
 	case SEARCH:
 		for (size_t i = 0; i < count; i++)
 			maybe[i] = workload_holds_key(&contest->set, ranges[i].lo.key,
@@ -156,7 +159,9 @@ static void check(bool *const *maybe, size_t count, bool hold_keys)
 {
 	if (memcmp(maybe[SINGLE], maybe[BATCH], count) != 0)
 		errx(EXIT_FAILURE, "single and batched probes disagree");
-	if (share_of(maybe[SEARCH], count / SEARCH_SHARE) != hold_keys)
+	if (memcmp(maybe[BASELINE], maybe[RANKS], count / SLOW_SHARE) != 0)
+		errx(EXIT_FAILURE, "the baseline's two probes disagree");
+	if (share_of(maybe[SEARCH], count / SLOW_SHARE) != hold_keys)
 		errx(EXIT_FAILURE, "binary search gave a wrong answer");
 	if (hold_keys && share_of(maybe[SINGLE], count) < 1)
 		errx(EXIT_FAILURE, "the filter gave a wrong \"empty\"");
@@ -178,7 +183,7 @@ struct probe_result contest_probe(const struct contest *contest, enum range_kind
 
 	for (unsigned int round = 0; round < contest->rounds; round++) {
 		for (enum contender who = 0; who < NR_CONTENDERS; who++) {
-			size_t its = who == SEARCH ? count / SEARCH_SHARE : count;
+			size_t its = who == RANKS || who == SEARCH ? count / SLOW_SHARE : count;
 			double start = nanoseconds();
 
 			run(contest, who, ranges, its, maybe[who]);

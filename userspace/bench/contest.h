@@ -26,7 +26,7 @@ struct build_result {
 	double scratch_bytes;
 };
 
-enum contender { SINGLE, BATCH, BASELINE, SEARCH, LIMIT, NR_CONTENDERS };
+enum contender { SINGLE, BATCH, BASELINE, RANKS, SEARCH, LIMIT, NR_CONTENDERS };
 
 /* Per range. Every "maybe" on an empty range is a false positive. */
 struct probe_result {

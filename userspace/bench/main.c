@@ -30,8 +30,9 @@ static void print_legend(void)
 	printf("# %d bits per key; nanoseconds per key or range; * is the baseline\n", BITS);
 	printf("# build %-9s %9s %7s %7s %7s %7s %7s %7s\n", "keys", "count", "build", "load",
 	       "build*", "bits", "bits*", "scratch");
-	printf("# probe %-9s %9s %-12s %4s %7s %7s %7s %7s %7s %8s %8s\n", "keys", "count",
-	       "ranges", "l", "single", "batch", "probe*", "search", "limit", "rate", "rate*");
+	printf("# probe %-9s %9s %-12s %4s %7s %7s %7s %7s %7s %7s %8s %8s\n", "keys", "count",
+	       "ranges", "l", "single", "batch", "probe*", "ranks*", "search", "limit", "rate",
+	       "rate*");
 }
 
 static struct build_result report_build(struct contest *contest, enum key_kind keys)
@@ -133,6 +134,8 @@ static void run_headline(size_t count)
 						 HEADLINE_LENGTH, MILLION);
 
 	printf("build time over load time: %.1f\n", build.build / build.load);
+	printf("speedup over two ranks: single %.1f batch %.1f\n",
+	       probe.time[RANKS] / probe.time[SINGLE], probe.time[RANKS] / probe.time[BATCH]);
 	printf("speedup over baseline: single %.1f batch %.1f build %.1f\n",
 	       probe.time[BASELINE] / probe.time[SINGLE], probe.time[BASELINE] / probe.time[BATCH],
 	       build.baseline_build / build.build);

@@ -13,9 +13,11 @@ build/bench: $(call objects,$(addprefix userspace/bench/,main.c contest.c worklo
 		build/obj/userspace/bench/baseline.o build/libgrafite.a
 	$(CXX) $(LDFLAGS) $^ -lsdsl $(LIB_LIBS) -o $@
 
+# The library asks for huge pages, so the tunable gives the other contenders theirs.
 bench:
 	scripts/setup bench
 	$(MAKE) $(JOBS) tools build/bench
 	userspace/bench/text
-	bash -o pipefail -c 'build/bench "$$(scripts/geoip)" $(BENCH_MILLIONS) | tee build/bench.txt'
+	GLIBC_TUNABLES=glibc.malloc.hugetlb=1 bash -o pipefail -c \
+		'build/bench "$$(scripts/geoip)" $(BENCH_MILLIONS) | tee build/bench.txt'
 	gnuplot -c userspace/bench/speed.gnuplot build/bench.txt build/speed.png

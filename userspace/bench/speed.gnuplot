@@ -12,8 +12,9 @@ set grid
 set key outside right Left reverse
 rows = "< awk '$1 == \"probe\" && $2 == \"uniform\" && $4 == \"adversarial\" && $5 == 32 && !seen[$3]++' " . ARG1
 set style data linespoints
-plot rows using 3:9 title "binary search" lw 2, \
+plot rows using 3:10 title "binary search" lw 2, \
+     rows using 3:9 title "baseline, two ranks" lw 2, \
      rows using 3:8 title "baseline" lw 2, \
      rows using 3:6 title "single probe" lw 2, \
      rows using 3:7 title "batched probe" lw 2, \
-     rows using 3:10 title "one random load" lw 2 dt 2 lc "gray40"
+     rows using 3:11 title "one random load" lw 2 dt 2 lc "gray40"

@@ -84,7 +84,8 @@ static uint64_t scan(struct demo *demo, uint32_t flags, const struct grafite_ran
 
 static int compare_keys(const void *a, const void *b)
 {
-	return (*(const uint64_t *)a > *(const uint64_t *)b) - (*(const uint64_t *)a < *(const uint64_t *)b);
+	return (*(const uint64_t *)a > *(const uint64_t *)b) -
+	       (*(const uint64_t *)a < *(const uint64_t *)b);
 }
 
 static bool table_agrees(const struct key_set *table, const struct grafite_range *range,
