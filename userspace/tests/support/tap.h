@@ -25,7 +25,7 @@ int tap_main(int argc, char **argv, const struct tap_case *cases, size_t count,
 		return tap_main(argc, argv, cases, sizeof(cases) / sizeof(*(cases)), cleanup); \
 	}
 
-_Noreturn void tap_skip(const char *why);
+void tap_skip(const char *why) __attribute__((noreturn));
 void tap_check(int holds, const char *text, const char *file, int line);
 void tap_check_equal(long long got, long long want, const char *text, const char *file, int line);
 
