@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: MIT
+/* Rows in memory. */
+#include <errno.h>
+#include <stdlib.h>
+
+#include "eventd.h"
+
+int key_compare(const struct grafite_key *a, const struct grafite_key *b)
+{
+	if (a->group != b->group)
+		return a->group < b->group ? -1 : 1;
+	return (a->key > b->key) - (a->key < b->key);
+}
+
+int rows_append(struct rows *rows, const struct row *row)
+{
+	if (rows->count == rows->room) {
+		size_t room = 2 * rows->room + 16;
+		struct row *at = reallocarray(rows->at, room, sizeof(*at));
+
+		if (!at)
+			return -ENOMEM;
+		rows->at = at;
+		rows->room = room;
+	}
+	rows->at[rows->count++] = *row;
+	return 0;
+}
+
+/* Appends those of @from that lie in the range. */
+int rows_select(struct rows *rows, const struct row *from, size_t count,
+		const struct grafite_range *range)
+{
+	int error = 0;
+
+	for (size_t i = 0; i < count && !error; i++)
+		if (key_compare(&from[i].key, &range->lo) >= 0 &&
+		    key_compare(&from[i].key, &range->hi) <= 0)
+			error = rows_append(rows, &from[i]);
+	return error;
+}
+
+/* Among equal keys, the newest row comes first. */
+static int by_key_then_age(const void *a, const void *b)
+{
+	const struct row *x = *(const struct row *const *)a, *y = *(const struct row *const *)b;
+
+	return key_compare(&x->key, &y->key) ?: (x < y) - (x > y);
+}
+
+/* Sorts rows that were appended oldest first, and keeps the newest of each key. */
+int rows_settle(struct rows *rows)
+{
+	const struct row **order = calloc(rows->count + 1, sizeof(void *));
+	struct rows settled = { calloc(rows->count + 1, sizeof(struct row)), 0, rows->count + 1 };
+
+	if (!order || !settled.at) {
+		free(order);
+		free(settled.at);
+		return -ENOMEM;
+	}
+	for (size_t i = 0; i < rows->count; i++)
+		order[i] = &rows->at[i];
+	qsort(order, rows->count, sizeof(void *), by_key_then_age);
+	for (size_t i = 0; i < rows->count; i++)
+		if (!i || key_compare(&order[i - 1]->key, &order[i]->key))
+			settled.at[settled.count++] = *order[i];
+	free(order);
+	free(rows->at);
+	*rows = settled;
+	return 0;
+}
+
+void rows_drop_tombstones(struct rows *rows)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < rows->count; i++)
+		if (rows->at[i].value[0])
+			rows->at[kept++] = rows->at[i];
+	rows->count = kept;
+}
