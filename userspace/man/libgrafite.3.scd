@@ -1,0 +1,129 @@
+libgrafite(3)
+
+; SPDX-License-Identifier: MIT
+
+# NAME
+
+libgrafite - range filters, in memory and behind a dm-grafite device
+
+# SYNOPSIS
+
+*#include <grafite.h>*
+
+cc ... $(pkg-config --cflags --libs grafite)
+
+# DESCRIPTION
+
+A filter tells whether a range may hold a key. "Empty" is never wrong. A key is
+a 64-bit group and a 64-bit key part, and a range includes both its ends.
+
+This page is an overview; _grafite.h_ has the prototypes and the details. The
+library never prints or exits. Threads may share a filter or a device; a
+transaction or a result belongs to one thread at a time. Zero a struct that has
+a _size_ member, and set that to its *sizeof*. Functions that free accept NULL.
+
+*grafite_version*(), *grafite_strerror*()
+	The version of the running library; the meaning of an error.
+
+## Keys
+
+*grafite_range_of*()
+	A range within one group.
+
+*grafite_encode_i64*(), *grafite_decode_i64*(), *grafite_encode_time*()
+	Signed integers and ISO 8601 times as key parts of the same order.
+
+*grafite_encode_string*(), *grafite_encode_name*()
+	The first 16 bytes of a string as a key; a name as a group.
+
+## Filters
+
+These need neither the module nor any privilege.
+
+*grafite_build*(), *grafite_build_grouped*(), *grafite_filter_free*()
+	Build a filter from keys in any order, and free it.
+
+*grafite_filter_image*(), *grafite_filter_open*()
+	A filter as bytes to store; validate such bytes and use them in place.
+	Opening reads the whole image, so keep the filter.
+
+*grafite_probe*(), *grafite_probe_batch*()
+	Ask about one range, or many: 0 is "empty" and 1 is "maybe".
+
+*grafite_filter_describe*(), *grafite_filter_bound*()
+	What a filter holds; how often it may wrongly say "maybe".
+
+## Tuning
+
+*grafite_tune*(), *grafite_tune_grouped*(), *grafite_tuning_free*()
+	Measure candidate filters on a sample of ranges, and free the outcome.
+
+*grafite_tuning_describe*(), *grafite_tuning_candidate*()
+	Whether a filter helps and which is best; one candidate's rates.
+
+*grafite_tuning_options*()
+	The options that build a candidate.
+
+## Devices
+
+*grafite_open*(), *grafite_bind*(), *grafite_close*()
+	Open a device by path or by descriptor, and close it. O_RDONLY allows
+	queries, and O_RDWR commits too.
+
+*grafite_device_fd*(), *grafite_device_info*()
+	The descriptor for its data; its limits and counters.
+
+## Transactions
+
+Write an extent's data before adding it. A tombstone is a key. After a boot, the
+first commit must hold all of a keyspace's extents.
+
+*grafite_begin*(), *grafite_end*()
+	Start a transaction on a keyspace; discard what it has not committed.
+
+*grafite_add*(), *grafite_add_unfiltered*(), *grafite_drop*()
+	Add an extent with a filter or with bounds alone; drop one.
+
+*grafite_commit*(), *grafite_culprit*()
+	Publish all of it or nothing; the extent that a failure is about.
+
+## Queries
+
+*grafite_query*()
+	The spans that may hold keys of many ranges, with no I/O.
+
+*grafite_read*()
+	The spans of one range, and their bytes, read in parallel.
+
+*grafite_result_free*()
+	Free a result. Until then, later calls reuse its memory.
+
+*grafite_list*(), *grafite_listing_free*(), *grafite_keyspace_types*()
+	A keyspace's extents; the types in which it takes bounds.
+
+## Plain reads
+
+*grafite_occupancy_set*(), *grafite_occupancy_drop*()
+	Set or drop the filter of the blocks that hold data. Both need
+	CAP_SYS_ADMIN.
+
+# RETURN VALUE
+
+A function that can fail returns a negative errno. _linux/dm-grafite.h_ lists
+their meanings. No error means "empty", and a daemon must expect these:
+
+*-ENODATA*
+	The keyspace has had no commit. Load its extents.
+
+*-ESTALE*
+	The device's table was replaced. Open it anew and load the extents.
+
+*-EUCLEAN*
+	A read met a stale or unknown extent. The spans' flags tell which.
+
+*-ENOPKG*
+	The module is not loaded.
+
+# SEE ALSO
+
+*grafitectl*(8), and _docs/daemons.md_ in the source
