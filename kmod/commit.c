@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A commit first checks everything, and then does only what cannot fail. */
+#include "bounds.h"
 #include "catalog.h"
 #include "trace.h"
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* An extent, and the trees that find extents by id and by key. The caller locks them. */
+/* An extent, and the tree that finds extents by id. The caller locks it. */
 #ifndef GF_EXTENT_H
 #define GF_EXTENT_H
 
@@ -64,11 +64,5 @@ bool gf_ids_insert(struct rb_root *ids, struct gf_extent *extent);
 struct gf_extent *gf_ids_find(const struct rb_root *ids, u64 id);
 /* The extent with the least id that is at least @id. */
 struct gf_extent *gf_ids_from(const struct rb_root *ids, u64 id);
-
-void gf_bounds_insert(struct rb_root *bounds, struct gf_extent *extent);
-void gf_bounds_remove(struct rb_root *bounds, struct gf_extent *extent);
-/* The extents whose bounds meet @range, by first key. */
-struct gf_extent *gf_bounds_first(const struct rb_root *bounds, const struct gf_range *range);
-struct gf_extent *gf_bounds_next(struct gf_extent *extent, const struct gf_range *range);
 
 #endif

@@ -9,6 +9,7 @@
  */
 #include <linux/rculist.h>
 
+#include "bounds.h"
 #include "search.h"
 
 struct step {
