@@ -145,6 +145,23 @@ static void times_count_in_their_own_grain(struct kunit *test)
 	gf_free(keys);
 }
 
+static void signed_units_start_at_multiples(struct kunit *test)
+{
+	static const u64 keys[] = { 3, SIGN - 1, SIGN + 5999, U64_MAX };
+	const struct gf_options options = { .types.key = GF_KEY_TIME,
+					    .bits = 64,
+					    .resolution = 1000 };
+	struct gf_filter filter;
+
+	model_build(test, &filter, keys, ARRAY_SIZE(keys), &options);
+	KUNIT_ASSERT_EQ(test, model_probe(&filter, 0, 3), 1);
+	KUNIT_ASSERT_EQ(test, model_probe(&filter, SIGN - 1000, SIGN - 1000), 1);
+	KUNIT_ASSERT_EQ(test, model_probe(&filter, SIGN, SIGN + 4999), 0);
+	KUNIT_ASSERT_EQ(test, model_probe(&filter, SIGN + 5000, SIGN + 5000), 1);
+	KUNIT_ASSERT_EQ(test, model_probe(&filter, SIGN + 6000, SIGN + 6999), 0);
+	gf_free(filter.image);
+}
+
 static struct gf_shape shape_of(struct kunit *test, enum model_kind kind, struct gf_options options,
 				int want)
 {
@@ -239,6 +256,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(wide_ranges_around_few_keys),
 	KUNIT_CASE(signed_keys_and_backwards_ranges),
 	KUNIT_CASE(times_count_in_their_own_grain),
+	KUNIT_CASE(signed_units_start_at_multiples),
 	KUNIT_CASE(exact_whenever_it_fits),
 	KUNIT_CASE(bits_follow_the_rate),
 	KUNIT_CASE(bucketing_fits_its_budget),

@@ -40,9 +40,9 @@ const struct golden golden[] = {
 	{ "prefix",
 	  MODEL_UNIFORM,
 	  300,
-	  { .seed = 4, .bits = 5, .resolution = 1000 },
+	  { .seed = 4, .bits = 5, .resolution = 1000, .types.key = GF_KEY_TIME },
 	  false,
-	  0x15db8c48 },
+	  0xafd55772 },
 };
 
 void golden_build(struct kunit *test, const struct golden *recipe, struct model *model,

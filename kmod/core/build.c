@@ -14,15 +14,6 @@ struct builder {
 	u32 nr_codes;
 };
 
-static u64 gcd64(u64 a, u64 b)
-{
-	while (b) {
-		div64_u64_rem(a, b, &a);
-		swap(a, b);
-	}
-	return a;
-}
-
 /* Finds the bounds, stride and distinct keys, or gives -EAGAIN if they are unsorted. */
 static __always_inline int survey_as(struct builder *builder, bool want_stride, bool grouped)
 {
@@ -37,7 +28,7 @@ static __always_inline int survey_as(struct builder *builder, bool want_stride, 
 		if (gf_key_less(key, last))
 			return -EAGAIN;
 		if (unlikely(stride != 1))
-			stride = gcd64(max(key.key, last.key) - min(key.key, last.key), stride);
+			stride = gf_gcd(gf_key_distance(key.key, last.key), stride);
 		distinct += !gf_key_equal(key, last);
 		least = grouped ? min(least, key.key) : least;
 		greatest = grouped ? max(greatest, key.key) : key.key;
@@ -48,7 +39,7 @@ static __always_inline int survey_as(struct builder *builder, bool want_stride, 
 	builder->shape.bounds = (struct gf_range){ first, last };
 	builder->shape.least = least;
 	builder->shape.greatest = greatest;
-	builder->shape.stride = stride ? stride : 1;
+	gf_shape_set_units(&builder->shape, stride ? stride : 1, builder->shape.resolution);
 	builder->shape.nr_keys = distinct;
 	builder->shape.nr_units = distinct;
 	return 0;
@@ -138,9 +129,7 @@ static int try_resolution(struct builder *builder, u64 resolution)
 	struct gf_codes_plan plan;
 	int err;
 
-	shape->resolution = resolution;
-	if (resolution > 1)
-		shape->stride = 1;
+	gf_shape_set_units(shape, resolution > 1 ? 1 : shape->stride, resolution);
 	err = list_units(builder);
 	if (!err)
 		err = gf_codes_plan(&plan, builder->codes, builder->nr_codes);

@@ -28,6 +28,17 @@ struct flight {
 	struct gf_chunk chunk;
 };
 
+void gf_shape_set_units(struct gf_shape *shape, u64 stride, u64 resolution)
+{
+	shape->stride = stride;
+	shape->resolution = resolution;
+	/* Units start at multiples of the resolution in the keys' own type: on whole seconds, say.
+	 */
+	div64_u64_rem(gf_key_zero(shape->types.key), resolution, &shape->origin);
+	if (stride > 1)
+		shape->origin = shape->least;
+}
+
 u64 gf_units_in(const struct gf_shape *shape, u64 values)
 {
 	u64 rest, whole = div64_u64_rem(values - 1, shape->stride * shape->resolution, &rest);

@@ -35,6 +35,7 @@ struct gf_shape {
 	u64 nr_units;
 	u64 stride; /* this or the resolution is 1 */
 	u64 resolution;
+	u64 origin; /* the key part at which unit 0 starts */
 	u64 seed;
 	struct gf_types types;
 	unsigned int bits;
@@ -59,13 +60,16 @@ struct gf_probe {
 	const struct gf_range *range;
 };
 
+/* Needs the shape's types and least key part. */
+void gf_shape_set_units(struct gf_shape *shape, u64 stride, u64 resolution);
+
 /* The unit of a key part, which must lie on the stride's grid. */
 static __always_inline u64 gf_unit(const struct gf_shape *shape, u64 key)
 {
 	if (likely((shape->stride | shape->resolution) == 1))
 		return key;
-	return shape->stride > 1 ? div64_u64(key - shape->least, shape->stride) :
-				   div64_u64(key, shape->resolution);
+	return div64_u64(max(key, shape->origin) - shape->origin,
+			 shape->stride * shape->resolution);
 }
 
 /* The most units that a range of @values, at least one, can meet. */

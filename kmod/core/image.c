@@ -111,7 +111,10 @@ static bool load_shape(struct gf_shape *shape, const struct section *section)
 		.bits = disk->bits,
 		.hashed = disk->hashed,
 	};
-	return shape_valid(shape);
+	if (!shape_valid(shape))
+		return false;
+	gf_shape_set_units(shape, shape->stride, shape->resolution);
+	return true;
 }
 
 static int load_codes(struct gf_filter *filter, const struct section *section, bool trusted)

@@ -45,6 +45,26 @@ static inline bool gf_ranges_meet(const struct gf_range *a, const struct gf_rang
 	return !gf_key_less(a->hi, b->lo) && !gf_key_less(b->hi, a->lo);
 }
 
+/* The key part that stands for the value 0. */
+static inline u64 gf_key_zero(enum gf_key_type type)
+{
+	return type == GF_KEY_I64 || type == GF_KEY_TIME ? BIT_ULL(63) : 0;
+}
+
+static inline u64 gf_key_distance(u64 a, u64 b)
+{
+	return max(a, b) - min(a, b);
+}
+
+static inline u64 gf_gcd(u64 a, u64 b)
+{
+	while (b) {
+		div64_u64_rem(a, b, &a);
+		swap(a, b);
+	}
+	return a;
+}
+
 /* Whether @types exist, and allow keys up to @last. */
 static inline bool gf_types_valid(struct gf_types types, struct gf_key last)
 {

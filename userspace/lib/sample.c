@@ -116,24 +116,18 @@ void gf_sample_free(struct gf_sample *sample)
 	free(sample->near.ranges);
 }
 
-static u64 gcd(u64 a, u64 b)
-{
-	while (b) {
-		a %= b;
-		swap(a, b);
-	}
-	return a;
-}
-
-u64 gf_sample_alignment(const struct gf_sample *sample)
+u64 gf_sample_alignment(const struct gf_sample *sample, u64 zero)
 {
 	u64 divisor = 0;
 
 	for (size_t i = 0; i < sample->choosing.count && divisor != 1; i++) {
 		const struct gf_range *range = &sample->choosing.ranges[i];
 
-		/* A range that is open at the top wraps to 0, which suits any divisor. */
-		divisor = gcd(gcd(divisor, range->lo.key), range->hi.key + 1);
+		/* An open end suits any divisor. */
+		if (range->lo.key)
+			divisor = gf_gcd(divisor, gf_key_distance(range->lo.key, zero));
+		if (range->hi.key != U64_MAX)
+			divisor = gf_gcd(divisor, gf_key_distance(range->hi.key + 1, zero));
 	}
 	return divisor;
 }

@@ -30,16 +30,19 @@ struct tuner {
 	struct grafite_tuning *tuning;
 };
 
-static u64 count_units(const struct gf_keys *keys, u64 resolution)
+static u64 count_units(const struct tuner *tuner, u64 resolution)
 {
+	struct gf_shape shape = { .types.key = tuner->options.key_type };
+	const struct gf_keys *keys = &tuner->keys;
 	struct gf_key last = gf_keys_at(keys, 0);
 	u64 count = 1;
 
-	last.key /= resolution;
+	gf_shape_set_units(&shape, 1, resolution);
+	last.key = gf_unit(&shape, last.key);
 	for (u32 i = 1; i < keys->count; i++) {
 		struct gf_key unit = gf_keys_at(keys, i);
 
-		unit.key /= resolution;
+		unit.key = gf_unit(&shape, unit.key);
 		count += !gf_key_equal(unit, last);
 		last = unit;
 	}
@@ -51,7 +54,7 @@ static double count_maybe(const struct grafite_filter *filter, const struct gf_r
 	size_t count = 0;
 
 	for (size_t i = 0; i < list->count; i++)
-		count += gf_filter_probe(&filter->core, &list->ranges[i]) == GF_MAYBE;
+		count += gf_filter_probe(&filter->core, &list->ranges[i]);
 	return (double)count;
 }
 
@@ -153,7 +156,7 @@ static int try_resolution(struct tuner *tuner, u64 resolution)
 		err = fit_bits(tuner, GF_MAX_BITS, &options, &filter);
 	}
 	if (!err && !filter) {
-		options.bits = gf_bits_within(budget, count_units(&tuner->keys, resolution));
+		options.bits = gf_bits_within(budget, count_units(tuner, resolution));
 		err = fit_bits(tuner, GF_MIN_BITS, &options, &filter);
 	}
 	if (!err && filter)
@@ -185,7 +188,7 @@ static int try_prefixes(struct tuner *tuner)
 {
 	const u64 budget = tuner->tuning->info.nr_keys * tuner->options.bits;
 	const u64 best = gf_sample_best_prefix(&tuner->sample, &tuner->keys, budget);
-	const u64 grid = gf_sample_alignment(&tuner->sample);
+	const u64 grid = gf_sample_alignment(&tuner->sample, gf_key_zero(tuner->options.key_type));
 	const bool grid_is_new = grid != best / 2 && grid != best && grid != best * 2;
 	const u64 resolutions[] = { best / 2, best, best * 2, grid_is_new ? grid : 0 };
 	int err = 0;
@@ -220,7 +223,7 @@ static enum grafite_verdict judge(const struct grafite_tuning *tuning)
 static int compare_filters(struct tuner *tuner)
 {
 	const struct gf_sample *sample = &tuner->sample;
-	const u64 nr_keys = count_units(&tuner->keys, 1);
+	const u64 nr_keys = count_units(tuner, 1);
 	struct grafite_tuning *tuning = tuner->tuning;
 	int err;
 
