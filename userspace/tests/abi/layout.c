@@ -1,0 +1,310 @@
+// SPDX-License-Identifier: MIT
+/* What released programs rely on. Only a size may change here, and only upwards. */
+#include <grafite.h>
+
+#define VALUE(name, value) _Static_assert((name) == (value), #name)
+#define SIZE(type, size) _Static_assert(sizeof(struct type) == (size), #type)
+#define FIELD(type, field, at) _Static_assert(offsetof(struct type, field) == (at), #type "." #field)
+
+VALUE(GRAFITE_IOC_BIND, 0xfdc0);
+VALUE(GRAFITE_IOC_STAGE, 0xfdc1);
+VALUE(GRAFITE_IOC_COMMIT, 0xfdc2);
+VALUE(GRAFITE_IOC_QUERY, 0xfdc3);
+VALUE(GRAFITE_IOC_READ, 0xfdc4);
+VALUE(GRAFITE_IOC_LIST, 0xfdc5);
+VALUE(GRAFITE_IOC_INFO, 0xfdc6);
+VALUE(GRAFITE_IOC_OCCUPANCY, 0xfdc7);
+
+VALUE(GRAFITE_KEY_U64, 0);
+VALUE(GRAFITE_KEY_I64, 1);
+VALUE(GRAFITE_KEY_TIME, 2);
+VALUE(GRAFITE_KEY_STRING, 3);
+VALUE(GRAFITE_GROUP_NONE, 0);
+VALUE(GRAFITE_GROUP_U64, 1);
+VALUE(GRAFITE_GROUP_NAME, 2);
+VALUE(GRAFITE_MODE_NONE, 0);
+VALUE(GRAFITE_MODE_HASHED, 1);
+VALUE(GRAFITE_MODE_EXACT, 2);
+VALUE(GRAFITE_MODE_BUCKETING, 3);
+VALUE(GRAFITE_MODE_PREFIX, 4);
+VALUE(GRAFITE_SOURCE_IMAGE, 0);
+VALUE(GRAFITE_SOURCE_KEYS, 1);
+VALUE(GRAFITE_SOURCE_BOUNDS, 2);
+VALUE(GRAFITE_BUILD_SEED, 1);
+VALUE(GRAFITE_BUILD_HASH, 2);
+VALUE(GRAFITE_BUILD_BUCKETING, 4);
+VALUE(GRAFITE_COMMIT_REPLACE, 1);
+VALUE(GRAFITE_COMMIT_IF_VERSION, 2);
+VALUE(GRAFITE_SPAN_STALE, 1);
+VALUE(GRAFITE_SPAN_UNKNOWN, 2);
+VALUE(GRAFITE_QUERY_IF_VERSION, 1);
+VALUE(GRAFITE_QUERY_LISTED, 2);
+VALUE(GRAFITE_QUERY_FIRST, 4);
+VALUE(GRAFITE_QUERY_LAST, 8);
+VALUE(GRAFITE_QUERY_NO_FILTER, 16);
+VALUE(GRAFITE_PLAIN_READS_OFF, 0);
+VALUE(GRAFITE_PLAIN_READS_OBSERVE, 1);
+VALUE(GRAFITE_PLAIN_READS_ON, 2);
+VALUE(GRAFITE_OCCUPANCY_TRUST, 1);
+VALUE(GRAFITE_OCCUPANCY_DROP, 2);
+VALUE(GRAFITE_VERDICT_HELPS, 0);
+VALUE(GRAFITE_VERDICT_FEW_EMPTY, 1);
+VALUE(GRAFITE_VERDICT_FEW_BITS, 2);
+VALUE(GRAFITE_VERDICT_NO_FIT, 3);
+VALUE(GRAFITE_ADD_VERIFY, 1);
+
+SIZE(grafite_key, 16);
+FIELD(grafite_key, group, 0);
+FIELD(grafite_key, key, 8);
+
+SIZE(grafite_range, 32);
+FIELD(grafite_range, lo, 0);
+FIELD(grafite_range, hi, 16);
+
+SIZE(grafite_fence, 24);
+FIELD(grafite_fence, first, 0);
+FIELD(grafite_fence, offset, 16);
+
+SIZE(grafite_ioc_bind, 16);
+FIELD(grafite_ioc_bind, size, 0);
+FIELD(grafite_ioc_bind, flags, 4);
+FIELD(grafite_ioc_bind, fd, 8);
+FIELD(grafite_ioc_bind, reserved, 12);
+
+SIZE(grafite_ioc_stage, 88);
+FIELD(grafite_ioc_stage, size, 0);
+FIELD(grafite_ioc_stage, flags, 4);
+FIELD(grafite_ioc_stage, id, 8);
+FIELD(grafite_ioc_stage, offset, 16);
+FIELD(grafite_ioc_stage, length, 24);
+FIELD(grafite_ioc_stage, data, 32);
+FIELD(grafite_ioc_stage, count, 40);
+FIELD(grafite_ioc_stage, stride, 48);
+FIELD(grafite_ioc_stage, source, 52);
+FIELD(grafite_ioc_stage, key_type, 53);
+FIELD(grafite_ioc_stage, group_type, 54);
+FIELD(grafite_ioc_stage, bits, 55);
+FIELD(grafite_ioc_stage, resolution, 56);
+FIELD(grafite_ioc_stage, seed, 64);
+FIELD(grafite_ioc_stage, fences, 72);
+FIELD(grafite_ioc_stage, nr_fences, 80);
+FIELD(grafite_ioc_stage, fence_stride, 84);
+
+SIZE(grafite_ioc_commit, 40);
+FIELD(grafite_ioc_commit, size, 0);
+FIELD(grafite_ioc_commit, flags, 4);
+FIELD(grafite_ioc_commit, keyspace, 8);
+FIELD(grafite_ioc_commit, nr_drops, 12);
+FIELD(grafite_ioc_commit, drops, 16);
+FIELD(grafite_ioc_commit, version, 24);
+FIELD(grafite_ioc_commit, culprit, 32);
+
+SIZE(grafite_span, 40);
+FIELD(grafite_span, id, 0);
+FIELD(grafite_span, offset, 8);
+FIELD(grafite_span, length, 16);
+FIELD(grafite_span, buffer_offset, 24);
+FIELD(grafite_span, range, 32);
+FIELD(grafite_span, flags, 36);
+
+SIZE(grafite_scope, 32);
+FIELD(grafite_scope, flags, 0);
+FIELD(grafite_scope, keyspace, 4);
+FIELD(grafite_scope, version, 8);
+FIELD(grafite_scope, ids, 16);
+FIELD(grafite_scope, nr_ids, 24);
+FIELD(grafite_scope, reserved, 28);
+
+SIZE(grafite_cursor, 24);
+FIELD(grafite_cursor, done, 0);
+FIELD(grafite_cursor, within, 4);
+FIELD(grafite_cursor, next, 8);
+FIELD(grafite_cursor, stamp, 16);
+
+SIZE(grafite_ioc_query, 104);
+FIELD(grafite_ioc_query, size, 0);
+FIELD(grafite_ioc_query, work, 4);
+FIELD(grafite_ioc_query, scope, 8);
+FIELD(grafite_ioc_query, ranges, 40);
+FIELD(grafite_ioc_query, nr_ranges, 48);
+FIELD(grafite_ioc_query, range_stride, 52);
+FIELD(grafite_ioc_query, spans, 56);
+FIELD(grafite_ioc_query, max_spans, 64);
+FIELD(grafite_ioc_query, span_stride, 68);
+FIELD(grafite_ioc_query, nr_spans, 72);
+FIELD(grafite_ioc_query, reserved, 76);
+FIELD(grafite_ioc_query, cursor, 80);
+
+SIZE(grafite_ioc_read, 112);
+FIELD(grafite_ioc_read, size, 0);
+FIELD(grafite_ioc_read, nr_spans, 4);
+FIELD(grafite_ioc_read, scope, 8);
+FIELD(grafite_ioc_read, range, 40);
+FIELD(grafite_ioc_read, spans, 72);
+FIELD(grafite_ioc_read, max_spans, 80);
+FIELD(grafite_ioc_read, span_stride, 84);
+FIELD(grafite_ioc_read, buffer, 88);
+FIELD(grafite_ioc_read, buffer_size, 96);
+FIELD(grafite_ioc_read, buffer_used, 104);
+
+SIZE(grafite_extent, 96);
+FIELD(grafite_extent, id, 0);
+FIELD(grafite_extent, offset, 8);
+FIELD(grafite_extent, length, 16);
+FIELD(grafite_extent, bounds, 24);
+FIELD(grafite_extent, nr_keys, 56);
+FIELD(grafite_extent, resolution, 64);
+FIELD(grafite_extent, memory, 72);
+FIELD(grafite_extent, version, 80);
+FIELD(grafite_extent, nr_fences, 88);
+FIELD(grafite_extent, mode, 92);
+FIELD(grafite_extent, bits, 93);
+FIELD(grafite_extent, flags, 94);
+
+SIZE(grafite_ioc_list, 56);
+FIELD(grafite_ioc_list, size, 0);
+FIELD(grafite_ioc_list, flags, 4);
+FIELD(grafite_ioc_list, keyspace, 8);
+FIELD(grafite_ioc_list, total, 12);
+FIELD(grafite_ioc_list, version, 16);
+FIELD(grafite_ioc_list, first_id, 24);
+FIELD(grafite_ioc_list, extents, 32);
+FIELD(grafite_ioc_list, max_extents, 40);
+FIELD(grafite_ioc_list, extent_stride, 44);
+FIELD(grafite_ioc_list, nr_extents, 48);
+FIELD(grafite_ioc_list, key_type, 52);
+FIELD(grafite_ioc_list, group_type, 53);
+FIELD(grafite_ioc_list, reserved, 54);
+
+SIZE(grafite_info, 176);
+FIELD(grafite_info, size, 0);
+FIELD(grafite_info, flags, 4);
+FIELD(grafite_info, interface_version, 8);
+FIELD(grafite_info, image_version, 12);
+FIELD(grafite_info, device_size, 16);
+FIELD(grafite_info, backing_offset, 24);
+FIELD(grafite_info, backing_size, 32);
+FIELD(grafite_info, block_size, 40);
+FIELD(grafite_info, plain_reads, 44);
+FIELD(grafite_info, max_keyspaces, 48);
+FIELD(grafite_info, max_extents, 52);
+FIELD(grafite_info, max_memory, 56);
+FIELD(grafite_info, memory, 64);
+FIELD(grafite_info, nr_keyspaces, 72);
+FIELD(grafite_info, nr_extents, 76);
+FIELD(grafite_info, nr_stale, 80);
+FIELD(grafite_info, nr_staged, 84);
+FIELD(grafite_info, queries, 88);
+FIELD(grafite_info, ruled_out_by_bounds, 96);
+FIELD(grafite_info, ruled_out_by_filter, 104);
+FIELD(grafite_info, passed, 112);
+FIELD(grafite_info, bytes_read, 120);
+FIELD(grafite_info, epoch, 128);
+FIELD(grafite_info, occupancy_size, 136);
+FIELD(grafite_info, occupancy_resolution, 144);
+FIELD(grafite_info, plain_bytes, 152);
+FIELD(grafite_info, plain_bytes_skipped, 160);
+FIELD(grafite_info, plain_holes, 168);
+
+SIZE(grafite_ioc_occupancy, 32);
+FIELD(grafite_ioc_occupancy, size, 0);
+FIELD(grafite_ioc_occupancy, flags, 4);
+FIELD(grafite_ioc_occupancy, epoch, 8);
+FIELD(grafite_ioc_occupancy, image, 16);
+FIELD(grafite_ioc_occupancy, image_size, 24);
+
+/* The library's own structs have pointers, so they are pinned for 64 bits. */
+#ifdef __LP64__
+
+SIZE(grafite_options, 88);
+FIELD(grafite_options, size, 0);
+FIELD(grafite_options, flags, 4);
+FIELD(grafite_options, bits, 8);
+FIELD(grafite_options, key_type, 12);
+FIELD(grafite_options, group_type, 16);
+FIELD(grafite_options, data_crc, 20);
+FIELD(grafite_options, resolution, 24);
+FIELD(grafite_options, seed, 32);
+FIELD(grafite_options, rate, 40);
+FIELD(grafite_options, range, 48);
+FIELD(grafite_options, data_length, 56);
+FIELD(grafite_options, fences, 64);
+FIELD(grafite_options, nr_fences, 72);
+FIELD(grafite_options, has_data_crc, 80);
+FIELD(grafite_options, reserved, 84);
+
+SIZE(grafite_filter_info, 176);
+FIELD(grafite_filter_info, size, 0);
+FIELD(grafite_filter_info, image_version, 4);
+FIELD(grafite_filter_info, mode, 8);
+FIELD(grafite_filter_info, bits, 12);
+FIELD(grafite_filter_info, key_type, 16);
+FIELD(grafite_filter_info, group_type, 20);
+FIELD(grafite_filter_info, nr_keys, 24);
+FIELD(grafite_filter_info, nr_units, 32);
+FIELD(grafite_filter_info, bounds, 40);
+FIELD(grafite_filter_info, least, 72);
+FIELD(grafite_filter_info, greatest, 80);
+FIELD(grafite_filter_info, resolution, 88);
+FIELD(grafite_filter_info, stride, 96);
+FIELD(grafite_filter_info, universe, 104);
+FIELD(grafite_filter_info, seed, 112);
+FIELD(grafite_filter_info, code_bytes, 120);
+FIELD(grafite_filter_info, index_bytes, 128);
+FIELD(grafite_filter_info, fence_bytes, 136);
+FIELD(grafite_filter_info, image_bytes, 144);
+FIELD(grafite_filter_info, nr_fences, 152);
+FIELD(grafite_filter_info, data_length, 160);
+FIELD(grafite_filter_info, data_crc, 168);
+FIELD(grafite_filter_info, has_data, 172);
+FIELD(grafite_filter_info, has_data_crc, 173);
+FIELD(grafite_filter_info, reserved, 174);
+
+SIZE(grafite_tuning_info, 64);
+FIELD(grafite_tuning_info, size, 0);
+FIELD(grafite_tuning_info, verdict, 4);
+FIELD(grafite_tuning_info, nr_candidates, 8);
+FIELD(grafite_tuning_info, best, 12);
+FIELD(grafite_tuning_info, nr_keys, 16);
+FIELD(grafite_tuning_info, budget_bytes, 24);
+FIELD(grafite_tuning_info, nr_outside, 32);
+FIELD(grafite_tuning_info, nr_occupied, 40);
+FIELD(grafite_tuning_info, nr_empty, 48);
+FIELD(grafite_tuning_info, nr_held_out, 56);
+
+SIZE(grafite_candidate, 48);
+FIELD(grafite_candidate, size, 0);
+FIELD(grafite_candidate, mode, 4);
+FIELD(grafite_candidate, resolution, 8);
+FIELD(grafite_candidate, image_bytes, 16);
+FIELD(grafite_candidate, rate, 24);
+FIELD(grafite_candidate, near_rate, 32);
+FIELD(grafite_candidate, spared, 40);
+
+SIZE(grafite_place, 24);
+FIELD(grafite_place, id, 0);
+FIELD(grafite_place, offset, 8);
+FIELD(grafite_place, length, 16);
+
+SIZE(grafite_request, 32);
+FIELD(grafite_request, size, 0);
+FIELD(grafite_request, flags, 4);
+FIELD(grafite_request, keyspace, 8);
+FIELD(grafite_request, nr_ids, 12);
+FIELD(grafite_request, version, 16);
+FIELD(grafite_request, ids, 24);
+
+SIZE(grafite_result, 32);
+FIELD(grafite_result, version, 0);
+FIELD(grafite_result, nr_spans, 8);
+FIELD(grafite_result, spans, 16);
+FIELD(grafite_result, data, 24);
+
+SIZE(grafite_listing, 32);
+FIELD(grafite_listing, version, 0);
+FIELD(grafite_listing, key_type, 8);
+FIELD(grafite_listing, group_type, 12);
+FIELD(grafite_listing, nr_extents, 16);
+FIELD(grafite_listing, extents, 24);
+
+#endif
