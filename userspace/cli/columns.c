@@ -41,12 +41,12 @@ enum status columns_begin(struct columns *columns, const struct key_layout *layo
 
 static struct label list_fields(const struct row *row)
 {
-	struct label list = format_label("'%.*s'", SHOWN(row->fields[0]));
+	struct label list = format_label("'%s'", shown(row->fields[0]).text);
 
 	for (size_t i = 1; i < row->count; i++) {
 		if (strlen(list.text) + row->fields[i].length + 16 > sizeof(list.text))
 			return format_label("%s, ...", list.text);
-		list = format_label("%s, '%.*s'", list.text, SHOWN(row->fields[i]));
+		list = format_label("%s, '%s'", list.text, shown(row->fields[i]).text);
 	}
 	return list;
 }
@@ -105,13 +105,13 @@ static enum status guess_header(const struct columns *columns, enum grafite_key_
 	if (type == GRAFITE_KEY_STRING)
 		return fail_at(
 			&row->position,
-			"'%.*s' could be a key or a column's name: give --header or --no-header",
-			SHOWN(field));
+			"'%s' could be a key or a column's name: give --header or --no-header",
+			shown(field).text);
 	why = parse_key(field, type, &key);
 	*header = why && is_column_name(field);
 	if (why && !*header)
-		return fail_at(&row->position, "key '%.*s' %s (give --header if this row is one)",
-			       SHOWN(field), why);
+		return fail_at(&row->position, "key '%s' %s (give --header if this row is one)",
+			       shown(field).text, why);
 	return STATUS_OK;
 }
 

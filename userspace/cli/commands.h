@@ -4,25 +4,19 @@
 
 #include "options.h"
 
-/* In the order of --help. Each is defined in its cmd_NAME.c. */
-/* clang-format off */
-#define COMMANDS(X)	\
-	X(build)	\
-	X(probe)	\
-	X(dump)		\
-	X(tune)		\
-	X(open)		\
-	X(close)	\
-	X(load)		\
-	X(drop)		\
-	X(query)	\
-	X(read)		\
-	X(scan)		\
-	X(list)		\
-	X(status)
-/* clang-format on */
-
-#define DECLARE_COMMAND(name) extern const struct command cmd_##name;
-COMMANDS(DECLARE_COMMAND)
+/* Each is defined in its cmd_NAME.c, and is listed in the table in main.c. */
+extern const struct command cmd_build;
+extern const struct command cmd_probe;
+extern const struct command cmd_dump;
+extern const struct command cmd_tune;
+extern const struct command cmd_open;
+extern const struct command cmd_close;
+extern const struct command cmd_load;
+extern const struct command cmd_drop;
+extern const struct command cmd_query;
+extern const struct command cmd_read;
+extern const struct command cmd_scan;
+extern const struct command cmd_list;
+extern const struct command cmd_status;
 
 #endif

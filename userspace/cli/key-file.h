@@ -35,7 +35,7 @@ const char *option_separator(const char *text, void *target); /* char */
 	.group_type = { .names = group_type_names, .value = GRAFITE_GROUP_U64 }, \
 }
 
-#define KEY_LAYOUT_OPTIONS(layout) \
+#define KEY_LAYOUT_OPTIONS(layout) { .target = (struct option_spec[]){ \
 	{ "format", "FORMAT", "text (the default), u64le or sosd", \
 	  option_choice, &(layout).format }, \
 	{ "key", "COL", "the keys' column: a number from 1, or a header's name", \
@@ -55,7 +55,9 @@ const char *option_separator(const char *text, void *target); /* char */
 	{ "no-comments", NULL, "lines that start with # are rows", \
 	  option_flag, &(layout).no_comments }, \
 	{ "ragged", NULL, "rows may differ in their number of fields", \
-	  option_flag, &(layout).ragged }
+	  option_flag, &(layout).ragged }, \
+	{}, \
+} }
 /* clang-format on */
 
 /**

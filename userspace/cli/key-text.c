@@ -103,8 +103,8 @@ static enum status take_comment(struct reader *reader, const struct row *row)
 	if (data && !row_is_remark(row))
 		return fail_at(
 			&row->position,
-			"'%.*s' could start a comment or a row: give --comments or --no-comments",
-			SHOWN(row->fields[0]));
+			"'%s' could start a comment or a row: give --comments or --no-comments",
+			shown(row->fields[0]).text);
 	if (!reader->doubtful_comments++)
 		reader->first_doubtful = row->position;
 	return STATUS_OK;
@@ -167,7 +167,7 @@ static enum status refuse_key(const struct reader *reader, const struct row *row
 	else if (reader->layout->key_column && row->count == 1 && text_has_any(field, " :") &&
 		 reader->file->types.key != GRAFITE_KEY_TIME)
 		hint = " (if these are several fields, give --separator)";
-	return fail_at(&row->position, "key '%.*s' %s%s", SHOWN(field), why, hint);
+	return fail_at(&row->position, "key '%s' %s%s", shown(field).text, why, hint);
 }
 
 static enum status refuse_order(const struct reader *reader, const struct row *row,
@@ -202,7 +202,7 @@ static enum status take_data(struct reader *reader, const struct row *row)
 		field = row->fields[reader->columns.group];
 		why = parse_group(field, types.group, &key);
 		if (why)
-			return fail_at(&row->position, "group '%.*s' %s", SHOWN(field), why);
+			return fail_at(&row->position, "group '%s' %s", shown(field).text, why);
 	}
 	if (key_file_breaks_order(reader->file, key))
 		return refuse_order(reader, row, key);
@@ -217,8 +217,8 @@ static enum status take_first(struct reader *reader, const struct row *row)
 	if (status || !header)
 		return status ?: take_data(reader, row);
 	reader->header = (struct shape){ row->position.line, row_filled(row), row->count };
-	note_at(&row->position, "skipped the header; the keys are in column %zu, '%.*s'",
-		reader->columns.key + 1, SHOWN(row->fields[reader->columns.key]));
+	note_at(&row->position, "skipped the header; the keys are in column %zu, '%s'",
+		reader->columns.key + 1, shown(row->fields[reader->columns.key]).text);
 	return STATUS_OK;
 }
 

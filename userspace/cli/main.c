@@ -6,8 +6,11 @@
 #include "commands.h"
 #include "report.h"
 
-#define LIST_COMMAND(name) &cmd_##name,
-static const struct command *const commands[] = { COMMANDS(LIST_COMMAND) };
+/* In the order of --help. */
+static const struct command *const commands[] = {
+	&cmd_build, &cmd_probe, &cmd_dump, &cmd_tune, &cmd_open, &cmd_close,  &cmd_load,
+	&cmd_drop,  &cmd_query, &cmd_read, &cmd_scan, &cmd_list, &cmd_status, NULL,
+};
 
 static void print_overview(FILE *stream)
 {
@@ -15,7 +18,7 @@ static void print_overview(FILE *stream)
 	      "Builds range filters, and manages the dm-grafite devices that use them to\n"
 	      "answer empty key ranges with no I/O.\n\nCommands:\n",
 	      stream);
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+	for (size_t i = 0; commands[i]; i++)
 		fprintf(stream, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
 	fputs("\nExample:\n"
 	      "  grafitectl build data.csv --key 1 --fences 4K -o data.grf\n"
@@ -46,7 +49,7 @@ static enum status run(int argc, char **argv)
 		printf("grafitectl %s\n", grafite_version());
 		return STATUS_OK;
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+	for (size_t i = 0; commands[i]; i++)
 		if (!strcmp(argv[0], commands[i]->name))
 			return command_run(commands[i], argc, argv);
 	return fail(STATUS_INPUT, "unknown command '%s': see 'grafitectl --help'", argv[0]);

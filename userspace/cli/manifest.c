@@ -51,10 +51,10 @@ static enum status add_entry(struct array *entries, const char *manifest, const 
 			"is not 'ID BYTES FILTER', such as '1 64M run.grf': quote a path with commas, and put # before a title");
 	why = parse_u64(fields[FIELD_ID], &entry.place.id);
 	if (why)
-		return fail_at(&row->position, "id '%.*s' %s", SHOWN(fields[FIELD_ID]), why);
+		return fail_at(&row->position, "id '%s' %s", shown(fields[FIELD_ID]).text, why);
 	why = parse_size(fields[FIELD_OFFSET], &entry.place.offset);
 	if (why)
-		return fail_at(&row->position, "offset '%.*s' %s", SHOWN(fields[FIELD_OFFSET]),
+		return fail_at(&row->position, "offset '%s' %s", shown(fields[FIELD_OFFSET]).text,
 			       why);
 	if (entries->count == GRAFITE_MAX_EXTENTS)
 		return fail_at(&row->position, "more than %u extents, the limit of a device",

@@ -172,7 +172,7 @@ static enum status fail_syntax(const struct map *map, const char *wanted)
 	if (!found.length)
 		return fail_at(&map->position, "the map is cut short: expected %s", wanted);
 	found.length = strcspn(found.bytes, "\r\n");
-	return fail_at(&map->position, "found '%.*s': expected %s", SHOWN(found), wanted);
+	return fail_at(&map->position, "found '%s': expected %s", shown(found).text, wanted);
 }
 
 static enum status read_entry(struct map *map, struct json_tokener *tokener)

@@ -20,11 +20,6 @@ const char *parse_size(struct text text, uint64_t *bytes);
 /* Such as 250ms or 1h. A bare number is nanoseconds. */
 const char *parse_duration(struct text text, uint64_t *ns);
 
-/* A short string that is returned by value: format_size(n).text lasts for its statement. */
-struct label {
-	char text[128];
-};
-
 struct label format_label(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Rounded, for people. */

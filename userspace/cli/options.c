@@ -9,6 +9,7 @@
 #define FIRST_LONG_OPTION 256
 
 static const struct command *running;
+static struct option_spec specs[MAX_OPTIONS + 1];
 
 const char *option_flag(const char *text __attribute__((unused)), void *target)
 {
@@ -94,7 +95,7 @@ static void print_help(void)
 {
 	print_usage(stdout);
 	printf("\n%s\n\nOptions:\n", running->details);
-	for (const struct option_spec *spec = running->options; spec->name; spec++)
+	for (const struct option_spec *spec = specs; spec->name; spec++)
 		printf("  %-22s %s\n",
 		       format_label("%s--%s %s", strcmp(spec->name, "output") ? "" : "-o, ",
 				    spec->name, spec->value ?: "")
@@ -119,7 +120,7 @@ static const struct option_spec *find_option(const char *word)
 
 	word = text_starts(text_of(word), "-o") ? "output" : word + 2;
 	length = strcspn(word, "=");
-	for (const struct option_spec *spec = running->options; spec->name; spec++)
+	for (const struct option_spec *spec = specs; spec->name; spec++)
 		if (strlen(spec->name) == length && !strncmp(spec->name, word, length))
 			return spec;
 	return NULL;
@@ -146,15 +147,30 @@ static enum status store_option(int found, const char *word)
 	return STATUS_OK;
 }
 
+static void gather_specs(const struct option_spec *spec)
+{
+	size_t count = 0;
+
+	for (; spec->target && count < MAX_OPTIONS; spec++) {
+		const struct option_spec *nested = spec->target;
+
+		if (spec->name)
+			specs[count++] = *spec;
+		else
+			while (nested->name && count < MAX_OPTIONS)
+				specs[count++] = *nested++;
+	}
+}
+
 enum status command_run(const struct command *command, int argc, char **argv)
 {
 	struct option table[MAX_OPTIONS + 2] = { { "help", no_argument, NULL, 'h' } };
 	int count = 0;
 
 	running = command;
-	for (int i = 0; i < MAX_OPTIONS && command->options[i].name; i++)
-		table[i + 1] = (struct option){ command->options[i].name,
-						!!command->options[i].value, NULL,
+	gather_specs(command->options);
+	for (int i = 0; specs[i].name; i++)
+		table[i + 1] = (struct option){ specs[i].name, !!specs[i].value, NULL,
 						FIRST_LONG_OPTION + i };
 
 	/* Operands gather at the start of argv, over words that have been parsed. */

@@ -15,7 +15,7 @@
  * @value: what --help calls its value; NULL if it takes none
  * @help: one line about it
  * @parse: stores the value in @target, or says what is wrong as in number.h
- * @target: where
+ * @target: where. With no @name, a further table of options, to be taken in at this place.
  */
 struct option_spec {
 	const char *name;
@@ -32,7 +32,7 @@ struct option_spec {
  * @usage: what follows its name, with one line for each form
  * @details: a paragraph for --help
  * @example: command lines, less "grafitectl"
- * @options: its options, ended by one with no name
+ * @options: its options, ended by an empty one
  * @min_operands: how many operands it takes at least
  * @max_operands: and at most
  * @run: runs it, with its options stored. NULL follows the last operand.

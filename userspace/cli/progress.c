@@ -10,7 +10,7 @@
 
 #define INTERVAL_MS 200
 
-static bool shown;
+static bool visible;
 
 static bool is_due(void)
 {
@@ -33,7 +33,7 @@ void progress_step(const char *task)
 		return;
 	fprintf(stderr, "\r\033[K%s", task);
 	fflush(stderr);
-	shown = true;
+	visible = true;
 }
 
 void progress_update(const char *task, uint64_t done, uint64_t total)
@@ -52,9 +52,9 @@ void progress_update(const char *task, uint64_t done, uint64_t total)
 
 void progress_clear(void)
 {
-	if (!shown)
+	if (!visible)
 		return;
 	fputs("\r\033[K", stderr);
 	fflush(stderr);
-	shown = false;
+	visible = false;
 }

@@ -28,7 +28,7 @@ static enum status parse_bound(const struct position *position, struct text text
 {
 	const char *why = parse_key(type == GRAFITE_KEY_STRING ? text : text_trim(text), type, key);
 
-	return why ? fail_at(position, "bound '%.*s' %s", SHOWN(text), why) : STATUS_OK;
+	return why ? fail_at(position, "bound '%s' %s", shown(text).text, why) : STATUS_OK;
 }
 
 /* Strings that differ only past their 16th byte have the same key. */
@@ -55,8 +55,8 @@ static enum status add_range(struct reader *reader, const struct position *posit
 	    parse_bound(position, bounds[1], type, &range->hi))
 		return STATUS_INPUT;
 	if (is_reversed(bounds, type, range))
-		return fail_at(position, "LO '%.*s' is above HI '%.*s': the lower bound goes first",
-			       SHOWN(bounds[0]), SHOWN(bounds[1]));
+		return fail_at(position, "LO '%s' is above HI '%s': the lower bound goes first",
+			       shown(bounds[0]).text, shown(bounds[1]).text);
 	reader->count++;
 	return STATUS_OK;
 }
@@ -66,7 +66,7 @@ static enum status set_group(struct reader *reader, const struct position *posit
 {
 	const char *why = parse_group(group, reader->types.group, &reader->group);
 
-	return why ? fail_at(position, "group '%.*s' %s", SHOWN(group), why) : STATUS_OK;
+	return why ? fail_at(position, "group '%s' %s", shown(group).text, why) : STATUS_OK;
 }
 
 /* Any word is a string, so among strings only the usual names make a header. */
@@ -89,8 +89,8 @@ static enum status skip_header(const struct row *row, const struct text *bounds)
 {
 	if (text_is(bounds[0], "group") || text_is(bounds[1], "group") || text_is(bounds[0], "hi"))
 		return fail_at(&row->position, "the columns must be in the order [GROUP] LO HI");
-	note_at(&row->position, "skipped the header, with '%.*s' as LO and '%.*s' as HI",
-		SHOWN(bounds[0]), SHOWN(bounds[1]));
+	note_at(&row->position, "skipped the header, with '%s' as LO and '%s' as HI",
+		shown(bounds[0]).text, shown(bounds[1]).text);
 	return STATUS_OK;
 }
 
@@ -103,8 +103,8 @@ static enum status take_comment(const struct reader *reader, const struct row *r
 		return STATUS_OK;
 	return fail_at(
 		&row->position,
-		"'%.*s' could start a comment or a range: put a space after the #, or quote it",
-		SHOWN(row->fields[0]));
+		"'%s' could start a comment or a range: put a space after the #, or quote it",
+		shown(row->fields[0]).text);
 }
 
 static enum status refuse_width(const struct reader *reader, const struct row *row)

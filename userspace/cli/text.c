@@ -5,6 +5,18 @@
 #include <wchar.h>
 #include <wctype.h>
 
+#define SHOWN_BYTES 80
+
+struct label shown(struct text text)
+{
+	bool cut = text.length > SHOWN_BYTES;
+	struct label label;
+
+	snprintf(label.text, sizeof(label.text), "%.*s%s", cut ? SHOWN_BYTES : (int)text.length,
+		 text.bytes, cut ? "..." : "");
+	return label;
+}
+
 bool text_starts(struct text text, const char *prefix)
 {
 	return text.length >= strlen(prefix) && !memcmp(text.bytes, prefix, strlen(prefix));

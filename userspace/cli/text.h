@@ -12,8 +12,13 @@ struct text {
 	size_t length;
 };
 
-/* The arguments of "%.*s", for as much of a text as a message has room for. */
-#define SHOWN(text) (int)((text).length < 80 ? (text).length : 80), (text).bytes
+/* A short string that is returned by value: shown(text).text lasts for its statement. */
+struct label {
+	char text[128];
+};
+
+/* As much of a text as a message has room for. */
+struct label shown(struct text text);
 
 static inline struct text text_of(const char *string)
 {
