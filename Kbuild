@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 
 ccflags-y := -I$(src)/uapi -I$(src)/kmod
+ccflags-y += $(if $(wildcard $(srctree)/include/linux/unaligned.h),-DGF_HAVE_LINUX_UNALIGNED_H)
 
 obj-m += dm-grafite.o
 dm-grafite-y := $(addprefix kmod/core/,build.o codes.o codes-encode.o codes-load.o fences.o \

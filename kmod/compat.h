@@ -3,7 +3,8 @@
 #ifndef GF_COMPAT_H
 #define GF_COMPAT_H
 
-#if __has_include(<linux/unaligned.h>)
+/* Kbuild looks for the header, because sparse has no __has_include. */
+#ifdef GF_HAVE_LINUX_UNALIGNED_H
 #include <linux/unaligned.h>
 #else
 #include <asm/unaligned.h>

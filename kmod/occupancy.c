@@ -109,7 +109,7 @@ static __always_inline bool is_data(const struct gf_occupancy *occupancy,
 	const struct gf_range range = { { 0, block }, { 0, block } };
 
 	return test_bit(block / REGION_BLOCKS, occupancy->written) ||
-	       gf_filter_probe(filter, &range) == GF_MAYBE;
+	       gf_filter_probe(filter, &range);
 }
 
 /* The first block in [first, last] that can hold data, or last + 1. */

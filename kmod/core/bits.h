@@ -21,7 +21,8 @@ static __always_inline u64 gf_pdep(u64 bits, u64 mask)
 #else
 #define GF_TARGET_BMI2
 #define gf_cpu_has_fast_bmi2() false
-#define gf_pdep(bits, mask) 0
+/* Never reached. */
+#define gf_pdep(bits, mask) ((bits) & (mask))
 #endif
 
 /* How many bits gf_bits_at() is sure to return. */

@@ -235,7 +235,7 @@ static int list_hashed(struct builder *builder)
 	int err;
 
 	gf_hash_init(&pass.hash, shape->nr_units, shape->bits, shape->seed);
-	pass.shift = fls64(pass.hash.universe - 1) - split;
+	pass.shift = fls64((pass.hash.universe - 1) >> split);
 	nr_parts = ((pass.hash.universe - 1) >> pass.shift) + 1;
 	pass.next = gf_alloc(nr_parts * sizeof(*pass.next));
 	if (!pass.next)

@@ -57,10 +57,10 @@ static __always_inline bool chunk_valid(const struct gf_chunk *chunk, bool bmi2)
 	for (u32 at = 0; at < nr_highs; at += STEP) {
 		u64 zeros = ~gf_bits_at(chunk->stream, chunk->at + at) &
 			    gf_mask(min(nr_highs - at, (u32)GF_WINDOW));
-		u64 runs = zeros & zeros >> 1 & gf_mask(STEP);
+		u64 runs = zeros & (zeros >> 1) & gf_mask(STEP);
 
 		/* Leaves the codes that have a lane's worth of others after them. */
-		runs &= zeros >> min(lanes, 2U) & zeros >> min(lanes, 3U) & zeros >> lanes;
+		runs &= (zeros >> min(lanes, 2U)) & (zeros >> min(lanes, 3U)) & (zeros >> lanes);
 		for (; unlikely(runs); runs &= runs - 1) {
 			u32 index = seen + gf_popcount(zeros & gf_mask(__ffs64(runs)), bmi2);
 

@@ -10,12 +10,14 @@
 	{                                                                                          \
 		ONES(bits), ONES(bits) << (bits), (ONES(bits) << (bits)) - ONES(bits), COUNT(bits) \
 	}
-#define ROWS(n)                                                                       \
-	ROW(n), ROW((n) + 1), ROW((n) + 2), ROW((n) + 3), ROW((n) + 4), ROW((n) + 5), \
-		ROW((n) + 6), ROW((n) + 7)
 
 const struct gf_lanes gf_lanes[GF_MAX_LOW_BITS + 1] = {
-	ROWS(0), ROWS(8), ROWS(16), ROWS(24), ROWS(32), ROWS(40), ROWS(48), ROW(56),
+	ROW(0),	 ROW(1),  ROW(2),  ROW(3),  ROW(4),  ROW(5),  ROW(6),  ROW(7),	ROW(8),	 ROW(9),
+	ROW(10), ROW(11), ROW(12), ROW(13), ROW(14), ROW(15), ROW(16), ROW(17), ROW(18), ROW(19),
+	ROW(20), ROW(21), ROW(22), ROW(23), ROW(24), ROW(25), ROW(26), ROW(27), ROW(28), ROW(29),
+	ROW(30), ROW(31), ROW(32), ROW(33), ROW(34), ROW(35), ROW(36), ROW(37), ROW(38), ROW(39),
+	ROW(40), ROW(41), ROW(42), ROW(43), ROW(44), ROW(45), ROW(46), ROW(47), ROW(48), ROW(49),
+	ROW(50), ROW(51), ROW(52), ROW(53), ROW(54), ROW(55), ROW(56),
 };
 
 static __always_inline struct gf_bucket bucket_at(const struct gf_chunk *chunk, u64 distance,

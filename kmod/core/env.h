@@ -144,7 +144,7 @@ static inline u64 div64_u64_rem(u64 dividend, u64 divisor, u64 *remainder)
 static inline u64 mul_u64_u64_shr(u64 a, u64 b, unsigned int shift)
 {
 #ifdef __SIZEOF_INT128__
-	return (u64)(((unsigned __int128)a * b) >> shift);
+	return (u64)(((__uint128_t)a * b) >> shift);
 #else
 	u64 inner = (a >> 32) * (u32)b + ((u64)(u32)a * (u32)b >> 32);
 	u64 outer = (b >> 32) * (u32)a + (u32)inner;

@@ -13,9 +13,6 @@
 #define LAG_FINISH 15
 #define RING 16
 
-/* The first step has found an interval of codes within the root's. */
-#define PENDING ((enum gf_answer)8)
-
 struct interval {
 	u64 lo;
 	u64 extra; /* hi - lo */
@@ -132,17 +129,19 @@ static __always_inline bool hash_units(const struct gf_filter *filter, u64 group
 	       likely(codes->lo + codes->extra <= filter->codes.root.last);
 }
 
-/* The first step: answers, or finds @codes. */
-static __always_inline enum gf_answer begin(const struct gf_filter *filter,
-					    const struct gf_range *range, struct interval *codes)
+/* The first step: finds @codes, within the root's, or else gives the *@answer and false. */
+static __always_inline bool begin(const struct gf_filter *filter, const struct gf_range *range,
+				  struct interval *codes, enum gf_answer *answer)
 {
 	const struct gf_shape *shape = &filter->shape;
 	const u64 group = range->lo.group;
 	u64 lo, hi;
 
 	if (unlikely(group != range->hi.group || !filter->has_codes ||
-		     !clip(shape, range, &lo, &hi)))
-		return gf_filter_probe_bounds(filter, range) & ~PENDING;
+		     !clip(shape, range, &lo, &hi))) {
+		*answer = gf_filter_probe_bounds(filter, range);
+		return false;
+	}
 
 	if (shape->stride != shape->resolution) {
 		/* A stride rounds lo up to its grid; a resolution rounds it down. */
@@ -150,14 +149,17 @@ static __always_inline enum gf_answer begin(const struct gf_filter *filter,
 
 		lo = gf_unit(shape, lo - up) + up;
 		hi = gf_unit(shape, hi);
+		*answer = GF_EMPTY;
 		if (lo > hi)
-			return GF_EMPTY;
+			return false;
 	}
-	if (!shape->hashed)
+	if (!shape->hashed) {
 		*codes = (struct interval){ lo, hi - lo };
-	else if (!hash_units(filter, group, lo, hi, codes))
-		return probe_pieces(filter, group, lo, hi) & ~PENDING;
-	return PENDING;
+	} else if (!hash_units(filter, group, lo, hi, codes)) {
+		*answer = probe_pieces(filter, group, lo, hi);
+		return false;
+	}
+	return true;
 }
 
 /* Whether begin() has nothing to do but hash, and then gives these @codes. */
@@ -204,9 +206,9 @@ static __always_inline int probe_one(const struct gf_filter *filter, const struc
 				     bool bmi2)
 {
 	struct interval codes;
-	enum gf_answer answer = begin(filter, range, &codes);
+	enum gf_answer answer;
 
-	if (answer == PENDING)
+	if (begin(filter, range, &codes, &answer))
 		return finish_one(filter, codes, bmi2);
 	return answer == GF_BACKWARDS ? -EINVAL : answer == GF_MAYBE;
 }
@@ -296,11 +298,10 @@ static __always_inline void probe_many(struct batch batch, size_t count, u8 *res
 			const struct gf_range *range = batch.mixed ? batch.probes[i].range :
 								     &batch.ranges[i];
 			struct interval *codes = &ring[i % RING].codes;
-			enum gf_answer answer = begin_plain(filter, range, codes) ?
-							PENDING :
-							begin(filter, range, codes);
+			enum gf_answer answer;
 
-			if (likely(answer == PENDING)) {
+			if (likely(begin_plain(filter, range, codes) ||
+				   begin(filter, range, codes, &answer))) {
 				gf_node_prefetch(&filter->codes.root, codes->lo);
 				pending |= 1;
 			} else {

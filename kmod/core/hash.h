@@ -55,8 +55,8 @@ static inline u64 gf_random(u64 *state)
 static __always_inline struct gf_u128 gf_mul_add(struct gf_u128 sum, struct gf_u128 factor, u64 x)
 {
 #ifdef __SIZEOF_INT128__
-	unsigned __int128 all = ((unsigned __int128)sum.high << 64 | sum.low) +
-				((unsigned __int128)factor.high << 64 | factor.low) * x;
+	__uint128_t all = ((__uint128_t)sum.high << 64 | sum.low) +
+			  ((__uint128_t)factor.high << 64 | factor.low) * x;
 
 	return (struct gf_u128){ (u64)all, (u64)(all >> 64) };
 #else
