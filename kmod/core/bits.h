@@ -9,6 +9,7 @@
 #include "env.h"
 
 #ifdef GF_HAVE_BMI2
+#define GF_BMI2 true
 #define GF_TARGET_BMI2 __attribute__((__target__("popcnt,bmi,bmi2")))
 
 static __always_inline u64 gf_pdep(u64 bits, u64 mask)
@@ -19,6 +20,7 @@ static __always_inline u64 gf_pdep(u64 bits, u64 mask)
 	return result;
 }
 #else
+#define GF_BMI2 false
 #define GF_TARGET_BMI2
 #define gf_cpu_has_fast_bmi2() false
 /* Never reached. */

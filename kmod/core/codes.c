@@ -121,5 +121,5 @@ static noinline bool any_portable(const struct gf_codes *codes, u64 lo, u64 hi)
 
 bool gf_codes_any(const struct gf_codes *codes, u64 lo, u64 hi, bool bmi2)
 {
-	return bmi2 ? any_bmi2(codes, lo, hi) : any_portable(codes, lo, hi);
+	return GF_BMI2 && bmi2 ? any_bmi2(codes, lo, hi) : any_portable(codes, lo, hi);
 }

@@ -22,7 +22,11 @@ struct interval {
 struct flight {
 	struct interval codes;
 	u64 distance; /* of lo, from the first code of the chunk's node */
-	struct gf_chunk chunk;
+	/* The chunk, packed, to keep the ring small on the stack. */
+	const u8 *bytes;
+	u16 count;
+	u8 at;
+	u8 low_bits;
 };
 
 void gf_shape_set_units(struct gf_shape *shape, u64 stride, u64 resolution)
@@ -235,8 +239,8 @@ static GF_TARGET_BMI2 int probe_plain_bmi2(const struct gf_filter *filter,
 
 int gf_filter_probe(const struct gf_filter *filter, const struct gf_range *range)
 {
-	return likely(filter->bmi2) ? probe_plain_bmi2(filter, range) :
-				      probe_one_portable(filter, range);
+	return likely(GF_BMI2 && filter->bmi2) ? probe_plain_bmi2(filter, range) :
+						 probe_one_portable(filter, range);
 }
 
 /* A batch's second step: finds the chunk of the first code, and fetches it. */
@@ -246,14 +250,34 @@ static __always_inline void locate(const struct gf_node *node, struct flight *fl
 	const u64 distance = flight->codes.lo - node->first;
 
 	gf_chunk_prefetch(&chunk, distance);
-	flight->chunk = chunk;
 	flight->distance = distance;
+	flight->bytes = chunk.stream + (chunk.at >> 3);
+	flight->count = chunk.count;
+	flight->at = chunk.at & 7;
+	flight->low_bits = chunk.low_bits;
+}
+
+static __always_inline struct gf_chunk chunk_of(const struct flight *flight)
+{
+	return (struct gf_chunk){
+		.stream = flight->bytes,
+		.at = flight->at & 7,
+		.count = flight->count,
+		.low_bits = flight->low_bits,
+	};
+}
+
+static __always_inline u64 child_of(const struct flight *flight)
+{
+	const struct gf_chunk chunk = chunk_of(flight);
+
+	return gf_chunk_child(&chunk);
 }
 
 /* Two more steps, for a chunk that may be a link: fetch the child, then locate in it. */
 static __always_inline void fetch_child(const struct gf_codes *codes, const struct flight *flight)
 {
-	const u8 *child = codes->bytes + gf_chunk_child(&flight->chunk);
+	const u8 *child = codes->bytes + child_of(flight);
 
 	__builtin_prefetch(child);
 	__builtin_prefetch(child + 2 * sizeof(struct gf_disk_node));
@@ -261,7 +285,7 @@ static __always_inline void fetch_child(const struct gf_codes *codes, const stru
 
 static __always_inline void descend(const struct gf_codes *codes, struct flight *flight)
 {
-	for (u64 child; (child = gf_chunk_child(&flight->chunk));) {
+	for (u64 child; (child = child_of(flight));) {
 		const struct gf_node node = gf_node_get(codes->bytes + child);
 
 		if (flight->codes.lo < node.first ||
@@ -312,7 +336,7 @@ static __always_inline void probe_many(struct batch batch, size_t count, u8 *res
 			struct flight *flight = &ring[(i - LAG_LOCATE) % RING];
 
 			locate(&filter_of(batch, i - LAG_LOCATE)->codes.root, flight);
-			if (unlikely(flight->chunk.count == 1))
+			if (unlikely(flight->count == 1))
 				linked |= BIT_ULL(LAG_LOCATE);
 		}
 		if (unlikely(linked & BIT_ULL(LAG_LINK)))
@@ -324,9 +348,10 @@ static __always_inline void probe_many(struct batch batch, size_t count, u8 *res
 		if (likely(pending & BIT_ULL(LAG_FINISH))) {
 			const struct flight *flight = &ring[(i - LAG_FINISH) % RING];
 			const struct interval *codes = &flight->codes;
+			const struct gf_chunk chunk = chunk_of(flight);
 			bool found;
 
-			if (!finish(&flight->chunk, flight->distance, codes->extra, &found, bmi2))
+			if (!finish(&chunk, flight->distance, codes->extra, &found, bmi2))
 				found = probe_codes(filter_of(batch, i - LAG_FINISH), codes->lo,
 						    codes->lo + codes->extra);
 			answers[i - LAG_FINISH] = found ? GF_MAYBE : GF_EMPTY;
@@ -344,7 +369,7 @@ static GF_TARGET_BMI2 void probe_ranges_bmi2(const struct gf_filter *filter,
 void gf_filter_probe_ranges(const struct gf_filter *filter, const struct gf_range *ranges,
 			    size_t count, u8 *answers)
 {
-	if (filter->bmi2)
+	if (GF_BMI2 && filter->bmi2)
 		probe_ranges_bmi2(filter, ranges, count, answers);
 	else
 		probe_many((struct batch){ filter, ranges, NULL, false }, count, answers, false);
@@ -358,7 +383,7 @@ static GF_TARGET_BMI2 void probe_each_bmi2(const struct gf_probe *probes, size_t
 
 void gf_filter_probe_each(const struct gf_probe *probes, size_t count, u8 *answers)
 {
-	if (count && probes[0].filter->bmi2)
+	if (GF_BMI2 && count && probes[0].filter->bmi2)
 		probe_each_bmi2(probes, count, answers);
 	else
 		probe_many((struct batch){ NULL, NULL, probes, true }, count, answers, false);
