@@ -104,12 +104,14 @@ test_every_acknowledged_row_survives_kill_9() {
 		head -c $((round * 9000)) <&"$replies" >acknowledged
 		crash
 		cat <&"$replies" >>acknowledged
+		same "$(grep -c error acknowledged)" 0
 		count=$((($(grep -cx ok acknowledged) + 1) / 2))
 		[ $count -ge $((round * 1500)) ]
 		start
 		seq $count | sed "s/.*/$round,&,&/; \$a ok" >>right
 		echo "range $round,0,$count" >>questions
 		talk <questions | cmp - right
+		[ "$GUEST_KERNEL" != test ] || break
 	done
 }
 
