@@ -170,11 +170,35 @@ static void sizes_do_not_wrap(struct kunit *test)
 	KUNIT_ASSERT_EQ(test, gf_hash_universe(count, 64), GF_MAX_UNIVERSE);
 }
 
+static void index_is_a_quarter_bit_per_code(struct kunit *test)
+{
+	const u32 count = 64 * 100;
+	u64 *sorted = model_alloc(test, count * sizeof(*sorted)), streams, index;
+	struct gf_codes codes;
+
+	for (u32 i = 0; i < count; i++)
+		sorted[i] = (u64)i << 14;
+	make_set(test, &codes, sorted, count);
+	gf_codes_sizes(&codes, &streams, &index);
+	KUNIT_ASSERT_EQ(test, streams, (16 * count + 100 + 7) / 8);
+	KUNIT_ASSERT_EQ(test, index, sizeof(struct gf_disk_node) + 4 + 2 * 101);
+
+	for (u64 size = 0; size < 100; size++)
+		KUNIT_ASSERT_EQ(test, gf_codes_validate(codes.bytes, size), -EBADMSG);
+	gf_free(codes.bytes);
+	gf_free(sorted);
+}
+
 static struct kunit_case cases[] = {
-	KUNIT_CASE(worked_example),	      KUNIT_CASE(select_finds_every_bit),
-	KUNIT_CASE(exact_at_every_low_width), KUNIT_CASE(clusters_become_children),
-	KUNIT_CASE(chunks_of_every_size),     KUNIT_CASE(crowded_chunks_stay_in_place),
-	KUNIT_CASE(sizes_do_not_wrap),	      {},
+	KUNIT_CASE(worked_example),
+	KUNIT_CASE(select_finds_every_bit),
+	KUNIT_CASE(exact_at_every_low_width),
+	KUNIT_CASE(clusters_become_children),
+	KUNIT_CASE(chunks_of_every_size),
+	KUNIT_CASE(crowded_chunks_stay_in_place),
+	KUNIT_CASE(sizes_do_not_wrap),
+	KUNIT_CASE(index_is_a_quarter_bit_per_code),
+	{},
 };
 
 static struct kunit_suite codes_suite = { .name = "dm-grafite-codes", .test_cases = cases };

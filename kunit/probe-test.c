@@ -183,10 +183,28 @@ static void successor_is_the_next_key(struct kunit *test)
 	model_free(&model);
 }
 
+static void bounds_alone_rule_out_only_what_is_outside(struct kunit *test)
+{
+	const struct gf_range bounds = { { 2, 50 }, { 4, 10 } };
+	struct gf_filter filter;
+
+	gf_filter_from_bounds(&filter, &bounds, (struct gf_types){ .group = GF_GROUP_U64 });
+	KUNIT_ASSERT_EQ(test, gf_filter_mode(&filter), GF_MODE_NONE);
+	for (u64 group = 0; group < 6; group++) {
+		for (u64 key = 0; key < 60; key++) {
+			const struct gf_range range = { { group, key }, { group, key + 5 } };
+
+			KUNIT_ASSERT_EQ(test, gf_filter_probe(&filter, &range),
+					gf_ranges_meet(&range, &bounds));
+		}
+	}
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE_SLOW(never_a_false_empty),
 	KUNIT_CASE_SLOW(rate_meets_the_bound_next_to_keys),
 	KUNIT_CASE(successor_is_the_next_key),
+	KUNIT_CASE(bounds_alone_rule_out_only_what_is_outside),
 	{},
 };
 

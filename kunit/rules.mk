@@ -30,4 +30,4 @@ coverage:
 	$(CC) -std=gnu11 --coverage $(INCLUDES) $(SUITE_FLAGS) $(SUITE_INPUTS) $(LIB_LIBS) \
 		-o build/coverage/core
 	build/coverage/core >/dev/null
-	gcov -n $(CORE_SOURCES:kmod/core/%.c=build/coverage/core-%.gcda) | grep -v '^$$'
+	gcov -n $(CORE_SOURCES:kmod/core/%.c=build/coverage/core-%.gcda) --relative-only
