@@ -208,6 +208,19 @@ static void crafted_links_are_refused(struct kunit *test)
 	sample_free(sample);
 }
 
+/* Otherwise a single probe and a batch could disagree. */
+static void first_and_last_must_be_codes(struct kunit *test)
+{
+	struct sample *sample = sample_new(test, HASHED);
+	const struct gf_node *root = &sample->built.codes.root;
+	const struct gf_chunk first = gf_chunk_get(root, 0);
+	const struct gf_chunk last = gf_chunk_get(root, gf_chunk_of(root, root->last));
+
+	assert_flip_refused(test, sample, root->stream, gf_low_at(&first, 0));
+	assert_flip_refused(test, sample, root->stream, gf_low_at(&last, last.count - 1));
+	sample_free(sample);
+}
+
 /* Bisection would miss keys in a long bucket that is out of order. */
 static void crafted_order_is_refused(struct kunit *test)
 {
@@ -225,15 +238,11 @@ static void crafted_order_is_refused(struct kunit *test)
 }
 
 static struct kunit_case cases[] = {
-	KUNIT_CASE(same_bytes_everywhere),
-	KUNIT_CASE(any_flip_or_cut_is_refused),
-	KUNIT_CASE(later_versions_are_named),
-	KUNIT_CASE(works_at_any_alignment),
-	KUNIT_CASE(crafted_fields_are_refused),
-	KUNIT_CASE(crafted_directory_and_marks_are_refused),
-	KUNIT_CASE(crafted_links_are_refused),
-	KUNIT_CASE(crafted_order_is_refused),
-	{},
+	KUNIT_CASE(same_bytes_everywhere),	KUNIT_CASE(any_flip_or_cut_is_refused),
+	KUNIT_CASE(later_versions_are_named),	KUNIT_CASE(works_at_any_alignment),
+	KUNIT_CASE(crafted_fields_are_refused), KUNIT_CASE(crafted_directory_and_marks_are_refused),
+	KUNIT_CASE(crafted_links_are_refused),	KUNIT_CASE(first_and_last_must_be_codes),
+	KUNIT_CASE(crafted_order_is_refused),	{},
 };
 
 static struct kunit_suite image_suite = { .name = "dm-grafite-image", .test_cases = cases };

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* Checks and opens a code set that came from outside. */
-#include "codes.h"
+#include "codes-probe.h"
 
 /* High bits to a step. The rest of the window shows how a bucket goes on. */
 #define STEP 48
@@ -89,6 +89,19 @@ static bool link_valid(struct walk *walk, const struct gf_node *parent, u64 chun
 	       child.low_bits + GF_CHILD_LOW_BITS_LESS <= parent->low_bits;
 }
 
+/* Some searches take a node's first and last for codes without looking. */
+static bool has_end(const struct walk *walk, const struct gf_node *node, u64 code)
+{
+	const struct gf_chunk chunk = gf_chunk_get(node, gf_chunk_of(node, code));
+	const u64 offset = gf_chunk_child(&chunk);
+	struct gf_node child;
+
+	if (!offset)
+		return gf_chunk_holds(&chunk, code - node->first);
+	child = gf_node_get(walk->bytes + offset);
+	return code == child.first || code == child.last;
+}
+
 static __always_inline int check_node(struct walk *walk, const u8 *bytes, bool bmi2)
 {
 	const struct gf_node node = gf_node_get(bytes);
@@ -110,7 +123,9 @@ static __always_inline int check_node(struct walk *walk, const u8 *bytes, bool b
 		if (!(i & 0xff) && gf_interrupted())
 			return -EINTR;
 	}
-	return rank == end ? 0 : -EBADMSG;
+	if (rank != end || !has_end(walk, &node, node.first) || !has_end(walk, &node, node.last))
+		return -EBADMSG;
+	return 0;
 }
 
 static GF_TARGET_BMI2 int check_node_bmi2(struct walk *walk, const u8 *bytes)

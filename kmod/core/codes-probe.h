@@ -17,6 +17,9 @@ struct gf_bucket {
 /* Whether a code lies in [lo, hi]. */
 bool gf_codes_any(const struct gf_codes *codes, u64 lo, u64 hi, bool bmi2);
 
+/* Whether @chunk, which is no link, has the code at @distance from its node's first. */
+bool gf_chunk_holds(const struct gf_chunk *chunk, u64 distance);
+
 static __always_inline u64 gf_bucket_of(const struct gf_chunk *chunk, u64 distance)
 {
 	return (distance >> chunk->low_bits) & (GF_BUCKETS - 1);

@@ -65,6 +65,11 @@ static __always_inline bool chunk_any(const struct gf_chunk *chunk, u64 lo, u64 
 	       bucket_any(chunk, last, 0, hi & mask, bmi2);
 }
 
+bool gf_chunk_holds(const struct gf_chunk *chunk, u64 distance)
+{
+	return chunk_any(chunk, distance, distance, false);
+}
+
 /* For an interval that lies within @node, but not within one chunk. */
 static noinline bool chunks_any(const struct gf_codes *codes, const struct gf_node *node, u64 lo,
 				u64 hi)
