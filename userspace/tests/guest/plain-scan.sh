@@ -92,4 +92,9 @@ test_a_read_error() {
 	same "$(filter_size)" 0
 }
 
+# These are about grafitectl, and take long where a process is slow to start.
+if [ "$GUEST_KERNEL" != 6.12 ]; then
+	echo "ok - grafitectl scan # SKIP the kernel makes no difference; runs on 6.12"
+	exit
+fi
 tap_main "$@"
