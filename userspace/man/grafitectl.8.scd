@@ -159,6 +159,8 @@ These need neither root nor the module.
 	Needs root. With *--map* it reads no data and trusts _FILE_: the backing
 	device's sparse image, or the output of "qemu-img map --output=json" or
 	"nbdinfo --map --json". An outdated map hides data.
+	A map that does not fit the device is refused, and the old filter stays.
+	The filter is exact unless it must be coarsened to fit *--max-memory*.
 
 # SHARED OPTIONS
 

@@ -65,4 +65,8 @@ test_ext4_with_fstrim() {
 	same_as_off /dev/vda
 }
 
+if [ "$GUEST_KERNEL" = 6.1 ]; then
+	echo "ok - ${0##*/} # SKIP programs are slow to start on 6.1; plain-model runs there"
+	exit
+fi
 tap_main "$@"

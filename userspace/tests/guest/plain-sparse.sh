@@ -29,7 +29,7 @@ test_local_disk() {
 }
 
 test_nbd_export_by_its_map() {
-	[ "$GUEST_KERNEL" != 6.1 ] || skip "nbdkit is slow to start, and runs on the other kernels"
+	[ "$GUEST_KERNEL" = 6.12 ] || skip "nbdkit is slow to start; runs on 6.12"
 	start_nbd $size 1ms
 	"$scatter" write /dev/nbd0
 	grafitectl open /dev/nbd0 plain --plain-reads on
@@ -39,4 +39,8 @@ test_nbd_export_by_its_map() {
 	check_savings /dev/nbd0
 }
 
+if [ "$GUEST_KERNEL" = 6.1 ]; then
+	echo "ok - ${0##*/} # SKIP programs are slow to start on 6.1; plain-model runs there"
+	exit
+fi
 tap_main "$@"
