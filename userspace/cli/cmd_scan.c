@@ -46,7 +46,7 @@ static enum status add_blocks(struct occupancy *occupancy, const char *bytes, si
 	enum status status = STATUS_OK;
 
 	for (size_t at = 0; at < size && !status; at += BLOCK)
-		if (memcmp(bytes + at, zeros, MIN(BLOCK, size - at)))
+		if (memcmp(bytes + at, zeros, MIN(BLOCK, size - at)) != 0)
 			status = occupancy_add(occupancy, offset + at, offset + at + BLOCK);
 	return status;
 }

@@ -104,7 +104,7 @@ static enum status parse_nbd(const struct map *map, struct json_object *object, 
 		return status;
 	if (type >= ARRAY_SIZE(descriptions))
 		return fail_member(map, object, "type", "0 to 3, as in base:allocation");
-	if (!said || strcmp(said, descriptions[type]))
+	if (!said || strcmp(said, descriptions[type]) != 0)
 		return fail_member(map, object, "description",
 				   "what the type means in base:allocation, the default of --map");
 	entry->zero = type & NBD_STATE_ZERO;

@@ -39,7 +39,7 @@ static void check(int fd, uint64_t offset, size_t length)
 	if (pread(fd, buffer, length, (off_t)offset) != (ssize_t)length)
 		err(EXIT_FAILURE, "read at %" PRIu64, offset);
 	for (size_t at = 0; at < length; at += BLOCK)
-		if (memcmp(buffer + at, block_at(offset + at), BLOCK))
+		if (memcmp(buffer + at, block_at(offset + at), BLOCK) != 0)
 			errx(EXIT_FAILURE, "the block at %" PRIu64 " is wrong", offset + at);
 }
 
@@ -67,7 +67,7 @@ int main(int argc, char **argv)
 	const bool all = argc == 3 && !strcmp(argv[1], "check");
 	int fd;
 
-	if (!writing && !all && (argc != 4 || strcmp(argv[1], "check-empty")))
+	if (!writing && !all && (argc != 4 || strcmp(argv[1], "check-empty") != 0))
 		errx(EXIT_FAILURE, "usage: write FILE | check DEVICE | check-empty DEVICE COUNT");
 	fd = open(argv[2], writing ? O_WRONLY | O_DSYNC : O_RDONLY | O_DIRECT);
 	if (fd < 0)

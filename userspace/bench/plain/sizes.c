@@ -40,6 +40,8 @@ static uint64_t table_lines(const struct occupancy *occupancy)
 	const struct stretch *stretches = occupancy->stretches.items;
 	const size_t count = occupancy->stretches.count;
 
+	if (!count)
+		return 1;
 	return 2 * count - 1 + (stretches[0].first > 0) +
 	       (stretches[count - 1].end * GRAFITE_OCCUPANCY_BLOCK < occupancy->size);
 }

@@ -11,8 +11,8 @@ static void write_seeds(void)
 		   "{ \"start\": 65536, \"length\": 900000, \"zero\": true, \"data\": false},\n"
 		   "{ \"start\": 965536, \"length\": 34464, \"zero\": false}]\n");
 	WRITE_SEED("[{ \"offset\": 0, \"length\": 9000, \"type\": 0, \"description\": \"data\"},\n"
-		   "{ \"offset\": 9000, \"length\": 990999, \"type\": 3,"
-		   " \"description\": \"hole,zero\"}]");
+		   "{ \"offset\": 9000, \"length\": 990999, \"type\": 3,\n"
+		   "\"description\": \"hole,zero\"}]");
 }
 
 static void check_filter(const struct occupancy *occupancy)

@@ -1,5 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
+# shellcheck disable=SC2119
 # Whatever is done to a device, it reads the same with plain reads on as with them off.
 # shellcheck source=userspace/tests/support/tap.sh
 . "$(dirname "$0")/../support/tap.sh"

@@ -1,5 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
+# shellcheck disable=SC2119
 # A volume that is 2% full costs its backing device little, be that local or remote.
 # `make bench-plain` does the same on 1 GiB, which takes too long to emulate here.
 # shellcheck source=userspace/tests/support/tap.sh

@@ -16,7 +16,7 @@
 	",\"description\":\"" description "\"}"
 
 static char said[1024];
-static char image[] = "/dev/shm/scan-maps-XXXXXX";
+static char image[32] = "/dev/shm/scan-maps-XXXXXX";
 
 static struct label path_of(int fd)
 {
@@ -68,7 +68,7 @@ static void refuses(int fd, const char *want)
 
 static void only_known_zeros_are_empty(void)
 {
-	gives(file_of("[{\"start\":0,\"length\":4096,\"data\":false,\"present\":false,"
+	gives(file_of("[{\"start\":0,\"length\":4096,\"data\":false,\"present\":false,\n"
 		      "\"zero\":false}," QEMU(4096, 61440, true) "]"),
 	      SIZE, "0-1 ");
 	gives(file_of("[" NBD(0, 4096, 1, "hole") "," NBD(4096, 4096, 2, "zero") "," NBD(
@@ -100,7 +100,7 @@ static void a_size_may_be_rounded_to_a_sector(void)
 
 static void the_way_json_is_saved_does_not_matter(void)
 {
-	gives(file_of("\xef\xbb\xbf\r\n[\r\n\t{\r\n\"zero\" : true, \"x\": [{}], \"length\": 8192,"
+	gives(file_of("\xef\xbb\xbf\r\n[\r\n\t{\r\n\"zero\" : true, \"x\": [{}], \"length\": 8192,\n"
 		      "\"start\": 0\r\n} ,\r\n" QEMU(8192, 57344, false) "\r\n]\r\n\r\n"),
 	      SIZE, "2-16 ");
 }

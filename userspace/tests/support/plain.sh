@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-# shellcheck shell=bash disable=SC2034,SC2154
+# shellcheck shell=bash disable=SC2034,SC2154,SC2120
 # Devices for the guest's tests and benchmarks of plain reads. Sizes are in MiB.
 
 scatter=$top/build/plain/scatter
