@@ -61,7 +61,7 @@ void gf_catalog_put(struct gf_catalog *catalog)
 void gf_catalog_end(struct gf_catalog *catalog)
 {
 	down_write(&catalog->lock);
-	catalog->ended = true;
+	WRITE_ONCE(catalog->ended, true);
 	up_write(&catalog->lock);
 }
 

@@ -147,6 +147,9 @@ static int check_right(struct gf_handle *handle, fmode_t right)
 	/* Pairs with bind_file(). */
 	if (!smp_load_acquire(&handle->catalog))
 		return -ENOTCONN;
+	/* Any call can tell, so a handle that cannot read learns of it too. */
+	if (READ_ONCE(handle->catalog->ended))
+		return -ESTALE;
 	return handle->file->f_mode & right ? 0 : -EACCES;
 }
 
