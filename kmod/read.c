@@ -2,6 +2,8 @@
 /* READ: searches, reads the spans with direct I/O on the bound file, and checks again. */
 #include <linux/file.h>
 #include <linux/module.h>
+#include <linux/pagemap.h>
+#include <linux/sizes.h>
 #include <linux/uio.h>
 #include <linux/workqueue.h>
 
@@ -215,6 +217,14 @@ static int lay_out(struct span_list *list, u32 block_size, struct grafite_ioc_re
 	return list->count > args->max_spans || used > args->buffer_size ? -EMSGSIZE : 0;
 }
 
+static bool is_writable(u8 __user *buffer, size_t size)
+{
+	for (size_t done = 0; done < size && !gf_interrupted(); done += SZ_1M)
+		if (fault_in_safe_writeable(buffer + done, min_t(size_t, size - done, SZ_1M)))
+			return false;
+	return true;
+}
+
 static int read_checked(struct gf_handle *handle, const struct gf_search *search,
 			struct span_list *list, const struct grafite_ioc_read *args, u32 block_size)
 {
@@ -224,6 +234,9 @@ static int read_checked(struct gf_handle *handle, const struct gf_search *search
 	if (!access_ok(buffer, args->buffer_used))
 		return -EFAULT;
 	err = read_spans(handle->file, list, buffer, block_size);
+	/* Direct I/O reports a buffer that ends early as a short read or an I/O error. */
+	if (err == -EIO && !is_writable(buffer, args->buffer_used))
+		return -EFAULT;
 	if (!err)
 		this_cpu_add(handle->catalog->counters->bytes_read, args->buffer_used);
 	if (err == -EINTR)
