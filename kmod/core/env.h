@@ -16,9 +16,12 @@
 
 #include "compat.h"
 
+/* Callers choose these sizes, so one that is too large must fail, not start the OOM killer. */
 static inline void *gf_alloc(u64 size)
 {
-	return size > INT_MAX ? NULL : kvmalloc(size, GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
+	const gfp_t gfp = GFP_KERNEL_ACCOUNT | __GFP_NOWARN | __GFP_RETRY_MAYFAIL;
+
+	return size > INT_MAX ? NULL : kvmalloc(size, gfp);
 }
 
 static inline void gf_free(const void *memory)
