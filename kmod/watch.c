@@ -137,8 +137,10 @@ bool gf_watch_bio_begin(struct gf_watch *watch, struct gf_write *write, const st
 			mark_stale(watch, extent);
 		marked = true;
 
-		/* One discard may cover every extent; let interrupts in between. */
+		/* One discard may cover every extent; let others run in between. */
 		spin_unlock_irqrestore(&watch->lock, flags);
+		if (!(bio->bi_opf & REQ_NOWAIT))
+			cond_resched();
 		spin_lock_irqsave(&watch->lock, flags);
 	}
 	spin_unlock_irqrestore(&watch->lock, flags);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The watch sees every write to a device and marks the extents under it. It is
- * the only part of a catalog that map() locks. Only gf_watch_start() sleeps.
+ * the only part of a catalog that map() locks. Only gf_watch_start() waits.
  */
 #ifndef GF_WATCH_H
 #define GF_WATCH_H
@@ -42,7 +42,7 @@ void gf_watch_publish(struct gf_watch *watch, struct gf_extent *extent,
 		      struct gf_keyspace *keyspace);
 void gf_watch_restamp(struct gf_watch *watch, struct gf_keyspace *keyspace);
 
-/* For every bio, before it is remapped. Returns whether it marked an extent. */
+/* For every bio, before it is remapped. May reschedule. Returns whether it marked an extent. */
 bool gf_watch_bio_begin(struct gf_watch *watch, struct gf_write *write, const struct bio *bio);
 void gf_watch_bio_end(struct gf_watch *watch, struct gf_write *write);
 
