@@ -66,7 +66,7 @@ void release(void)
 
 uint64_t in_flight(enum direction direction)
 {
-	return mapper_number(BELOW, "inflight", direction);
+	return mapper_number(STORE, "inflight", direction);
 }
 
 uint64_t disk_reads(void)

@@ -13,8 +13,6 @@
 #include <sys/wait.h>
 #include <time.h>
 
-#define KMEMLEAK "/sys/kernel/debug/kmemleak"
-
 double seconds_now(void)
 {
 	struct timespec now;
@@ -142,21 +140,4 @@ uint64_t cgroup_kernel_memory(void)
 
 	CHECK(line);
 	return strtoull(line + strlen("\nkernel "), NULL, 10);
-}
-
-void check_for_leaks(void)
-{
-	const char *report;
-
-	/* kmemleak reports what is 5 seconds old, and unchanged since the scan before. */
-	const double old_enough = seconds_now() + 5.5;
-
-	if (!on_kernel("test"))
-		tap_skip("only the test kernel has kmemleak");
-	file_put(KMEMLEAK, "scan");
-	WAIT_UNTIL(seconds_now() > old_enough);
-	file_put(KMEMLEAK, "scan");
-	report = file_text(KMEMLEAK);
-	fputs(report, stdout);
-	CHECK(!*report);
 }

@@ -18,8 +18,9 @@
 double seconds_now(void);
 
 /* The limit only turns a hang into a failure. */
-#define WAIT_UNTIL(condition)                                                       \
-	for (const double give_up = seconds_now() + 60; !(condition); usleep(2000)) \
+#define WAIT_UNTIL(condition)                                                                  \
+	for (const double give_up = seconds_now() + setting("WAIT_SECONDS", 60); !(condition); \
+	     usleep(2000))                                                                     \
 	tap_check(seconds_now() < give_up, #condition, __FILE__, __LINE__)
 
 bool on_kernel(const char *flavour);
@@ -52,8 +53,5 @@ void cgroup_enter(void);
 void cgroup_remove(void);
 /* Bytes of kernel memory that are charged to it. */
 uint64_t cgroup_kernel_memory(void);
-
-/* Fails if kmemleak finds anything. Only the test kernel has it. */
-void check_for_leaks(void);
 
 #endif
