@@ -3,11 +3,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mount.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
 
 #include "store.h"
+
+#define ZONED "/sys/kernel/config/nullb/zoned"
 
 static void create_with_one_extent(void)
 {
@@ -71,13 +74,17 @@ static void the_printed_table_loads_again(void)
 
 static void zoned_devices_are_refused(void)
 {
-	if (system("modprobe -q null_blk nr_devices=1 zoned=1 zone_size=64 gb=1") ||
-	    access("/dev/nullb0", F_OK))
-		tap_skip("this kernel has no null_blk");
-	CHECK(strstr(file_text("/sys/block/nullb0/queue/zoned"), "host-managed"));
+	load_module("null_blk");
+	CHECK(!mount("none", "/sys/kernel/config", "configfs", 0, NULL) || errno == EBUSY);
+	CHECK(!mkdir(ZONED, 0755));
+	file_put(ZONED "/zoned", "1");
+	file_put(ZONED "/size", "1024");
+	file_put(ZONED "/zone_size", "64");
+	file_put(ZONED "/power", "1");
+	CHECK(strstr(file_text("/sys/block/zoned/queue/zoned"), "host-managed"));
 	CHECK_EQ(mapper_do(DM_DEVICE_CREATE, STORE), 0);
-	CHECK_EQ(mapper_load(STORE, STORE_TABLE "/dev/nullb0 0"), -EINVAL);
-	CHECK_EQ(mapper_load(STORE, "0 131072 linear /dev/nullb0 0"), 0);
+	CHECK_EQ(mapper_load(STORE, STORE_TABLE "/dev/zoned 0"), -EINVAL);
+	CHECK_EQ(mapper_load(STORE, "0 131072 linear /dev/zoned 0"), 0);
 }
 
 static void a_table_that_never_goes_live_changes_nothing(void)
@@ -212,6 +219,7 @@ static void a_handle_keeps_the_module(void)
 static void cleanup(void)
 {
 	store_cleanup();
+	rmdir(ZONED);
 	if (access(GRAFITE_CONTROL_PATH, F_OK))
 		CHECK_EQ(system("insmod \"$GUEST_MODULE\""), 0);
 }

@@ -35,7 +35,7 @@ uint64_t setting(const char *name, uint64_t otherwise)
 	if (!text)
 		return otherwise;
 	value = strtoull(text, &end, 10);
-	tap_check(*text && !*end, "the setting is a number", name, 0);
+	tap_check(*text && !*end, "a decimal value", name, 0);
 	return value;
 }
 

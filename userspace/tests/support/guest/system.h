@@ -18,10 +18,15 @@
 double seconds_now(void);
 
 /* The limit only turns a hang into a failure. */
-#define WAIT_UNTIL(condition)                                                                  \
-	for (const double give_up = seconds_now() + setting("WAIT_SECONDS", 60); !(condition); \
-	     usleep(2000))                                                                     \
-	tap_check(seconds_now() < give_up, #condition, __FILE__, __LINE__)
+#define WAIT_UNTIL(condition)                                                               \
+	do {                                                                                \
+		const double give_up = seconds_now() + setting("WAIT_SECONDS", 60);         \
+                                                                                            \
+		while (!(condition)) {                                                      \
+			tap_check(seconds_now() < give_up, #condition, __FILE__, __LINE__); \
+			usleep(2000);                                                       \
+		}                                                                           \
+	} while (0)
 
 bool on_kernel(const char *flavour);
 /* A number from the environment. */
