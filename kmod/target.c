@@ -11,8 +11,7 @@ struct gf_target {
 	struct dm_target *ti;
 	struct dm_dev *dev;
 	struct gf_settings settings;
-	/* Made in the constructor, since resume cannot fail. Unused if an older one is taken over.
-	 */
+	/* From the constructor, since resume cannot fail. Unused if an older one lives on. */
 	struct gf_catalog *fresh;
 	struct gf_catalog *catalog; /* NULL until the table goes live */
 	struct work_struct event;

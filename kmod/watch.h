@@ -42,7 +42,7 @@ void gf_watch_publish(struct gf_watch *watch, struct gf_extent *extent,
 		      struct gf_keyspace *keyspace);
 void gf_watch_restamp(struct gf_watch *watch, struct gf_keyspace *keyspace);
 
-/* For every bio, before it is remapped. May reschedule. Returns whether it marked an extent. */
+/* Before @bio is remapped. May reschedule. Returns whether it marked an extent. */
 bool gf_watch_bio_begin(struct gf_watch *watch, struct gf_write *write, const struct bio *bio);
 void gf_watch_bio_end(struct gf_watch *watch, struct gf_write *write);
 

@@ -108,7 +108,7 @@ static void load_at_random(const struct grafite_filter *filter, size_t count, bo
 
 		out[i] = image[*place];
 		state = state * 6364136223846793005 + 1442695040888963407;
-		*place = (size_t)((unsigned __int128)state * size >> 64);
+		*place = (size_t)((__uint128_t)state * size >> 64);
 		__builtin_prefetch(image + *place);
 	}
 }

@@ -30,7 +30,7 @@ static bool take_word(struct scanner *s, const char *word)
 {
 	size_t length = strlen(word);
 
-	if ((size_t)(s->end - s->at) < length || strncasecmp(s->at, word, length))
+	if ((size_t)(s->end - s->at) < length || strncasecmp(s->at, word, length) != 0)
 		return false;
 	s->at += length;
 	return true;

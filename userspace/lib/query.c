@@ -60,10 +60,13 @@ static int prepare(const struct grafite_request *given, struct grafite_scope *sc
 	struct grafite_request request;
 	int err = gf_struct_in(&request, sizeof(request), given);
 
-	if (!*public)
-		*public = calloc(1, sizeof(struct result));
-	if (!*public)
-		return -ENOMEM;
+	if (!*public) {
+		struct result *result = calloc(1, sizeof(*result));
+
+		if (!result)
+			return -ENOMEM;
+		*public = &result->public;
+	}
 	**public = (struct grafite_result){ 0 };
 	if (err)
 		return err;

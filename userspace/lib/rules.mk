@@ -6,7 +6,7 @@ LIB_LIBS := -lz
 SONAME := libgrafite.so.1
 
 # As in the kernel, the core gets no floating-point or vector registers.
-KERNEL_RULES := $(if $(filter x86_64-% i686-% aarch64-%,$(shell $(CC) -dumpmachine)), \
+KERNEL_RULES := $(if $(filter x86_64-% i686-% aarch64-%,$(shell $(CC) -dumpmachine 2>/dev/null)), \
 	-mgeneral-regs-only)
 
 $(call objects,$(LIB_SOURCES)) $(call checked,$(LIB_SOURCES)): LOCAL_FLAGS += -fPIC -Ikmod \

@@ -63,7 +63,7 @@ static double query(struct catalog *catalog, uint32_t batch)
 	}
 	seconds = seconds_now() - start;
 	CHECK_EQ(extents_asked(catalog->handle) - asked, OVERLAP * COUNT(ranges));
-	return seconds / COUNT(ranges);
+	return seconds / (double)COUNT(ranges);
 }
 
 static double query_singly(void *catalog)

@@ -4,7 +4,8 @@
 
 #define VALUE(name, value) _Static_assert((name) == (value), #name)
 #define SIZE(type, size) _Static_assert(sizeof(struct type) == (size), #type)
-#define FIELD(type, field, at) _Static_assert(offsetof(struct type, field) == (at), #type "." #field)
+#define FIELD(type, field, at) \
+	_Static_assert(offsetof(struct type, field) == (at), #type "." #field)
 
 VALUE(GRAFITE_IOC_BIND, 0xfdc0);
 VALUE(GRAFITE_IOC_STAGE, 0xfdc1);

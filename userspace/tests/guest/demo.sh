@@ -10,7 +10,7 @@ test_filters_save_reads_on_empty_ranges() {
 	awk 'BEGIN { for (i = 0; i < 8000; i++) printf "%.0f,0,XX\n", key += 300 + i * i % 99991 }' >table
 	(cd "$top" && userspace/demo/ranges "$OLDPWD/table" 100) >said
 	read -r without with < <(awk '/^right after keys +empty/ { print $7, $8 }' said)
-	[ "$without" -ge $((20 * with)) ] && [ "$without" -gt 0 ] || fail "$(cat said)"
+	((without > 0 && without >= 20 * with)) || fail "$(cat said)"
 }
 
 cleanup() {

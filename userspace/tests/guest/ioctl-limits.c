@@ -142,7 +142,7 @@ int main(int argc, char **argv)
 		TAP_CASE(read_spans_and_size), TAP_CASE(extents_drops_and_listed_ids),
 		TAP_CASE(staged_keys),	       TAP_CASE(image_size),
 	};
-	const size_t all = COUNT(cases);
+	const size_t count = !setting("ALL_LIMITS", 0) ? QUICK : COUNT(cases);
 
-	return tap_main(argc, argv, cases, setting("ALL_LIMITS", 0) ? all : QUICK, store_cleanup);
+	return tap_main(argc, argv, cases, count, store_cleanup);
 }

@@ -18,10 +18,8 @@ void tap_skip(const char *why)
 	_exit(EXIT_SKIPPED);
 }
 
-void tap_check(int holds, const char *text, const char *file, int line)
+void tap_fail(const char *text, const char *file, int line)
 {
-	if (holds)
-		return;
 	printf("# %s:%d: %s does not hold (errno: %m)\n", file, line, text);
 	_exit(EXIT_FAILURE);
 }

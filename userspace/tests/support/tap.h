@@ -26,8 +26,14 @@ int tap_main(int argc, char **argv, const struct tap_case *cases, size_t count,
 	}
 
 void tap_skip(const char *why) __attribute__((noreturn));
-void tap_check(int holds, const char *text, const char *file, int line);
+void tap_fail(const char *text, const char *file, int line) __attribute__((noreturn));
 void tap_check_equal(long long got, long long want, const char *text, const char *file, int line);
+
+static inline void tap_check(int holds, const char *text, const char *file, int line)
+{
+	if (!holds)
+		tap_fail(text, file, line);
+}
 
 /* A failed check ends its case. */
 #define CHECK(condition) tap_check(!!(condition), #condition, __FILE__, __LINE__)

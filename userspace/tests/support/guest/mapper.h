@@ -6,13 +6,13 @@
 #include <libdevmapper.h>
 #include <stdint.h>
 
-#define MAPPER_PRINTF(format_index) __attribute__((format(printf, format_index, format_index + 1)))
+#define MAPPER_PRINTF __attribute__((format(printf, 2, 3)))
 
 /* A table is lines of "START SECTORS TYPE ARGUMENTS". Threads may load at the same time. */
-int mapper_load(const char *name, const char *table, ...) MAPPER_PRINTF(2);
+int mapper_load(const char *name, const char *table, ...) MAPPER_PRINTF;
 
 /* Creates the device if need be, and makes the table live. This must succeed. */
-void mapper_set(const char *name, const char *table, ...) MAPPER_PRINTF(2);
+void mapper_set(const char *name, const char *table, ...) MAPPER_PRINTF;
 
 /* A DM_DEVICE_* command that takes only a name. CREATE makes a device with no table. */
 int mapper_do(int command, const char *name);
