@@ -78,9 +78,12 @@ static int run(struct gf_catalog *catalog, struct gf_search *search,
 	int err = fetch_ranges(search, args);
 	u32 nr_spans = 0;
 
-	while (!err) {
+	for (bool first = true; !err; first = false) {
 		int found = gf_search_step(catalog, search, args->max_spans - nr_spans);
 
+		/* The answers so far hold for their version. The next call learns of the change. */
+		if (!first && (found == -EAGAIN || found == -ECANCELED))
+			break;
 		if (found < 0)
 			return found;
 		err = gf_user_write(args->spans + (u64)args->span_stride * nr_spans,

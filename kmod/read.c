@@ -79,12 +79,18 @@ static void finish_one(struct read_request *request)
 	kref_put(&request->ref, free_request_later);
 }
 
+/* The block layer's errnos, such as ENODATA for a bad sector, mean other things here. */
+static int error_of(long result)
+{
+	return result == -EFAULT || result == -ENOMEM || result == -EINTR ? result : -EIO;
+}
+
 static void read_ended(struct kiocb *iocb, long result)
 {
 	struct span_read *read = container_of(iocb, struct span_read, iocb);
 
 	if (result != read->size)
-		cmpxchg(&read->request->error, 0, result < 0 ? result : -EIO);
+		cmpxchg(&read->request->error, 0, error_of(result));
 	finish_one(read->request);
 }
 

@@ -245,10 +245,11 @@ int gf_search_recheck(struct gf_catalog *catalog, const struct gf_search *search
 		return PTR_ERR(keyspace);
 
 	for (u32 i = 0; i < count && !err; i++) {
-		const struct gf_extent *extent = gf_ids_find(&keyspace->ids, spans[i].id);
+		const struct gf_extent *extent;
 
 		if (spans[i].flags)
 			continue;
+		extent = gf_ids_find(&keyspace->ids, spans[i].id);
 		/* Nothing watches the blocks of a dropped extent, whoever has its id now. */
 		if (!extent || extent->version > search->scope.version) {
 			err = -EAGAIN;

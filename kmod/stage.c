@@ -48,6 +48,8 @@ static int build_image(struct gf_catalog *catalog, struct gf_filter *filter,
 	struct gf_keys keys = { .count = args->count, .grouped = args->stride != sizeof(u64) };
 	int err;
 
+	if (args->seed && !(args->flags & GRAFITE_BUILD_SEED))
+		return -EINVAL;
 	if (args->count > GRAFITE_MAX_STAGE_KEYS || args->nr_fences > GRAFITE_MAX_FENCES)
 		return -E2BIG;
 	keys.words = gf_user_dup(keys.grouped ? sizeof(struct gf_key) : sizeof(u64), args->data,
@@ -130,6 +132,17 @@ static int check_place(struct gf_handle *handle, u64 offset, u64 length)
 	return offset > size || length > size - offset ? -ERANGE : 0;
 }
 
+/*
+ * Dirty pages would make the extent stale as soon as they were written back. Anyone
+ * may have taken the error of an earlier writeback from the mapping, so also look for
+ * one that this file's fsync() has yet to report.
+ */
+static int write_back(struct file *file, const struct gf_extent *extent)
+{
+	return filemap_write_and_wait_range(file->f_mapping, extent->offset, extent->offset + extent->length - 1) ?:
+		       filemap_check_wb_err(file->f_mapping, READ_ONCE(file->f_wb_err));
+}
+
 static int stage_extent(struct gf_handle *handle, struct gf_extent *extent,
 			const struct grafite_ioc_stage *args)
 {
@@ -143,11 +156,8 @@ static int stage_extent(struct gf_handle *handle, struct gf_extent *extent,
 	    (!extent->length && !gf_filter_is_void(&extent->filter)))
 		return -EINVAL;
 	err = check_place(handle, extent->offset, extent->length);
-
-	/* Dirty pages would make the extent stale as soon as they were written back. */
-	if (!err && extent->length)
-		err = filemap_write_and_wait_range(handle->file->f_mapping, extent->offset,
-						   extent->offset + extent->length - 1);
+	if (!err && extent->length && write_back(handle->file, extent))
+		err = -EIO;
 	if (!err)
 		err = gf_watch_start(&handle->catalog->watch, extent);
 	if (err)

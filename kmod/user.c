@@ -63,11 +63,11 @@ void *gf_user_dup(size_t size, u64 address, u32 stride, size_t count)
 	void *items;
 	int err;
 
-	if (!count)
-		return NULL;
-	err = gf_user_check_stride(stride, size);
+	err = count || stride ? gf_user_check_stride(stride, size) : 0;
 	if (err)
 		return ERR_PTR(err);
+	if (!count)
+		return NULL;
 	items = gf_alloc((u64)size * count);
 	if (!items)
 		return ERR_PTR(-ENOMEM);

@@ -12,7 +12,8 @@
  * every other call acts on that device. Threads may share a handle.
  *
  * Each argument begins with its own size, and each array of structs comes with
- * a stride: pass sizeof() for both. A struct grows only at its end. The kernel
+ * a stride: pass sizeof() for both. An argument grows only at its end. The other
+ * structs never change: a longer array item would get a new name. The kernel
  * requires input that it does not know to be zero, and writes zeros to array
  * fields that it does not know. Pointers travel as 64-bit integers, so 32-bit
  * callers use the same layout.
@@ -31,23 +32,23 @@
  * - EFAULT: a pointer is bad.
  * - EINTR: the caller is being killed.
  * - EINVAL: a field is wrong, such as a range with lo above hi.
+ * - EIO: the device failed, whatever reason it gave.
  * - EISCONN: the handle is bound already.
  * - EMSGSIZE: READ needs more room, and has said how much.
  * - ENODATA: the keyspace was never committed. This does not mean "empty".
  * - ENODEV: BIND was given a block device with no live grafite table.
- * - ENOENT: an extent to drop does not exist.
+ * - ENOENT: an extent to drop does not exist, or is named twice.
  * - ENOMEM: the kernel or the caller's cgroup is out of memory.
  * - ENOTBLK: BIND was given something other than a block device.
  * - ENOTCONN: the handle is not bound yet.
  * - ENOTTY: the call is unknown.
- * - EOPNOTSUPP: a flag is unknown, a reserved field is set, or plain reads are off.
+ * - EOPNOTSUPP: a flag or source is unknown, a reserved field is set, or plain
+ *   reads are off.
  * - EPERM: the call needs CAP_SYS_ADMIN.
  * - EPROTONOSUPPORT: the image needs a later version of the module.
  * - ERANGE: the extent or occupancy filter does not lie within the device.
  * - ESTALE: the catalog has ended, because its table was replaced. Bind anew.
- * - E2BIG: a limit below is passed, or unknown trailing bytes are not zero.
- *
- * STAGE and READ also pass on I/O errors of the device, such as EIO.
+ * - E2BIG: a size or count passes its limit, or unknown trailing bytes are not zero.
  */
 
 #define GRAFITE_CONTROL_PATH "/dev/grafite"
@@ -176,14 +177,16 @@ enum grafite_build_flags {
  * @group_type: not for IMAGE: enum grafite_group_type
  * @bits: KEYS only: bits per key, or zero for GRAFITE_DEFAULT_BITS
  * @resolution: KEYS only: key values to a unit; zero means 1
- * @seed: KEYS only: see GRAFITE_BUILD_SEED
+ * @seed: KEYS only, and only with GRAFITE_BUILD_SEED
  * @fences: KEYS only: the run's fences in order, the first at its least key
  * @nr_fences: how many
  * @fence_stride: sizeof(struct grafite_fence), or zero if there are none
  *
  * Write the data first. STAGE flushes the page cache over the extent, starts to
- * watch it for writes, and waits for those under way. Closing the handle
- * discards what it has staged. Fields that the source does not use must be zero.
+ * watch it for writes, and waits for those under way. After any buffered write
+ * to the device is lost, it gives EIO until fsync() on the bound descriptor has
+ * reported that. Closing the handle discards what it has staged. Fields that the
+ * source does not use must be zero.
  */
 struct grafite_ioc_stage {
 	__u32 size;
@@ -226,7 +229,8 @@ enum grafite_commit_flags {
  *      ECANCELED, the current one.
  * @culprit: out, with EBUSY, EDOM, EEXIST or ENOENT: the id at fault
  *
- * COMMIT waits for no I/O.
+ * COMMIT waits for no I/O. Nothing can be unstaged, so after EBUSY or EDOM close
+ * the handle, and stage again on a new one.
  */
 struct grafite_ioc_commit {
 	__u32 size;
@@ -276,6 +280,9 @@ struct grafite_span {
  * @GRAFITE_QUERY_LAST: cut each hit to its last block, which holds the greatest.
  *      Not with GRAFITE_QUERY_FIRST.
  * @GRAFITE_QUERY_NO_FILTER: use bounds and fences alone, to see what filters save
+ *
+ * Least and greatest are those of encoded keys, so the two cuts do not suit
+ * strings that share their first 16 bytes.
  */
 enum grafite_query_flags {
 	GRAFITE_QUERY_IF_VERSION = 1 << 0,
@@ -334,8 +341,8 @@ struct grafite_cursor {
  * @span_stride: sizeof(struct grafite_span)
  * @nr_spans: out: spans written by this call
  * @reserved: zero
- * @cursor: in and out. Call again until its @done reaches @nr_ranges. After a
- *      commit or a stale mark in between, the next call fails with EAGAIN.
+ * @cursor: in and out. Call again until its @done reaches @nr_ranges. A commit
+ *      or a stale mark ends a call early, and makes the next fail with EAGAIN.
  */
 struct grafite_ioc_query {
 	__u32 size;
@@ -365,8 +372,8 @@ struct grafite_ioc_query {
  * @buffer_size: room there
  * @buffer_used: out: bytes filled or, with EMSGSIZE, needed
  *
- * Whole logical blocks are read. EMSGSIZE comes before any I/O. An extent that
- * is written to during the call is flagged, and one that is dropped gives EAGAIN.
+ * Whole logical blocks are read. EMSGSIZE comes before any I/O. A hit that is
+ * written to during the call is flagged, and one that is dropped gives EAGAIN.
  * Only a fatal signal ends the wait.
  */
 struct grafite_ioc_read {
@@ -536,7 +543,7 @@ enum grafite_occupancy_flags {
  * @image_size: its bytes
  *
  * Needs CAP_SYS_ADMIN, since a wrong filter changes what every reader sees.
- * Invalidates the device's page cache.
+ * Invalidates the device's page cache, but for dirty pages and those in use.
  */
 struct grafite_ioc_occupancy {
 	__u32 size;

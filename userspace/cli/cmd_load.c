@@ -79,6 +79,9 @@ static enum status explain_add(const struct manifest_entry *entry, int error)
 		return fail_at(&entry->position,
 			       "%s has no checksum to verify: build it with --fences",
 			       entry->filter);
+	if (error == -EIO)
+		note("a write to %s may have been lost: if so, run sync on it and write the data again",
+		     device.name);
 	if (error != -EILSEQ)
 		return device_fail(&device, error);
 	note_at(&entry->position,

@@ -83,9 +83,10 @@ static int checksum(int fd, uint64_t offset, uint64_t length, u8 *buffer, uint32
 		size_t want = min(length, (uint64_t)VERIFY_SIZE);
 		ssize_t got = pread(fd, buffer, (want + 0xffff) & ~0xffffUL, (off_t)offset);
 
-		if (got < 0)
-			return -errno;
-		if ((size_t)got < want)
+		if (got < 0 && (errno == EBADF || errno == ENOMEM))
+			return errno == EBADF ? -EACCES : -ENOMEM;
+		/* A device's own errnos, such as EILSEQ, mean other things here. */
+		if (got < (ssize_t)want)
 			return -EIO;
 		*crc = gf_crc32(*crc, buffer, want);
 		offset += want;

@@ -143,6 +143,7 @@ static void stage_refuses_wrong_keys_and_fences(void)
 	const uint64_t keys[] = { 5, 9, 100 };
 	struct grafite_fence fences[] = { { { 0, 5 }, 0 }, { { 0, 9 }, 64 } };
 	struct grafite_ioc_stage args = keys_args(1, 0, keys, COUNT(keys));
+	const struct grafite_ioc_stage no_keys = keys_args(1, 0, NULL, 0);
 
 	store_create();
 	CHECK_EQ(CHANGED(STAGE, args, bits, GRAFITE_MIN_BITS - 1), -EINVAL);
@@ -150,6 +151,9 @@ static void stage_refuses_wrong_keys_and_fences(void)
 	CHECK_EQ(CHANGED(STAGE, args, flags, GRAFITE_BUILD_HASH | GRAFITE_BUILD_BUCKETING),
 		 -EINVAL);
 	CHECK_EQ(CHANGED(STAGE, args, stride, 12), -EINVAL);
+	CHECK_EQ(CHANGED(STAGE, no_keys, stride, 12), -EINVAL);
+	CHECK_EQ(CHANGED(STAGE, args, seed, 5), -EINVAL);
+	CHECK_EQ(CHANGED(STAGE, args, fence_stride, 3), -EINVAL);
 	CHECK_EQ(CHANGED(STAGE, args, data, nowhere), -EFAULT);
 	CHECK_EQ(CHANGED(STAGE, args, count, GRAFITE_MAX_STAGE_KEYS + 1), -E2BIG);
 	CHECK_EQ(CHANGED(STAGE, args, count, (1ULL << 32) + 1), -E2BIG);

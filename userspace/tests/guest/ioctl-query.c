@@ -236,6 +236,37 @@ static void a_cursor_ends_with_a_commit_or_a_stale_mark(void)
 	CHECK_EQ(call(store.handle, GRAFITE_IOC_QUERY, &args), -EAGAIN);
 }
 
+static void commits_for_ever(void)
+{
+	for (;; usleep(200))
+		CHECK_EQ(commit(store.handle), 0);
+}
+
+static bool is_cut_short(const struct grafite_range *many, uint32_t count)
+{
+	struct grafite_span span;
+	struct grafite_ioc_query args = query_args(many, count, &span, 1);
+
+	CHECK_EQ(call(store.handle, GRAFITE_IOC_QUERY, &args), 0);
+	if (args.cursor.done == count)
+		return false;
+	CHECK(args.cursor.done);
+	CHECK_EQ(call(store.handle, GRAFITE_IOC_QUERY, &args), -EAGAIN);
+	return true;
+}
+
+static void a_commit_during_a_call_keeps_its_answers_so_far(void)
+{
+	static struct grafite_range many[20000];
+	pid_t committer;
+
+	store_create();
+	CHECK_EQ(commit(store.handle), 0);
+	committer = spawn(commits_for_ever);
+	WAIT_UNTIL(is_cut_short(many, COUNT(many)));
+	kill_and_join(committer);
+}
+
 static const struct tap_case cases[] = {
 	TAP_CASE(fences_cut_hits_to_their_blocks),
 	TAP_CASE(a_list_gives_its_own_order_and_flags_unknown_ids),
@@ -244,6 +275,7 @@ static const struct tap_case cases[] = {
 	TAP_CASE(a_batch_gives_stale_extents_and_then_hits_by_first_key),
 	TAP_CASE(any_room_and_budget_give_the_same_spans),
 	TAP_CASE(a_cursor_ends_with_a_commit_or_a_stale_mark),
+	TAP_CASE(a_commit_during_a_call_keeps_its_answers_so_far),
 };
 
 TAP_MAIN(cases, store_cleanup)

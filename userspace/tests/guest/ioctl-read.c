@@ -166,6 +166,28 @@ static void io_errors_are_passed_on(void)
 	mapper_remove(STORE);
 }
 
+/* The block layer calls a bad sector ENODATA, which here means "never committed". */
+static void a_bad_sector_is_an_io_error(void)
+{
+	enum { BAD_SECTOR = 0x1234 };
+	const struct grafite_place place = { 2, runs[1].offset, 0 };
+	struct grafite_transaction *transaction;
+	char table[64];
+
+	if (on_kernel("test"))
+		tap_skip("the test kernel has no SCSI");
+	load_module("sd_mod");
+	load_module("scsi_debug dev_size_mb=72 opts=2");
+	WAIT_UNTIL(!access("/dev/sda", F_OK));
+	snprintf(table, sizeof(table), STORE_TABLE "/dev/sda %d",
+		 BAD_SECTOR - (int)(runs[1].offset / 512));
+	store_create_from(table);
+	runs_load(runs, 2);
+	CHECK_EQ(read_both(), -EIO);
+	CHECK_EQ(grafite_begin(store.device, 1, &transaction), 0);
+	CHECK_EQ(grafite_add(transaction, &place, run_filter(&runs[1]), GRAFITE_ADD_VERIFY), -EIO);
+}
+
 static void create_and_hold(void)
 {
 	store_create_stacked();
@@ -307,6 +329,7 @@ static const struct tap_case cases[] = {
 	TAP_CASE(a_buffer_that_ends_early_is_a_bad_pointer),
 	TAP_CASE(stale_and_unknown_extents_are_flagged_and_not_read),
 	TAP_CASE(io_errors_are_passed_on),
+	TAP_CASE(a_bad_sector_is_an_io_error),
 	TAP_CASE(a_held_read_stalls_nobody_and_can_be_killed),
 	TAP_CASE(other_signals_and_commits_leave_it_alone),
 	TAP_CASE(a_write_during_the_read_is_flagged),

@@ -144,11 +144,20 @@ static void stage_writes_dirty_pages_first(void)
 
 static void stage_reports_pages_that_cannot_be_written(void)
 {
+	const int handle = new_handle();
+
 	store_create_stacked();
+	CHECK_EQ(bind_handle(handle, store.fd), 0);
 	mapper_set(BELOW, BELOW_SECTORS "error");
 	CHECK_EQ(pwrite(open(STORE_PATH, O_RDWR), map_pages(PAGE), PAGE, run.offset), PAGE);
-	CHECK_EQ(run_stage(store.handle, &run), -EIO);
-	CHECK_EQ(info_of(store.handle).memory, 0);
+	CHECK_EQ(run_stage(handle, &run), -EIO);
+	CHECK_EQ(info_of(handle).memory, 0);
+
+	/* The data is lost even if the disk recovers, so its owner must have heard of it. */
+	release();
+	CHECK_EQ(run_stage(handle, &run), -EIO);
+	CHECK(fsync(store.fd) && errno == EIO);
+	CHECK_EQ(run_stage(handle, &run), 0);
 }
 
 static void writes_the_run(void)
