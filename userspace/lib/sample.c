@@ -116,18 +116,31 @@ void gf_sample_free(struct gf_sample *sample)
 	free(sample->near.ranges);
 }
 
-u64 gf_sample_alignment(const struct gf_sample *sample, u64 zero)
+/* What all keys are multiples of, such as a millisecond. */
+static u64 grain_of(const struct gf_keys *keys, u64 zero)
 {
+	u64 grain = 0;
+
+	for (u32 i = 0; i < keys->count && grain != 1; i++)
+		grain = gf_gcd(grain, gf_key_distance(gf_keys_at(keys, i).key, zero));
+	return grain ?: 1;
+}
+
+u64 gf_sample_alignment(const struct gf_sample *sample, const struct gf_keys *keys, u64 zero)
+{
+	const u64 grain = grain_of(keys, zero);
 	u64 divisor = 0;
 
 	for (size_t i = 0; i < sample->choosing.count && divisor != 1; i++) {
 		const struct gf_range *range = &sample->choosing.ranges[i];
+		/* A range that ends on a possible key reaches up to the next. */
+		const u64 step = gf_key_distance(range->hi.key, zero) % grain ? 1 : grain;
 
 		/* An open end suits any divisor. */
 		if (range->lo.key)
 			divisor = gf_gcd(divisor, gf_key_distance(range->lo.key, zero));
-		if (range->hi.key != U64_MAX)
-			divisor = gf_gcd(divisor, gf_key_distance(range->hi.key + 1, zero));
+		if (range->hi.key <= U64_MAX - step)
+			divisor = gf_gcd(divisor, gf_key_distance(range->hi.key + step, zero));
 	}
 	return divisor;
 }

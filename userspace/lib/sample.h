@@ -26,7 +26,7 @@ int gf_sample_init(struct gf_sample *sample, const struct gf_keys *keys,
 void gf_sample_free(struct gf_sample *sample);
 
 /* The greatest resolution at which each choosing range covers whole units; 0 if there is none. */
-u64 gf_sample_alignment(const struct gf_sample *sample, u64 zero);
+u64 gf_sample_alignment(const struct gf_sample *sample, const struct gf_keys *keys, u64 zero);
 
 /*
  * The power of two, from 2 on, at which a prefix filter of @budget bits in all is

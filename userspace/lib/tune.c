@@ -188,7 +188,8 @@ static int try_prefixes(struct tuner *tuner)
 {
 	const u64 budget = tuner->tuning->info.nr_keys * tuner->options.bits;
 	const u64 best = gf_sample_best_prefix(&tuner->sample, &tuner->keys, budget);
-	const u64 grid = gf_sample_alignment(&tuner->sample, gf_key_zero(tuner->options.key_type));
+	const u64 grid = gf_sample_alignment(&tuner->sample, &tuner->keys,
+					     gf_key_zero(tuner->options.key_type));
 	const bool grid_is_new = grid != best / 2 && grid != best && grid != best * 2;
 	const u64 resolutions[] = { best / 2, best, best * 2, grid_is_new ? grid : 0 };
 	int err = 0;

@@ -180,6 +180,21 @@ static void aligned_ranges_get_their_grid(void)
 	CHECK(candidate_at(info.best).rate < 0.02);
 }
 
+/* As with windows from 0.000 s to 9.999 s, on times in whole milliseconds. */
+static void ranges_may_end_on_the_keys_own_grid(void)
+{
+	make_keys(1);
+	for (size_t i = 0; i < NR_KEYS; i++)
+		keys[i].key -= keys[i].key % 10;
+	for (size_t i = 0; i < NR_RANGES; i++) {
+		const uint64_t lo = (keys[below(NR_KEYS - 1)].key / 1000 + 1) * 1000;
+
+		ranges[i] = grafite_range_of(0, lo, lo + 990);
+	}
+	tune(10, NR_RANGES);
+	CHECK_EQ(candidate_at(info.best).resolution, 1000);
+}
+
 static void an_exact_set_ends_the_search(void)
 {
 	for (size_t i = 0; i < NR_KEYS; i++)
@@ -329,6 +344,7 @@ static const struct tap_case cases[] = {
 	TAP_CASE(wide_ranges_far_from_keys_get_bucketing),
 	TAP_CASE(wide_ranges_fairly_near_keys_get_the_best_prefix),
 	TAP_CASE(aligned_ranges_get_their_grid),
+	TAP_CASE(ranges_may_end_on_the_keys_own_grid),
 	TAP_CASE(an_exact_set_ends_the_search),
 	TAP_CASE(dense_groups_get_more_bits_than_the_budget),
 	TAP_CASE(repeated_keys_add_no_budget),
