@@ -80,8 +80,7 @@ const struct command cmd_list = {
 	.details =
 		"Prints one line for each extent: id, offset, length, state, keys, first, last,\n"
 		"mode, wrong_maybe, bits, resolution, fences and memory. wrong_maybe is the\n"
-		"filter's guarantee: never, bounded for any keys and ranges, or near-keys,\n"
-		"where there is no bound.",
+		"filter's guarantee: see MODES in grafitectl(8).",
 	.example = "list store",
 	.options = options,
 	.min_operands = 1,

@@ -52,7 +52,7 @@ const struct command cmd_probe = {
 	.details =
 		"Prints one line for each range: \"empty\", which is never wrong, or \"maybe\".\n"
 		"Both bounds are included, and are written as the filter's keys were.\n"
-		"Negative bounds follow --.",
+		"A date alone is its midnight, as HI too. Negative bounds follow --.",
 	.example = "probe data.grf 1000 1999\n"
 		   "probe signed.grf -- -20 -10",
 	.options = options,

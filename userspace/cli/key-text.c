@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "columns.h"
-#include "separator.h"
+#include "guess.h"
 
 /* A row that the next ones must match: they have between @filled and @count fields. */
 struct shape {
@@ -18,47 +18,12 @@ struct reader {
 	const struct key_layout *layout;
 	struct rows rows;
 	struct columns columns;
+	struct guess guess;
 	struct shape header;
 	struct shape first;
 	uint64_t doubtful_comments;
 	struct position first_doubtful;
 };
-
-/* Excel's way to name the separator: a first line such as "sep=;". */
-static char declared_separator(struct text start)
-{
-	if (text_starts(start, "\xef\xbb\xbf"))
-		start = text_from(start, 3);
-	if (start.length > 5 && text_starts(start, "sep=") && strchr("\t;,|", start.bytes[4]) &&
-	    strchr("\r\n", start.bytes[5]))
-		return start.bytes[4];
-	return '\0';
-}
-
-static enum status choose_separator(struct reader *reader, struct input *input)
-{
-	bool strings = reader->file->types.key == GRAFITE_KEY_STRING;
-	bool names = reader->file->types.group == GRAFITE_GROUP_NAME;
-	struct text sample;
-	enum status status = separator_sample(input, &sample);
-	char declared, separator, rival = NO_SEPARATOR;
-
-	if (status)
-		return status;
-	declared = declared_separator(sample);
-	if (declared && !rows_next(&reader->rows))
-		return reader->rows.status;
-	separator = reader->layout->separator ?: declared;
-	if (!separator)
-		separator = separator_of_sample(sample, strings ? "\t;," : "\t;,|", &rival);
-	/* A wrong choice makes numbers fail to parse, but any text is a string. */
-	if ((strings || names) && rival != NO_SEPARATOR && separator != '\t')
-		return fail(STATUS_INPUT,
-			    "%s: both '%c' and '%c' could separate its fields: give --separator",
-			    input->name, separator, rival);
-	reader->rows.separator = separator;
-	return STATUS_OK;
-}
 
 static bool has_columns(const struct reader *reader, const struct row *row)
 {
@@ -126,8 +91,6 @@ static bool fits_header(const struct reader *reader, const struct row *row)
 
 	if (row->count <= header->count)
 		return row->count >= header->filled;
-	if (row_filled(row) > header->count)
-		return false;
 	/* A separator may end each row, unless it is "1,000," that made the row longer. */
 	if (reader->rows.separator != ',' || reader->columns.key + 1 >= row->count)
 		return true;
@@ -148,6 +111,8 @@ static enum status check_shape(struct reader *reader, const struct row *row)
 	}
 	if (strict && row->count != reader->first.count)
 		return refuse_shape(row, &reader->first);
+	if (strict && header->line && row->count > header->count && row_filled(row) > header->count)
+		return refuse_shape(row, header);
 	if (!reader->layout->key_column && row->count > 1 && row_filled(row) > 1)
 		return fail_at(&row->position, "there are %zu columns: choose one with --key COL",
 			       row->count);
@@ -204,6 +169,7 @@ static enum status take_data(struct reader *reader, const struct row *row)
 		if (why)
 			return fail_at(&row->position, "group '%s' %s", shown(field).text, why);
 	}
+	guess_see(&reader->guess, row, reader->columns.key);
 	if (key_file_breaks_order(reader->file, key))
 		return refuse_order(reader, row, key);
 	return key_file_add(reader->file, key, row->offset);
@@ -263,7 +229,9 @@ enum status key_file_read_text(struct key_file *file, struct input *input,
 	if (!status)
 		status = columns_begin(&reader.columns, layout);
 	if (!status)
-		status = choose_separator(&reader, input) ?: take_rows(&reader);
+		status = guess_begin(&reader.guess, &reader.rows, layout) ?:
+				 take_rows(&reader)			  ?:
+				 guess_end(&reader.guess, &reader.rows, reader.header.line);
 	if (!status)
 		note_doubts(&reader);
 	rows_end(&reader.rows);

@@ -140,7 +140,7 @@ struct label format_key(struct grafite_key key, struct key_types types)
 		part = format_label("%" PRIu64, (uint64_t)key.key);
 
 	if (types.group == GRAFITE_GROUP_NAME)
-		return format_label("0x%016" PRIx64 ":%s", (uint64_t)key.group, part.text);
+		return format_label("hash(%016" PRIx64 "):%s", (uint64_t)key.group, part.text);
 	if (types.group == GRAFITE_GROUP_U64)
 		return format_label("%" PRIu64 ":%s", (uint64_t)key.group, part.text);
 	return part;

@@ -243,7 +243,11 @@ static bool split(struct rows *rows, struct text line)
 		split_quoted(rows, line);
 	row->fields = rows->fields.items;
 	row->count = rows->fields.count;
-	return !rows->status && (row->count == 1 || row_filled(row));
+	if (rows->status || row->count == 1 || row_filled(row))
+		return !rows->status;
+	if (!rows->first_bare.line)
+		rows->first_bare = row->position;
+	return false;
 }
 
 const struct row *rows_next(struct rows *rows)

@@ -31,24 +31,27 @@ struct row {
 
 /**
  * struct rows - a reader of rows
+ * @input: where they come from
  * @separator: what stands between fields; NO_SEPARATOR at first
  * @separator_of: if set, chooses the separator anew for each line
  * @last_field: if set, between blanks, the field of this number takes the rest of the line
  * @no_comments: '#' is a character like any other
  * @status: why rows_next() returned NULL; STATUS_OK at the end of the file
  * @first_folded: the first row that has a line break in quotes; line 0 if none
+ * @first_bare: likewise, the first line that was skipped for being only separators
  *
  * The rest is private.
  */
 struct rows {
+	struct input *input;
 	char separator;
 	char (*separator_of)(struct text line);
 	size_t last_field;
 	bool no_comments;
 	enum status status;
 	struct position first_folded;
+	struct position first_bare;
 
-	struct input *input;
 	uint64_t line;
 	struct row row;
 	struct array fields;

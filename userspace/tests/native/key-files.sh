@@ -91,6 +91,27 @@ test_wrong_files_are_named() {
 	rejected "both ';' and ','" 'a,b;c\nd,e;f\n' --key 1 --type string --no-header
 }
 
+test_a_guessed_separator_cuts_no_key_in_silence() {
+	local times=(--type time --key 1) strings=(--type string --no-header)
+	rejected 'line 1: .*fraction' '2026-04-03 12:00:01,456 WARN a\n2026-04-03 12:00:02,007 b\n' "${times[@]}"
+	rejected 'line 1: .*fraction' '2026-04-03T12:00:00,123456789+02:00\n' "${times[@]}"
+	filter clean '2026-04-03 12:00:01\n2026-04-03 12:00:02\n' --type time
+	like_clean '2026-04-03 12:00:01,456\n2026-04-03 12:00:02,45\n' "${times[@]}"
+	like_clean '2026-04-03 12:00:01Z,456\n2026-04-03 12:00:02Z,457\n' "${times[@]}"
+	like_clean 'at,n\n2026-04-03 12:00:01,456\n2026-04-03 12:00:02,457\n' "${times[@]}"
+	like_clean '2026-04-03 12:00:01,456\n2026-04-03 12:00:02,457\n' "${times[@]}" --separator ,
+	filter f '1,000\n2,500\n' --key 1
+	says f.log 'line 1: .*thousands'
+	filter f '1;2;3,100\n4;5;6,200\n' --key 2
+	says f.log "split at ';'.*','"
+
+	rejected 'line 1: .*could separate.*--separator' 'alice|5\nbob|6\n' "${strings[@]}" --key 1
+	filter f 'alice 5\nbob 6\n' "${strings[@]}" --key 1
+	says f.log 'line 1: .*whole line'
+	rejected 'line 2: .*--separator none' 'the\n,\nof\n' "${strings[@]}"
+	rejected 'line 3: has 3 fields, but line 1 has 2' 'id\tnote\n1\t500\t\n2\t600\tx\n' --key id
+}
+
 test_a_header_is_reported_and_data_is_not_one() {
 	filter f '# note\nId\n1\n'
 	says f.log "line 2: skipped the header.*'Id'"
