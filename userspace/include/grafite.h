@@ -2,13 +2,14 @@
 /*
  * libgrafite: range filters, in memory and behind a dm-grafite device.
  *
- * A function that can fail returns a negative errno, with the meaning given in
- * <linux/dm-grafite.h>, and leaves its outputs alone unless it says otherwise.
+ * A function that can fail returns a negative errno, with the meaning given here or
+ * in <linux/dm-grafite.h>, and leaves its outputs alone unless it says otherwise.
  * Nothing here prints or exits. Threads may share a filter or a device; a
  * transaction or a result belongs to one thread at a time. The functions that
  * free something accept NULL.
  *
- * A struct with a size member may grow. Zero it and set the size, as in
+ * Only a struct with a size member, a result or a listing may grow. Zero the first
+ * kind and set the size, as in
  *
  *	struct grafite_options options = { .size = sizeof(options), .bits = 12 };
  */
@@ -65,7 +66,10 @@ int grafite_encode_time(const char *text, size_t length, uint64_t *key);
  */
 struct grafite_key grafite_encode_string(const void *bytes, size_t length);
 
-/* The group that stands for a name. The function is the same in every release. */
+/*
+ * The group that stands for a name. The function is the same in every release. Names
+ * lose their order: keep a range within one, and take bounds from encoded keys.
+ */
 uint64_t grafite_encode_name(const void *bytes, size_t length);
 
 /* Filters. These need neither the module nor any privilege. */
@@ -77,8 +81,8 @@ struct grafite_filter;
  * @size: sizeof(struct grafite_options)
  * @flags: enum grafite_build_flags
  * @bits: bits per key
- * @key_type: enum grafite_key_type
- * @group_type: enum grafite_group_type
+ * @key_type: enum grafite_key_type. Only a label: keys and fences come encoded.
+ * @group_type: enum grafite_group_type; likewise
  * @data_crc: with @has_data_crc: zlib's CRC-32 of the run, for GRAFITE_ADD_VERIFY
  * @resolution: key values to a unit. Above 1 the filter is a heuristic: Bucketing
  *      if the units fit @bits unhashed, and otherwise a prefix filter.
@@ -363,9 +367,10 @@ int grafite_add_unfiltered(struct grafite_transaction *transaction,
 int grafite_drop(struct grafite_transaction *transaction, uint64_t id);
 
 /*
- * Publish it all or nothing, with enum grafite_commit_flags. *version, unless
- * NULL, is the required version on entry and the new one on return; the current
- * one with -ECANCELED. After success the transaction is empty and can be reused.
+ * Publish it all or nothing, with enum grafite_commit_flags. With
+ * GRAFITE_COMMIT_IF_VERSION, *version is the required version. Unless NULL, it gets
+ * the new one, or the current one with -ECANCELED. After success the transaction is
+ * empty and can be reused.
  */
 int grafite_commit(struct grafite_transaction *transaction, uint32_t flags, uint64_t *version);
 
@@ -395,7 +400,7 @@ struct grafite_request {
 /**
  * struct grafite_result - a whole answer, from one version of the keyspace
  * @version: that version
- * @nr_spans: how many @spans; zero means "empty"
+ * @nr_spans: how many @spans; after success, zero means "empty"
  * @spans: the spans
  * @data: after a read, span i is the spans[i].length bytes at
  *      data + spans[i].buffer_offset

@@ -25,7 +25,8 @@ queried together are a _keyspace_. A _span_ is the bytes of one extent that may
 hold keys of a range. An extent is _stale_ once it has been written to.
 
 _NAME_ is a name under /dev/mapper, or a path. Ranges include both _LO_ and
-_HI_, which are written as the filter's keys were. Negative bounds follow *--*.
+_HI_, which are written as the filter's keys were. A date alone is its midnight,
+as _HI_ too. Negative bounds follow *--*.
 A file named *-* is standard input or output. Sizes are bytes, or have one of
 the binary units K, M, G, T, P and E, as in 4K or 1GiB. Durations have one of
 the units ns, us, ms, s, min, h and d. Options cannot be abbreviated.
@@ -242,9 +243,9 @@ gets fields separated by tabs, sizes in bytes and no heading; *dump* and
 backslash and each byte that is not visible UTF-8 appear as \\xNN.
 
 *--json* prints one object on one line, with the same names. Rows are in an
-array: "ranges" for *probe*, "spans" for *query*, "extents" for *list* and
-"devices" for *status*. Keys, ids, seeds and other values that may use all 64
-bits are strings, so that no reader rounds them. Later versions only add
+array: "ranges" for *probe*, "spans" for *query*, "extents" for *list*,
+"devices" for *status* and "candidates" for *tune*. Keys, ids, seeds and other
+values that may use all 64 bits are strings, so that no reader rounds them. Later versions only add
 members. After an error the object is left unfinished.
 
 # EXIT STATUS

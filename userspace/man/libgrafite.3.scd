@@ -109,7 +109,7 @@ first commit must hold all of a keyspace's extents.
 
 # RETURN VALUE
 
-A function that can fail returns a negative errno. _linux/dm-grafite.h_ lists
+A function that can fail returns a negative errno. The two headers give
 their meanings. No error means "empty", and a daemon must expect these:
 
 *-ENODATA*
