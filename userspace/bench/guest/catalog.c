@@ -43,12 +43,13 @@ static uint64_t extents_asked(int handle)
 
 static double query(struct catalog *catalog, uint32_t batch)
 {
-	static struct grafite_range ranges[16 * BATCH];
+	enum { NR_RANGES = 16 * BATCH };
+	static struct grafite_range ranges[NR_RANGES];
 	static struct grafite_span spans[OVERLAP * BATCH];
 	const uint64_t asked = extents_asked(catalog->handle);
 	double start, seconds;
 
-	for (size_t i = 0; i < COUNT(ranges); i++) {
+	for (size_t i = 0; i < NR_RANGES; i++) {
 		const uint64_t key = OVERLAP * SPACING +
 				     rng_below(&catalog->rng,
 					       (uint64_t)(catalog->nr_extents - OVERLAP) * SPACING);
@@ -56,14 +57,14 @@ static double query(struct catalog *catalog, uint32_t batch)
 		ranges[i] = grafite_range_of(0, key, key);
 	}
 	start = seconds_now();
-	for (size_t i = 0; i < COUNT(ranges); i += batch) {
+	for (size_t i = 0; i < NR_RANGES; i += batch) {
 		struct grafite_ioc_query args = query_args(ranges + i, batch, spans, COUNT(spans));
 
 		CHECK_EQ(call(catalog->handle, GRAFITE_IOC_QUERY, &args), 0);
 	}
 	seconds = seconds_now() - start;
-	CHECK_EQ(extents_asked(catalog->handle) - asked, OVERLAP * COUNT(ranges));
-	return seconds / (double)COUNT(ranges);
+	CHECK_EQ(extents_asked(catalog->handle) - asked, OVERLAP * NR_RANGES);
+	return seconds / NR_RANGES;
 }
 
 static double query_singly(void *catalog)
