@@ -15,4 +15,4 @@ printf none >$filter
 
 results=$(cat /sys/kernel/debug/kunit/dm-grafite-*/results)
 sed -n 's/^ \+\(\(not \)\?ok\) [0-9]* /\1 - kunit: /p; s/^ \+\(#.*\)/\1/p' <<<"$results"
-[ "$(grep -cE '^ +ok' <<<"$results")" = "$(cat kunit/*-test.c | grep -c KUNIT_CASE)" ]
+[ "$(grep -cE '^ +ok' <<<"$results")" = "$(grep -oh KUNIT_CASE kunit/*-test.c | wc -l)" ]
