@@ -91,7 +91,7 @@ static void sectors_of_4096_bytes_are_read_whole(void)
 	char path[32];
 	int loop;
 
-	load_module("loop");
+	shell("modprobe loop");
 	config.info.lo_flags = LO_FLAGS_AUTOCLEAR;
 	CHECK(!ftruncate(config.fd, 2 * STORE_SIZE));
 	snprintf(path, sizeof(path), "/dev/loop%d",
@@ -176,8 +176,8 @@ static void a_bad_sector_is_an_io_error(void)
 
 	if (on_kernel("test"))
 		tap_skip("the test kernel has no SCSI");
-	load_module("sd_mod");
-	load_module("scsi_debug dev_size_mb=72 opts=2");
+	shell("modprobe sd_mod");
+	shell("modprobe scsi_debug dev_size_mb=72 opts=2");
 	WAIT_UNTIL(!access("/dev/sda", F_OK));
 	snprintf(table, sizeof(table), STORE_TABLE "/dev/sda %d",
 		 BAD_SECTOR - (int)(runs[1].offset / 512));

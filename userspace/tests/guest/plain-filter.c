@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "plain.h"
-#include "tap.h"
+#include "system.h"
 
 #define BLOCK GRAFITE_OCCUPANCY_BLOCK
 #define REGION GRAFITE_OCCUPANCY_REGION
@@ -229,7 +229,7 @@ static void writes_that_race_a_scan_read_back(void)
 	CHECK(!fallocate(grafite_device_fd(device), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0,
 			 RACE_BLOCKS * BLOCK));
 	CHECK(!pthread_create(&writer, NULL, write_until_scanned, NULL));
-	plain_run("grafitectl scan plain >/dev/null 2>&1");
+	shell("grafitectl scan plain >/dev/null 2>&1");
 	scanned = true;
 	pthread_join(writer, NULL);
 

@@ -7,8 +7,9 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "mapper.h"
 #include "plain.h"
-#include "tap.h"
+#include "system.h"
 
 #define BLOCK GRAFITE_OCCUPANCY_BLOCK
 #define REGION_BLOCKS (GRAFITE_OCCUPANCY_REGION / BLOCK)
@@ -165,11 +166,10 @@ static void observing_counts_the_same_and_skips_nothing(void)
 static void reads_split_so_with_4096_byte_sectors(void)
 {
 	plain_fill(BLOCKS * BLOCK);
-	plain_run("modprobe loop && losetup --sector-size 4096 /dev/loop0 /dev/vda");
+	shell("modprobe loop && losetup --sector-size 4096 /dev/loop0 /dev/vda");
+	mapper_set("plain", "0 %d grafite /dev/loop0 0 2 plain_reads on", BLOCKS * BLOCK / SECTOR);
 	/* The loop device then goes away with its last user. */
-	plain_run("dmsetup create plain --table '0 %d grafite /dev/loop0 0 2 plain_reads on'; "
-		  "losetup -d /dev/loop0",
-		  BLOCKS * BLOCK / SECTOR);
+	shell("losetup -d /dev/loop0");
 	compare("/sys/block/loop0/stat");
 }
 

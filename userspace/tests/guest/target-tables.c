@@ -74,7 +74,7 @@ static void the_printed_table_loads_again(void)
 
 static void zoned_devices_are_refused(void)
 {
-	load_module("null_blk");
+	shell("modprobe null_blk");
 	CHECK(!mount("none", "/sys/kernel/config", "configfs", 0, NULL) || errno == EBUSY);
 	CHECK(!mkdir(ZONED, 0755));
 	file_put(ZONED "/zoned", "1");

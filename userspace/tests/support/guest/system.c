@@ -39,12 +39,9 @@ uint64_t setting(const char *name, uint64_t otherwise)
 	return value;
 }
 
-void load_module(const char *name)
+void shell(const char *command)
 {
-	char command[128];
-
-	snprintf(command, sizeof(command), "modprobe %s", name);
-	CHECK_EQ(system(command), 0);
+	tap_check(!system(command), "the command succeeds", command, 0);
 }
 
 const char *file_text(const char *path)

@@ -31,7 +31,7 @@ double seconds_now(void);
 bool on_kernel(const char *flavour);
 /* A number from the environment. */
 uint64_t setting(const char *name, uint64_t otherwise);
-void load_module(const char *name);
+void shell(const char *command);
 
 /* The start of a file, until the thread's next call. */
 const char *file_text(const char *path);

@@ -3,28 +3,15 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "mapper.h"
 #include "tap.h"
 
 #define BLOCK GRAFITE_OCCUPANCY_BLOCK
 
 _Alignas(BLOCK) unsigned char plain_buffer[PLAIN_MAX_IO];
-
-void plain_run(const char *format, ...)
-{
-	char command[256];
-	va_list arguments;
-
-	va_start(arguments, format);
-	vsnprintf(command, sizeof(command), format, arguments);
-	va_end(arguments);
-	tap_check(!system(command), command, __FILE__, __LINE__);
-}
 
 void plain_fill(uint64_t bytes)
 {
@@ -38,18 +25,13 @@ void plain_fill(uint64_t bytes)
 
 void plain_table(uint64_t bytes, uint64_t offset, const char *mode)
 {
-	const bool exists = !access(PLAIN_PATH, F_OK);
-
-	plain_run("dmsetup %s plain --table '0 %" PRIu64 " grafite /dev/vda %" PRIu64
-		  " 2 plain_reads %s'%s",
-		  exists ? "reload" : "create", bytes / 512, offset / 512, mode,
-		  exists ? " && dmsetup resume plain" : "");
+	mapper_set("plain", "0 %" PRIu64 " grafite /dev/vda %" PRIu64 " 2 plain_reads %s",
+		   bytes / 512, offset / 512, mode);
 }
 
 void plain_remove(void)
 {
-	if (!access(PLAIN_PATH, F_OK))
-		plain_run("dmsetup remove plain");
+	mapper_remove("plain");
 }
 
 struct grafite_device *plain_open(void)

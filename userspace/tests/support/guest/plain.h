@@ -15,9 +15,6 @@
 /* Aligned for direct I/O. */
 extern unsigned char plain_buffer[PLAIN_MAX_IO];
 
-/* Runs a shell command, which must succeed. */
-void plain_run(const char *format, ...) __attribute__((format(printf, 1, 2)));
-
 /* Fills the start of /dev/vda, in whole PLAIN_MAX_IO, with PLAIN_BYTE. */
 void plain_fill(uint64_t bytes);
 
