@@ -7,7 +7,7 @@ obj-m += dm-grafite.o
 dm-grafite-y := $(addprefix kmod/core/,batch.o build.o codes.o codes-encode.o codes-load.o \
 	fences.o filter.o hash.o image.o sort.o)
 dm-grafite-y += $(addprefix kmod/,bounds.o catalog.o commit.o control.o extent.o main.o \
-	occupancy.o query.o read.o registry.o search.o stage.o table.o target.o user.o watch.o)
+	occupancy.o query.o read.o registry.o search.o table.o target.o update.o user.o watch.o)
 
 # The suites become part of the module, so that it need export nothing to them.
 dm-grafite-$(GRAFITE_KUNIT) += $(patsubst $(src)/%.c,%.o,$(wildcard $(src)/kunit/*.c))

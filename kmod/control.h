@@ -31,7 +31,7 @@ static inline struct block_device *gf_file_bdev(const struct file *file)
 	return I_BDEV(file->f_mapping->host);
 }
 
-/* stage.c */
+/* update.c */
 int gf_ioctl_stage(struct gf_handle *handle, struct grafite_ioc_stage *args);
 int gf_ioctl_commit(struct gf_handle *handle, struct grafite_ioc_commit *args);
 int gf_ioctl_occupancy(struct gf_handle *handle, struct grafite_ioc_occupancy *args);
