@@ -2,12 +2,13 @@
 /* Batches: each step of a probe prefetches for its next, and other probes fill the wait. */
 #include "probe.h"
 
+/* Probes under way at once. They are on the stack, and 32-bit kernels have less of it. */
+#define RING (sizeof(long) == 8 ? 32 : 16)
 /* How many later probes have begun when a probe takes each further step. */
-#define LAG_LOCATE 5
-#define LAG_LINK 8
-#define LAG_DESCEND 11
-#define LAG_FINISH 15
-#define RING 16
+#define LAG_LOCATE (RING / 4)
+#define LAG_LINK (RING / 2)
+#define LAG_DESCEND (RING / 4 * 3)
+#define LAG_FINISH (RING - 1)
 
 /* A probe between its steps. */
 struct flight {
