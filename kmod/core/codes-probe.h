@@ -30,6 +30,28 @@ static __always_inline void gf_node_prefetch(const struct gf_node *node, u64 cod
 	__builtin_prefetch(node->fine + sizeof(__le16) * gf_chunk_of(node, code));
 }
 
+/*
+ * Fetches the lines around where an even spread between two coarse ranks would put the
+ * chunk, so that a lone probe waits for them and for the fine rank at the same time.
+ * After the last coarse rank, the guess is wrong but harmless.
+ */
+static __always_inline void gf_node_prefetch_guess(const struct gf_node *node, u64 code)
+{
+	const u64 number = gf_chunk_of(node, code);
+	const u8 *coarse = node->coarse + sizeof(__le32) * (number >> GF_COARSE_BITS);
+	const u64 before = get_unaligned_le32(coarse);
+	const u16 between = get_unaligned_le32(coarse + sizeof(__le32)) - before;
+	const u64 rank = before + (between * (number & gf_mask(GF_COARSE_BITS)) >> GF_COARSE_BITS);
+	const u8 *guess = node->stream + (gf_chunk_at(node, number, rank) >> 3);
+
+	__builtin_prefetch(guess + 32);
+	__builtin_prefetch(guess + 96);
+	__builtin_prefetch(guess - 32);
+	__builtin_prefetch(guess + 160);
+	__builtin_prefetch(guess - 96);
+	__builtin_prefetch(guess + 224);
+}
+
 /* Fetches the high bits, and the lows around where an even spread would put them. */
 static __always_inline void gf_chunk_prefetch(const struct gf_chunk *chunk, u64 distance)
 {

@@ -137,6 +137,11 @@ static __always_inline u64 gf_chunk_of(const struct gf_node *node, u64 code)
 	return (code - node->first) >> (node->low_bits + GF_BUCKET_BITS);
 }
 
+static __always_inline u64 gf_chunk_at(const struct gf_node *node, u64 number, u64 rank)
+{
+	return GF_MARKS * number + (node->low_bits + 1) * rank;
+}
+
 static __always_inline struct gf_chunk gf_chunk_get(const struct gf_node *node, u64 number)
 {
 	u32 coarse = get_unaligned_le32(node->coarse + sizeof(__le32) * (number >> GF_COARSE_BITS));
@@ -145,7 +150,7 @@ static __always_inline struct gf_chunk gf_chunk_get(const struct gf_node *node, 
 
 	return (struct gf_chunk){
 		.stream = node->stream,
-		.at = GF_MARKS * number + (node->low_bits + 1) * rank,
+		.at = gf_chunk_at(node, number, rank),
 		.rank = rank,
 		.count = (u16)((fine >> 16) - fine),
 		.low_bits = node->low_bits,

@@ -4,13 +4,14 @@
 
 /* A range of more hash blocks is "maybe". Its false-positive bound is 1 anyway. */
 #define MAX_PIECES 16
+/* Codes of up to this many bytes are likely to be in a core's own cache. */
+#define CACHED_SIZE (1U << 20)
 
 void gf_shape_set_units(struct gf_shape *shape, u64 stride, u64 resolution)
 {
 	shape->stride = stride;
 	shape->resolution = resolution;
-	/* Units start at multiples of the resolution in the keys' own type: on whole seconds, say.
-	 */
+	/* Units start at multiples of the resolution in the keys' type: whole seconds, say. */
 	div64_u64_rem(gf_key_zero(shape->types.key), resolution, &shape->origin);
 	if (stride > 1)
 		shape->origin = shape->least;
@@ -91,10 +92,13 @@ static __always_inline int finish_one(const struct gf_filter *filter, struct gf_
 				      bool bmi2)
 {
 	const struct gf_node *root = &filter->codes.root;
-	const struct gf_chunk chunk = gf_chunk_get(root, gf_chunk_of(root, codes.lo));
 	const u64 distance = codes.lo - root->first;
+	struct gf_chunk chunk;
 	bool found;
 
+	if (filter->codes.size > CACHED_SIZE)
+		gf_node_prefetch_guess(root, codes.lo);
+	chunk = gf_chunk_get(root, gf_chunk_of(root, codes.lo));
 	gf_chunk_prefetch(&chunk, distance);
 	if (gf_probe_finish(&chunk, distance, codes.extra, &found, bmi2))
 		return found;
