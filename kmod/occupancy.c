@@ -152,7 +152,7 @@ unsigned int gf_occupancy_piece(struct gf_occupancy *occupancy, sector_t sector,
 	*hole = false;
 	rcu_read_lock();
 	filter = rcu_dereference(occupancy->filter);
-	if (filter) {
+	if (filter && !gf_filter_covers(filter, first, last)) {
 		/* Most reads that go down begin with data, and need no search. */
 		end = is_data(occupancy, filter, first) ? first :
 							  next_data(occupancy, filter, first, last);

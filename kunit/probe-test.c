@@ -183,6 +183,40 @@ static void successor_is_the_next_key(struct kunit *test)
 	model_free(&model);
 }
 
+/* Runs of 1000 keys, each followed by @gap - 1 values that are none. */
+static void check_covers(struct kunit *test, u64 gap, u64 resolution)
+{
+	const struct gf_options options = { .bits = 64, .resolution = resolution };
+	const u32 run = 1000, count = 4 * run;
+	u64 *keys = model_alloc(test, count * sizeof(*keys));
+	struct gf_filter filter;
+	u32 covered = 0;
+
+	for (u32 i = 0; i < count; i++)
+		keys[i] = 100 + i + i / run * (gap - 1);
+	model_build(test, &filter, keys, count, &options);
+	for (u32 i = 0; i < count; i += 3) {
+		const u64 lo = keys[i] - i % 50, hi = keys[i] + i % 70;
+
+		if (!gf_filter_covers(&filter, lo, hi))
+			continue;
+		covered++;
+		for (u64 key = lo; key <= hi; key++)
+			KUNIT_ASSERT_EQ(test, model_probe(&filter, key, key), 1);
+	}
+	KUNIT_ASSERT_TRUE(test, covered > count / 3 / 2);
+	gf_free(filter.image);
+	gf_free(keys);
+}
+
+static void covers_long_runs_and_no_gap(struct kunit *test)
+{
+	check_covers(test, 2, 1);
+	check_covers(test, 2000, 1);
+	check_covers(test, 1000000, 1);
+	check_covers(test, 9, 2);
+}
+
 static void bounds_alone_rule_out_only_what_is_outside(struct kunit *test)
 {
 	const struct gf_range bounds = { { 2, 50 }, { 4, 10 } };
@@ -204,6 +238,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE_SLOW(never_a_false_empty),
 	KUNIT_CASE_SLOW(rate_meets_the_bound_next_to_keys),
 	KUNIT_CASE(successor_is_the_next_key),
+	KUNIT_CASE(covers_long_runs_and_no_gap),
 	KUNIT_CASE(bounds_alone_rule_out_only_what_is_outside),
 	{},
 };

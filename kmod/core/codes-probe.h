@@ -17,6 +17,9 @@ struct gf_bucket {
 /* Whether a code lies in [lo, hi]. */
 bool gf_codes_any(const struct gf_codes *codes, u64 lo, u64 hi, bool bmi2);
 
+/* Whether every chunk that [lo, hi] meets is full, which the directory alone can tell. */
+bool gf_codes_full(const struct gf_codes *codes, u64 lo, u64 hi);
+
 /* Whether @chunk, which is no link, has the code at @distance from its node's first. */
 bool gf_chunk_holds(const struct gf_chunk *chunk, u64 distance);
 

@@ -128,3 +128,25 @@ bool gf_codes_any(const struct gf_codes *codes, u64 lo, u64 hi, bool bmi2)
 {
 	return GF_BMI2 && bmi2 ? any_bmi2(codes, lo, hi) : any_portable(codes, lo, hi);
 }
+
+bool gf_codes_full(const struct gf_codes *codes, u64 lo, u64 hi)
+{
+	const struct gf_node *node = &codes->root;
+	struct gf_node below;
+
+	while (lo >= node->first && hi <= node->last) {
+		const u64 first = gf_chunk_of(node, lo), last = gf_chunk_of(node, hi);
+		const struct gf_chunk left = gf_chunk_get(node, first);
+		const u64 child = gf_chunk_child(&left);
+
+		if (!child) {
+			const struct gf_chunk right = gf_chunk_get(node, last);
+			const u64 count = right.rank + right.count - left.rank;
+
+			return count >> (node->low_bits + GF_BUCKET_BITS) > last - first;
+		}
+		below = gf_node_get(codes->bytes + child);
+		node = &below;
+	}
+	return false;
+}

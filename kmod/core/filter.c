@@ -142,6 +142,15 @@ int gf_filter_probe(const struct gf_filter *filter, const struct gf_range *range
 						 probe_one_portable(filter, range);
 }
 
+bool gf_filter_covers(const struct gf_filter *filter, u64 lo, u64 hi)
+{
+	const struct gf_shape *shape = &filter->shape;
+
+	return filter->has_codes && !shape->hashed && shape->stride == 1 && lo >= shape->least &&
+	       hi <= shape->greatest &&
+	       gf_codes_full(&filter->codes, gf_unit(shape, lo), gf_unit(shape, hi));
+}
+
 static bool maybe(const struct gf_filter *filter, u64 lo, u64 hi)
 {
 	const struct gf_range range = { { 0, lo }, { 0, hi } };

@@ -98,6 +98,9 @@ void gf_filter_probe_ranges(const struct gf_filter *filter, const struct gf_rang
 			    size_t count, u8 *answers);
 void gf_filter_probe_each(const struct gf_probe *probes, size_t count, u8 *answers);
 
+/* True only if each key in [lo, hi] of group 0 is "maybe". Quick, and sees only long runs. */
+bool gf_filter_covers(const struct gf_filter *filter, u64 lo, u64 hi);
+
 /* The least key in [lo, hi] of group 0 for which the answer is "maybe", if there is one. */
 bool gf_filter_successor(const struct gf_filter *filter, u64 lo, u64 hi, u64 *key);
 
