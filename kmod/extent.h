@@ -11,9 +11,11 @@
 struct gf_keyspace;
 
 struct gf_extent {
-	/* Under the catalog's lock. A search reads these and the filter's bounds together. */
-	struct rb_node by_key;
-	struct gf_key subtree_hi;
+	/* A search reads these and the filter's bounds together. */
+	u64 stale_at; /* the keyspace's stamp when it turned stale, or 0; under the watch's lock */
+	struct rb_node by_key; /* this and the next two are under the catalog's lock */
+	struct gf_key left_hi; /* the greatest key in the left subtree, if there is one */
+	struct gf_key right_hi;
 
 	/* Fixed once staged. The extent owns the filter's image. */
 	struct gf_filter filter;
@@ -31,7 +33,6 @@ struct gf_extent {
 	struct rb_node by_sector;
 	sector_t subtree_last;
 	struct gf_keyspace *keyspace; /* NULL while staged */
-	u64 stale_at; /* the keyspace's stamp when it turned stale, or 0 */
 	struct list_head link; /* in the keyspace's stale list; later, in a list to free */
 };
 
