@@ -139,7 +139,9 @@ static int check_place(struct gf_handle *handle, u64 offset, u64 length)
  */
 static int write_back(struct file *file, const struct gf_extent *extent)
 {
-	return filemap_write_and_wait_range(file->f_mapping, extent->offset, extent->offset + extent->length - 1) ?:
+	const loff_t last = extent->offset + extent->length - 1;
+
+	return filemap_write_and_wait_range(file->f_mapping, extent->offset, last) ?:
 		       filemap_check_wb_err(file->f_mapping, READ_ONCE(file->f_wb_err));
 }
 
