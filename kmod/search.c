@@ -12,6 +12,9 @@
 #include "bounds.h"
 #include "search.h"
 
+/* With up to this many extents, a keyspace is taken to stay in the CPU's cache. */
+#define CACHED_EXTENTS 1024
+
 struct step {
 	struct gf_search *search;
 	struct gf_keyspace *keyspace;
@@ -181,11 +184,30 @@ static bool make_span(struct step *step, u32 index, struct grafite_span *span)
 	return true;
 }
 
+/*
+ * Among many extents, a probe misses the cache on its filter and then on the image. In
+ * so short a loop those misses overlap. These are loads, since a prefetch may be dropped.
+ */
+static void fetch_filters(const struct gf_probe *probes, u32 count)
+{
+	for (u32 i = 0; i < count; i++) {
+		const struct gf_filter *filter = probes[i].filter;
+
+		if (READ_ONCE(filter->has_codes)) {
+			READ_ONCE(filter->hash.addend.low);
+			READ_ONCE(filter->codes.root.low_bits);
+			READ_ONCE(*filter->codes.root.coarse);
+		}
+	}
+}
+
 static int answer(struct step *step)
 {
 	struct gf_search *search = step->search;
 	u32 nr_spans = 0;
 
+	if (step->keyspace->nr_extents > CACHED_EXTENTS)
+		fetch_filters(search->probes, step->nr_probes);
 	if (search->scope.flags & GRAFITE_QUERY_NO_FILTER)
 		for (u32 i = 0; i < step->nr_probes; i++)
 			search->answers[i] = gf_filter_probe_bounds(search->probes[i].filter,
