@@ -59,6 +59,7 @@ test_an_empty_range_costs_no_read() {
 }
 
 test_manifests_and_reading() {
+	stock_kernels_only
 	two_runs
 	printf '\xef\xbb\xbfid offset filter\r\n# runs\r\n9  64K\t../b.grf\r\n2 0 run a, 1.grf' \
 		>'my runs/manifest'
@@ -80,6 +81,7 @@ test_manifests_and_reading() {
 }
 
 test_load_drop_and_stale() {
+	stock_kernels_only
 	two_runs
 	refuses 6 'no filters are loaded in keyspace 0' grafitectl query store 1 2
 	grafitectl load store b.grf --id 1 --at 64K
@@ -98,6 +100,7 @@ test_load_drop_and_stale() {
 }
 
 test_keyspaces_parse_their_own_bounds() {
+	stock_kernels_only
 	grafitectl open /dev/vda store
 	grafitectl build - --group 1 --group-type name --key 2 --type time -o t.grf <<<'s1,2026-04-03'
 	grafitectl build - -o n.grf <<<1
@@ -141,6 +144,7 @@ test_without_the_module() {
 }
 
 test_a_full_disk_keeps_the_earlier_filter() {
+	stock_kernels_only
 	mkdir small
 	mount -t tmpfs -o size=8K tmpfs small
 	trap 'umount small' EXIT

@@ -6,7 +6,7 @@
 
 test_filters_save_reads_on_empty_ranges() {
 	local without with
-	[ "$GUEST_KERNEL" != test ] || skip "user space is the same on the stock kernels, and faster"
+	stock_kernels_only
 	awk 'BEGIN { for (i = 0; i < 8000; i++) printf "%.0f,0,XX\n", key += 300 + i * i % 99991 }' >table
 	(cd "$top" && userspace/demo/ranges "$OLDPWD/table" 100) >said
 	read -r without with < <(awk '/^right after keys +empty/ { print $7, $8 }' said)

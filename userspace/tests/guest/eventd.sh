@@ -41,11 +41,6 @@ crash() {
 	daemon=
 }
 
-# For the cases that ask nothing more of the module than the others do.
-stock_kernels_only() {
-	[ "$GUEST_KERNEL" != test ] || skip "too slow here; the stock kernels run it"
-}
-
 cleanup() {
 	[ ! -e $device ] || dmsetup remove --retry events
 }

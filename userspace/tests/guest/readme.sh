@@ -5,6 +5,7 @@
 . "$(dirname "$0")/../support/tap.sh"
 
 test_walk_through() {
+	stock_kernels_only
 	# shellcheck disable=SC2016
 	sed -n '/^## Walk-through/,/^## F/p' "$top/README.md" | sed -n '/^```sh/,/^```$/{/^```/!p}' >walk.sh
 	bash -e walk.sh >said

@@ -5,8 +5,9 @@
 . "$(dirname "$0")/../support/tap.sh"
 
 # build KERNEL [KBUILD-ARGUMENT...]: prints the module's path. A warning is an error.
+# With the same folder and flags as scripts/vm, the guests load this very module.
 build() {
-	local out=$top/build/module-strict-$1
+	local out=$top/build/module-$1
 	"$top/scripts/module" "$("$top/scripts/kernel" "$1")/build" "$out" KCFLAGS=-Werror "${@:2}" >&2
 	echo "$out/dm-grafite.ko"
 }

@@ -17,6 +17,11 @@ skip() {
 	exit 77
 }
 
+# For a guest case that asks nothing more of the module than others do.
+stock_kernels_only() {
+	[ "$GUEST_KERNEL" != test ] || skip "too slow here; the stock kernels run it"
+}
+
 # same GOT WANT
 same() {
 	[ "$1" = "$2" ] || fail "got '$1', not '$2'"
