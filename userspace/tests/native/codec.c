@@ -141,10 +141,20 @@ static void names_never_change(void)
 	CHECK(grafite_encode_name("foobar", 6) == 0x85944171f73967e8);
 }
 
+/* Stored filters depend on these values too, and not only on their order. */
+static void strings_never_change(void)
+{
+	const struct grafite_key key = grafite_encode_string("abcdefghij\xe9", 11);
+
+	CHECK(key.group == 0x6162636465666768);
+	CHECK(key.key == 0x696ae90000000000);
+}
+
 static const struct tap_case cases[] = {
 	TAP_CASE(spellings_of_a_time_agree), TAP_CASE(other_text_is_no_time),
 	TAP_CASE(times_reach_both_ends),     TAP_CASE(every_day_agrees_with_libc),
 	TAP_CASE(strings_keep_their_order),  TAP_CASE(names_never_change),
+	TAP_CASE(strings_never_change),
 };
 
 TAP_MAIN(cases, NULL)
