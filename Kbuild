@@ -4,8 +4,7 @@ ccflags-y := -I$(src)/uapi -I$(src)/kmod
 ccflags-y += $(if $(wildcard $(srctree)/include/linux/unaligned.h),-DGF_HAVE_LINUX_UNALIGNED_H)
 
 obj-m += dm-grafite.o
-dm-grafite-y := $(addprefix kmod/core/,batch.o build.o codes.o codes-encode.o codes-load.o \
-	fences.o filter.o hash.o image.o sort.o)
+dm-grafite-y := $(patsubst $(src)/%.c,%.o,$(wildcard $(src)/kmod/core/*.c))
 dm-grafite-y += $(addprefix kmod/,bounds.o catalog.o commit.o control.o extent.o main.o \
 	occupancy.o query.o read.o registry.o search.o table.o target.o update.o user.o watch.o)
 
