@@ -3,8 +3,8 @@
 #include <locale.h>
 #include <signal.h>
 
-#include "commands.h"
-#include "report.h"
+#include "commands/commands.h"
+#include "output/report.h"
 
 /* In the order of --help. */
 static const struct command *const commands[] = {

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
+# commands/ uses input/ and output/, and all three use common/. Nothing points back.
 
-CLI_SOURCES := $(wildcard userspace/cli/*.c)
+CLI_SOURCES := $(wildcard userspace/cli/*.c userspace/cli/*/*.c)
 CLI_LIBS := -ldevmapper -ljson-c -lsmartcols -lcsv $(LIB_LIBS) -lm
 
 build/grafitectl: $(call objects,$(CLI_SOURCES)) build/libgrafite.a

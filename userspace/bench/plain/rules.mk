@@ -3,7 +3,8 @@
 .PHONY: bench-plain
 
 # What scan needs to turn a map into a filter.
-SCAN_SOURCES := $(patsubst %,userspace/cli/%.c,map-file occupancy input message number progress text)
+SCAN_SOURCES := $(patsubst %,userspace/cli/input/%.c,map-file occupancy input) \
+	$(patsubst %,userspace/cli/common/%.c,message number progress text)
 SCAN_LIBS := -ljson-c $(LIB_LIBS) -lm
 
 build/obj/userspace/bench/plain/%.o: LOCAL_FLAGS += -Iuserspace

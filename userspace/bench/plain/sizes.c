@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "bench/timing.h"
-#include "cli/occupancy.h"
+#include "cli/input/occupancy.h"
 #include "layout.h"
 
 #define KIB (UINT64_C(1) << 10)

@@ -4,7 +4,7 @@
 #include <zlib.h>
 
 #include "fuzz.h"
-#include "key.h"
+#include "common/key.h"
 
 #define CRC_OFFSET 12
 #define CRC_START 16

@@ -3,7 +3,7 @@
 #include <zlib.h>
 
 #include "fuzz.h"
-#include "key-file.h"
+#include "input/key-file.h"
 
 static void write_seeds(void)
 {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The manifest reader. */
-#include "manifest.h"
+#include "input/manifest.h"
 #include "fuzz.h"
 
 static void write_seeds(void)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Any bytes as the map of a scan. If it is accepted, its filter must keep all its data. */
 #include "fuzz.h"
-#include "map-file.h"
+#include "input/map-file.h"
 
 #define BACKING_SIZE 1000000
 

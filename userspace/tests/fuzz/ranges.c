@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The ranges reader. One byte chooses the types, and the rest is the file. */
-#include "ranges.h"
+#include "input/ranges.h"
 #include "fuzz.h"
 
 static void write_seeds(void)

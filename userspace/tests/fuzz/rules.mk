@@ -20,7 +20,7 @@ build/fuzz/obj/%.o: %.c
 -include $(shell find build/fuzz/obj -name '*.d' 2>/dev/null)
 
 build/fuzz/product.a: $(call fuzzed,$(LIB_SOURCES) \
-		$(filter-out %/main.c userspace/cli/cmd_%,$(wildcard userspace/cli/*.c)))
+		$(filter-out userspace/cli/commands/%,$(wildcard userspace/cli/*/*.c)))
 	rm -f $@
 	$(AR) rcs $@ $^
 

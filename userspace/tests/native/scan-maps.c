@@ -4,8 +4,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "cli/map-file.h"
-#include "cli/number.h"
+#include "cli/input/map-file.h"
+#include "cli/common/number.h"
 #include "tap.h"
 
 #define BLOCK GRAFITE_OCCUPANCY_BLOCK

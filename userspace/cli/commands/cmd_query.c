@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: MIT
+#include <fcntl.h>
+
+#include "commands.h"
+#include "device.h"
+#include "../input/ranges.h"
+#include "../output/report.h"
+
+static struct device device;
+static struct range_source source;
+static struct table table = { .name = "spans" };
+static uint64_t answered;
+
+static const struct option_spec options[] = {
+	RANGES_OPTION(source), GROUP_OPTION(source), KEYSPACE_OPTION(device), JSON_OPTION, {},
+};
+
+static enum status print_span(const struct grafite_span *span)
+{
+	const struct cell cells[] = {
+		cell_count("range", answered + span->range + 1),
+		cell_word("id", span->id),
+		cell_count("offset", span->offset),
+		cell_count("length", span->length),
+		cell_text("state", span->flags & GRAFITE_SPAN_STALE ? "stale" : "maybe"),
+	};
+
+	return table_add(&table, cells, ARRAY_SIZE(cells));
+}
+
+static enum status query(const struct grafite_range *ranges, size_t count, void *context)
+{
+	struct grafite_request request = { .size = sizeof(request), .keyspace = device.keyspace };
+	struct grafite_result **result = context;
+	int error = grafite_query(device.handle, &request, ranges, count, result);
+	enum status status = error ? device_fail(&device, error) : STATUS_OK;
+
+	for (size_t i = 0; !status && i < (*result)->nr_spans; i++)
+		status = print_span(&(*result)->spans[i]);
+	answered += count;
+	return status ?: report_flush();
+}
+
+static enum status run(char **operands)
+{
+	enum status status = ranges_take_operands(&source, operands + 1);
+	struct grafite_result *result = NULL;
+	struct key_types types;
+	struct cell total;
+
+	if (!status)
+		status = device_open(&device, operands[0], O_RDONLY);
+	if (!status)
+		status = device_types(&device, &types) ?:
+							 ranges_read(&source, types, query, &result);
+	grafite_result_free(result);
+	device_close(&device);
+	total = cell_count("ranges", answered);
+	return table_end(&table, status, &total, 1);
+}
+
+const struct command cmd_query = {
+	.name = "query",
+	.summary = "find the bytes that may hold keys of ranges, with no I/O",
+	.usage = "NAME LO HI [OPTION...]\n"
+		 "NAME --ranges FILE [OPTION...]",
+	.details =
+		"Prints one line for each span: the range's number from 1, the extent's id, the\n"
+		"offset and length on the device, and \"maybe\" or \"stale\". An empty range\n"
+		"prints nothing. A stale extent was written to, and comes whole for every range.",
+	.example = "query store 1000 1999",
+	.options = options,
+	.min_operands = 1,
+	.max_operands = 3,
+	.run = run,
+};

@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: MIT
+#include <ctype.h>
+#include <fcntl.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "commands.h"
+#include "device.h"
+#include "mapper.h"
+#include "../output/report.h"
+
+#define NS_PER_SECOND 1000000000
+
+static bool watch;
+static uint64_t interval;
+static struct optional_u64 rounds;
+
+static const char *option_interval(const char *text, void *target)
+{
+	const uint64_t *ns = target;
+	const char *why = parse_duration(text_of(text), target);
+
+	if (!why && (isdigit((unsigned char)text[strlen(text) - 1]) || *ns < 1000000))
+		return "is not a duration of at least 1ms with its unit, such as 2s";
+	return why;
+}
+
+static const struct option_spec options[] = {
+	{ "watch", NULL, "report again and again", option_flag, &watch },
+	{ "interval", "TIME", "with --watch: how often (default 1s)", option_interval, &interval },
+	{ "count", "N", "with --watch: stop after this many reports", option_u64, &rounds },
+	JSON_OPTION,
+	{},
+};
+
+static enum status print_info(struct table *table, const char *name,
+			      const struct grafite_info *info)
+{
+	const struct cell cells[] = {
+		cell_text("name", name),
+		cell_size("size", info->device_size),
+		cell_count("block_size", info->block_size),
+		cell_count("backing_offset", info->backing_offset),
+		cell_size("backing_size", info->backing_size),
+		cell_count("keyspaces", info->nr_keyspaces),
+		cell_count("extents", info->nr_extents),
+		cell_count("stale", info->nr_stale),
+		cell_count("staged", info->nr_staged),
+		cell_size("memory", info->memory),
+		cell_size("max_memory", info->max_memory),
+		cell_count("queries", info->queries),
+		cell_count("ruled_out_by_bounds", info->ruled_out_by_bounds),
+		cell_count("ruled_out_by_filter", info->ruled_out_by_filter),
+		cell_count("passed", info->passed),
+		cell_size("bytes_read", info->bytes_read),
+		cell_text("plain_reads", info->plain_reads <= GRAFITE_PLAIN_READS_ON ?
+						 plain_reads_names[info->plain_reads] :
+						 NULL),
+		cell_size("occupancy_size", info->occupancy_size),
+		cell_count("occupancy_resolution", info->occupancy_resolution),
+		cell_size("plain_bytes", info->plain_bytes),
+		cell_size("plain_bytes_skipped", info->plain_bytes_skipped),
+		cell_count("plain_holes", info->plain_holes),
+		cell_count("max_keyspaces", info->max_keyspaces),
+		cell_count("max_extents", info->max_extents),
+		cell_count("interface_version", info->interface_version),
+		cell_count("image_version", info->image_version),
+	};
+
+	return table_add(table, cells, ARRAY_SIZE(cells));
+}
+
+/* The device is open only for this moment, so that a watch does not keep it from closing. */
+static enum status print_device(const char *name, void *table)
+{
+	struct device device = {};
+	struct grafite_info info;
+	enum status status = device_open(&device, name, O_RDONLY) ?: device_info(&device, &info);
+
+	device_close(&device);
+	return status ?: print_info(table, name, &info);
+}
+
+static enum status print_devices(const char *name)
+{
+	struct table table = { .name = "devices", .as_records = true };
+	enum status status = name ? print_device(name, &table) : mapper_each(print_device, &table);
+
+	if (!status && !table.rows && !report_json)
+		note("there are no grafite devices: make one with 'grafitectl open'");
+	return table_end(&table, status, NULL, 0) ?: report_flush();
+}
+
+static enum status watch_devices(const char *name)
+{
+	const uint64_t ns = interval ?: NS_PER_SECOND;
+	const struct timespec pause = { (time_t)(ns / NS_PER_SECOND), (long)(ns % NS_PER_SECOND) };
+
+	for (uint64_t round = 1;; round++) {
+		enum status status;
+
+		if (!report_json && isatty(STDOUT_FILENO))
+			fputs("\033[H\033[2J", stdout);
+		else if (!report_json && round > 1)
+			putchar('\n');
+		status = print_devices(name);
+		if (status || round == rounds.value)
+			return status;
+		nanosleep(&pause, NULL);
+	}
+}
+
+static enum status run(char **operands)
+{
+	if (!watch && (interval || rounds.given))
+		return fail_usage("--interval and --count go with --watch");
+	if (rounds.given && !rounds.value)
+		return fail_usage("--count takes a number from 1");
+	return watch ? watch_devices(operands[0]) : print_devices(operands[0]);
+}
+
+const struct command cmd_status = {
+	.name = "status",
+	.summary = "show the counters of one device, or of all",
+	.usage = "[NAME] [--watch [--interval TIME] [--count N]] [--json]",
+	.details =
+		"Shows a device's extents, memory and counters. With no NAME, which needs root,\n"
+		"it shows every grafite device. With --watch and --json, each report is one line.",
+	.example = "status store --watch",
+	.options = options,
+	.max_operands = 1,
+	.run = run,
+};

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef COMMANDS_H
+#define COMMANDS_H
+
+#include "../common/options.h"
+
+/* Each is defined in its cmd_NAME.c, and is listed in the table in main.c. */
+extern const struct command cmd_build;
+extern const struct command cmd_probe;
+extern const struct command cmd_dump;
+extern const struct command cmd_tune;
+extern const struct command cmd_open;
+extern const struct command cmd_close;
+extern const struct command cmd_load;
+extern const struct command cmd_drop;
+extern const struct command cmd_query;
+extern const struct command cmd_read;
+extern const struct command cmd_scan;
+extern const struct command cmd_list;
+extern const struct command cmd_status;
+
+#endif

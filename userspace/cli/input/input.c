@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: MIT
+#include "input.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "../common/progress.h"
+
+#define READ_SIZE (128 << 10)
+
+enum status input_open(struct input *input, const char *path)
+{
+	static bool stdin_taken;
+	bool is_stdin = !strcmp(path, "-");
+	struct stat st;
+
+	*input = (struct input){
+		.name = is_stdin ? "standard input" : path,
+		.window = text_of(""),
+		.fd = -1,
+	};
+	if (is_stdin && stdin_taken)
+		return fail(STATUS_INPUT, "standard input can stand for only one of the files");
+	stdin_taken |= is_stdin;
+	input->fd = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+	if (input->fd < 0 || fstat(input->fd, &st))
+		return fail_file(input->name);
+	if (S_ISREG(st.st_mode))
+		input->size = st.st_size;
+	return STATUS_OK;
+}
+
+void input_close(struct input *input)
+{
+	if (input->fd >= 0)
+		close(input->fd);
+	free(input->buffer.items);
+	progress_clear();
+}
+
+static enum status read_more(struct input *input)
+{
+	struct array *buffer = &input->buffer;
+	ssize_t got;
+	char *end;
+
+	if (input->window.length && input->window.bytes != buffer->items)
+		memmove(buffer->items, input->window.bytes, input->window.length);
+	buffer->count = input->window.length;
+	if (!array_reserve(buffer, READ_SIZE + 1, 1))
+		return fail_memory();
+	input->window.bytes = buffer->items;
+	end = (char *)buffer->items + buffer->count;
+
+	got = read(input->fd, end, READ_SIZE);
+	if (got < 0)
+		return fail_file(input->name);
+	end[got] = '\0';
+	input->window.length += got;
+	input->ended = !got;
+	if (input->wants_crc)
+		input->crc = crc32(input->crc, (const Bytef *)end, got);
+	if (input->task)
+		progress_update(input->task, input->offset + input->window.length, input->size);
+	return STATUS_OK;
+}
+
+enum status input_want(struct input *input, size_t bytes)
+{
+	enum status status = STATUS_OK;
+
+	while (!status && input->window.length < bytes && !input->ended)
+		status = read_more(input);
+	return status;
+}

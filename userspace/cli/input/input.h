@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: MIT */
+/* A file or standard input, read through a window that slides along it. */
+#ifndef INPUT_H
+#define INPUT_H
+
+#include "../common/array.h"
+#include "../common/message.h"
+#include "../common/text.h"
+
+/**
+ * struct input - an open file
+ * @name: what messages call it
+ * @window: the bytes that were read and not yet consumed. A NUL follows them.
+ * @offset: where they start in the file
+ * @size: the bytes of a regular file; otherwise zero
+ * @ended: nothing follows the window
+ * @task: set it to show progress under this name
+ * @wants_crc: set it before the first read to keep @crc
+ * @crc: the CRC-32 of all that was read
+ * @fd: private
+ * @buffer: private
+ */
+struct input {
+	const char *name;
+	struct text window;
+	uint64_t offset;
+	uint64_t size;
+	bool ended;
+	const char *task;
+	bool wants_crc;
+	uint32_t crc;
+	int fd;
+	struct array buffer;
+};
+
+/* "-" is standard input. Close it even if this fails. */
+enum status input_open(struct input *input, const char *path);
+void input_close(struct input *input);
+
+/* Reads until the window has this many bytes, or the file ends. The window may move. */
+enum status input_want(struct input *input, size_t bytes);
+
+static inline void input_consume(struct input *input, size_t bytes)
+{
+	input->window = text_from(input->window, bytes);
+	input->offset += bytes;
+}
+
+#endif

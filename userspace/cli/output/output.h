@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: MIT */
+/* Writing a file so that it is either whole or as it was before. */
+#ifndef OUTPUT_H
+#define OUTPUT_H
+
+#include <stddef.h>
+
+#include "../common/message.h"
+
+/* Finds the mistakes that can be found before the work, such as a missing folder. */
+enum status output_check(const char *path, const char *input_path);
+
+/* "-" is standard output. That, a pipe or a character device is written in place. */
+enum status output_write(const char *path, const void *bytes, size_t size);
+
+#endif
