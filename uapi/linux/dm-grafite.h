@@ -58,6 +58,8 @@
 #define GRAFITE_MIN_BITS 3
 #define GRAFITE_DEFAULT_BITS 16
 #define GRAFITE_MAX_BITS 64
+#define GRAFITE_MILLIBITS 1000 /* to a bit */
+#define GRAFITE_MAX_TAIL 32
 #define GRAFITE_MAX_KEYS (1U << 31)
 #define GRAFITE_MAX_FENCES (1U << 26)
 
@@ -115,6 +117,7 @@ enum grafite_group_type {
  * @GRAFITE_MODE_EXACT: never
  * @GRAFITE_MODE_BUCKETING: when the range touches a unit that holds a key
  * @GRAFITE_MODE_PREFIX: as for Bucketing, and elsewhere at a bounded rate
+ * @GRAFITE_MODE_FITTED: seldom, on wide ranges and next to keys alike, but with no bound
  */
 enum grafite_mode {
 	GRAFITE_MODE_NONE = 0,
@@ -122,6 +125,7 @@ enum grafite_mode {
 	GRAFITE_MODE_EXACT = 2,
 	GRAFITE_MODE_BUCKETING = 3,
 	GRAFITE_MODE_PREFIX = 4,
+	GRAFITE_MODE_FITTED = 5,
 };
 
 /**
@@ -152,11 +156,19 @@ enum grafite_source {
  * @GRAFITE_BUILD_HASH: hash, with no stride, even if an unhashed set would fit
  * @GRAFITE_BUILD_BUCKETING: do not hash, and take the finest resolution at which
  *      the image, less its fences, fits the bits. Needs keys of one group.
+ * @GRAFITE_BUILD_FIT: make units that follow the keys' density, as fine as the
+ *      image, less its fences, can have in the bits. Each has a hashed tail.
+ * @GRAFITE_BUILD_TAIL: with FIT: use the given tail, which may be 0, instead of
+ *      half the bits. It must be at least 2 below the bits.
+ * @GRAFITE_BUILD_EXACT: store the exact set, whatever it takes. Give no bits.
  */
 enum grafite_build_flags {
 	GRAFITE_BUILD_SEED = 1 << 0,
 	GRAFITE_BUILD_HASH = 1 << 1,
 	GRAFITE_BUILD_BUCKETING = 1 << 2,
+	GRAFITE_BUILD_FIT = 1 << 3,
+	GRAFITE_BUILD_TAIL = 1 << 4,
+	GRAFITE_BUILD_EXACT = 1 << 5,
 };
 
 /**

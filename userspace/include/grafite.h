@@ -96,6 +96,8 @@ struct grafite_filter;
  * @nr_fences: how many
  * @has_data_crc: see @data_crc
  * @reserved: zero
+ * @millibits: thousandths of a bit on top of @bits, below GRAFITE_MILLIBITS
+ * @tail: see GRAFITE_BUILD_TAIL
  */
 struct grafite_options {
 	uint32_t size;
@@ -113,7 +115,26 @@ struct grafite_options {
 	size_t nr_fences;
 	uint32_t has_data_crc;
 	uint32_t reserved;
+	uint32_t millibits;
+	uint32_t tail;
 };
+
+/* Set the bits and millibits to the thousandth that is nearest to @bits, from 3 to 64. */
+static inline void grafite_set_bits(struct grafite_options *options, double bits)
+{
+	const uint32_t millibits = (uint32_t)(bits * GRAFITE_MILLIBITS + 0.5);
+
+	options->bits = millibits / GRAFITE_MILLIBITS;
+	options->millibits = millibits % GRAFITE_MILLIBITS;
+}
+
+/*
+ * Share a mean of @bits per key among runs of these @counts of keys, all of which a
+ * query asks, so that the sum of their false-positive rates is least. @split gets the
+ * bits per key of each, in whole hundredths. -EINVAL if there is no run, one has no
+ * key, or no filter can have such @bits; -E2BIG if no filter can hold a run.
+ */
+int grafite_plan(double bits, const uint64_t *counts, size_t nr_runs, double *split);
 
 /*
  * Build a filter from keys of group 0, in any order, repeats allowed. With
@@ -165,6 +186,11 @@ const void *grafite_filter_image(const struct grafite_filter *filter, size_t *si
  * @has_data: the image describes its run
  * @has_data_crc: and has its checksum
  * @reserved: zero
+ * @millibits: thousandths of a bit that it was given on top of @bits
+ * @tail: in the fitted mode, the hashed bits of each code
+ * @nr_segments: stretches of keys that each have units of one width; zero if the
+ *      @resolution holds for all
+ * @segment_bytes: the image's bytes that describe them
  */
 struct grafite_filter_info {
 	uint32_t size;
@@ -192,6 +218,10 @@ struct grafite_filter_info {
 	uint8_t has_data;
 	uint8_t has_data_crc;
 	uint16_t reserved;
+	uint32_t millibits;
+	uint32_t tail;
+	uint64_t nr_segments;
+	uint64_t segment_bytes;
 };
 
 int grafite_filter_describe(const struct grafite_filter *filter, struct grafite_filter_info *info);
@@ -199,9 +229,22 @@ int grafite_filter_describe(const struct grafite_filter *filter, struct grafite_
 /*
  * The most that an empty range of this many values, within one group, risks a
  * "maybe", as an expectation over seeds. At a resolution above 1 this holds only
- * for ranges that touch no unit with a key in it.
+ * for ranges that touch no unit with a key in it. The fitted mode gives 1.
  */
 double grafite_filter_bound(const struct grafite_filter *filter, uint64_t range);
+
+/*
+ * The most values that a range can have for its bound to stay within @rate, even next
+ * to a key. UINT64_MAX for the exact set, and 0 for a mode that has no such bound.
+ */
+uint64_t grafite_filter_guards(const struct grafite_filter *filter, double rate);
+
+/*
+ * About the most bits per key that the codes of these keys would take with
+ * GRAFITE_BUILD_EXACT, index included. Keys that cluster take fewer. Zero if the
+ * filter cannot tell, because it has no key or several groups.
+ */
+double grafite_filter_exact_bits(const struct grafite_filter *filter);
 
 /* 0 if no key is in the range, 1 if one may be, -EINVAL if lo is above hi. */
 int grafite_probe(const struct grafite_filter *filter, const struct grafite_range *range);
@@ -286,6 +329,8 @@ int grafite_tuning_describe(const struct grafite_tuning *tuning, struct grafite_
  * @rate: how often it says "maybe" to the held-out ranges; NaN if there are none
  * @near_rate: the same for empty ranges as wide that start right after a key
  * @spared: the share of all the ranges within the bounds to which it says "empty"
+ * @tail: in the fitted mode, the hashed bits of each code
+ * @reserved: zero
  */
 struct grafite_candidate {
 	uint32_t size;
@@ -295,6 +340,8 @@ struct grafite_candidate {
 	double rate;
 	double near_rate;
 	double spared;
+	uint32_t tail;
+	uint32_t reserved;
 };
 
 /* This and the next give -ENOENT for an index past the last candidate. */

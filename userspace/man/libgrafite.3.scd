@@ -53,7 +53,15 @@ These need neither the module nor any privilege.
 *grafite_filter_describe*(), *grafite_filter_bound*()
 	What a filter holds; how often it may wrongly say "maybe".
 
+*grafite_filter_guards*(), *grafite_filter_exact_bits*()
+	The widest range for which it keeps a rate; the bits that the exact set
+	would take.
+
 ## Tuning
+
+*grafite_plan*(), *grafite_set_bits*()
+	Share one budget among runs that are asked together; put a run's share,
+	which has a fraction, into its options.
 
 *grafite_tune*(), *grafite_tune_grouped*(), *grafite_tuning_free*()
 	Measure candidate filters on a sample of ranges, and free the outcome.

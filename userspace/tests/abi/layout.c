@@ -28,12 +28,16 @@ VALUE(GRAFITE_MODE_HASHED, 1);
 VALUE(GRAFITE_MODE_EXACT, 2);
 VALUE(GRAFITE_MODE_BUCKETING, 3);
 VALUE(GRAFITE_MODE_PREFIX, 4);
+VALUE(GRAFITE_MODE_FITTED, 5);
 VALUE(GRAFITE_SOURCE_IMAGE, 0);
 VALUE(GRAFITE_SOURCE_KEYS, 1);
 VALUE(GRAFITE_SOURCE_BOUNDS, 2);
 VALUE(GRAFITE_BUILD_SEED, 1);
 VALUE(GRAFITE_BUILD_HASH, 2);
 VALUE(GRAFITE_BUILD_BUCKETING, 4);
+VALUE(GRAFITE_BUILD_FIT, 8);
+VALUE(GRAFITE_BUILD_TAIL, 16);
+VALUE(GRAFITE_BUILD_EXACT, 32);
 VALUE(GRAFITE_COMMIT_REPLACE, 1);
 VALUE(GRAFITE_COMMIT_IF_VERSION, 2);
 VALUE(GRAFITE_SPAN_STALE, 1);
@@ -217,7 +221,7 @@ FIELD(grafite_ioc_occupancy, image_size, 24);
 /* The library's own structs have pointers, so they are pinned for 64 bits. */
 #ifdef __LP64__
 
-SIZE(grafite_options, 88);
+SIZE(grafite_options, 96);
 FIELD(grafite_options, size, 0);
 FIELD(grafite_options, flags, 4);
 FIELD(grafite_options, bits, 8);
@@ -233,8 +237,10 @@ FIELD(grafite_options, fences, 64);
 FIELD(grafite_options, nr_fences, 72);
 FIELD(grafite_options, has_data_crc, 80);
 FIELD(grafite_options, reserved, 84);
+FIELD(grafite_options, millibits, 88);
+FIELD(grafite_options, tail, 92);
 
-SIZE(grafite_filter_info, 176);
+SIZE(grafite_filter_info, 200);
 FIELD(grafite_filter_info, size, 0);
 FIELD(grafite_filter_info, image_version, 4);
 FIELD(grafite_filter_info, mode, 8);
@@ -260,6 +266,10 @@ FIELD(grafite_filter_info, data_crc, 168);
 FIELD(grafite_filter_info, has_data, 172);
 FIELD(grafite_filter_info, has_data_crc, 173);
 FIELD(grafite_filter_info, reserved, 174);
+FIELD(grafite_filter_info, millibits, 176);
+FIELD(grafite_filter_info, tail, 180);
+FIELD(grafite_filter_info, nr_segments, 184);
+FIELD(grafite_filter_info, segment_bytes, 192);
 
 SIZE(grafite_tuning_info, 64);
 FIELD(grafite_tuning_info, size, 0);
@@ -273,7 +283,7 @@ FIELD(grafite_tuning_info, nr_occupied, 40);
 FIELD(grafite_tuning_info, nr_empty, 48);
 FIELD(grafite_tuning_info, nr_held_out, 56);
 
-SIZE(grafite_candidate, 48);
+SIZE(grafite_candidate, 56);
 FIELD(grafite_candidate, size, 0);
 FIELD(grafite_candidate, mode, 4);
 FIELD(grafite_candidate, resolution, 8);
@@ -281,6 +291,8 @@ FIELD(grafite_candidate, image_bytes, 16);
 FIELD(grafite_candidate, rate, 24);
 FIELD(grafite_candidate, near_rate, 32);
 FIELD(grafite_candidate, spared, 40);
+FIELD(grafite_candidate, tail, 48);
+FIELD(grafite_candidate, reserved, 52);
 
 SIZE(grafite_place, 24);
 FIELD(grafite_place, id, 0);

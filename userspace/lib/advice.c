@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: MIT
+/* What a filter is good for, and what would do better. */
+#include "library.h"
+
+/* For each code: there are up to 1.6 buckets, and the directory takes 0.27 bits for each. */
+#define MOST_INDEX_BITS 0.44
+
+uint64_t grafite_filter_guards(const struct grafite_filter *filter, double rate)
+{
+	const enum gf_mode mode = gf_filter_mode(&filter->core);
+	u64 range = 0;
+
+	if (mode != GF_MODE_HASHED && mode != GF_MODE_EXACT)
+		return 0;
+	/* The bound rises with the range. */
+	for (u64 bit = BIT_ULL(63); bit; bit >>= 1)
+		if (grafite_filter_bound(filter, range | bit) <= rate)
+			range |= bit;
+	return range;
+}
+
+double grafite_filter_exact_bits(const struct grafite_filter *filter)
+{
+	const struct gf_shape *shape = &filter->core.shape;
+	u64 span;
+
+	if (!shape->nr_keys || shape->bounds.lo.group != shape->bounds.hi.group)
+		return 0;
+	span = (shape->greatest - shape->least) / shape->stride;
+	return (double)gf_codes_flat_bits(shape->nr_keys, span) / (double)shape->nr_keys +
+	       MOST_INDEX_BITS;
+}
