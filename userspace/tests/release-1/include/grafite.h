@@ -1,0 +1,466 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * libgrafite: range filters, in memory and behind a dm-grafite device.
+ *
+ * A function that can fail returns a negative errno, with the meaning given here or
+ * in <linux/dm-grafite.h>, and leaves its outputs alone unless it says otherwise.
+ * Nothing here prints or exits. Threads may share a filter or a device; a
+ * transaction or a result belongs to one thread at a time. The functions that
+ * free something accept NULL.
+ *
+ * Only a struct with a size member, a result or a listing may grow. Zero the first
+ * kind and set the size, as in
+ *
+ *	struct grafite_options options = { .size = sizeof(options), .bits = 12 };
+ */
+#ifndef GRAFITE_H
+#define GRAFITE_H
+
+#include <linux/dm-grafite.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define GRAFITE_VERSION "1.0.0"
+
+/* The version of the library that is running. */
+const char *grafite_version(void);
+
+/* What a negative errno from this library means, as a static string. */
+const char *grafite_strerror(int error);
+
+/* Keys */
+
+/* The range [lo, hi] within one group; group 0 for plain keys. */
+static inline struct grafite_range grafite_range_of(uint64_t group, uint64_t lo, uint64_t hi)
+{
+	struct grafite_range range = { { group, lo }, { group, hi } };
+
+	return range;
+}
+
+/* A signed integer, or a time in nanoseconds since 1970, as a key of the same order. */
+static inline uint64_t grafite_encode_i64(int64_t value)
+{
+	return (uint64_t)value ^ (UINT64_C(1) << 63);
+}
+
+static inline int64_t grafite_decode_i64(uint64_t key)
+{
+	return (int64_t)(key ^ (UINT64_C(1) << 63));
+}
+
+/*
+ * An ISO 8601 time as a key; UTC unless it has an offset. -EINVAL if the text is
+ * no such time, -ERANGE if 64 bits of nanoseconds cannot hold it.
+ */
+int grafite_encode_time(const char *text, size_t length, uint64_t *key);
+
+/*
+ * The first 16 bytes of a string as a key. Encode bounds the same way: cutting
+ * keeps the order, so a range can only gain keys by it.
+ */
+struct grafite_key grafite_encode_string(const void *bytes, size_t length);
+
+/*
+ * The group that stands for a name. The function is the same in every release. Names
+ * lose their order: keep a range within one, and take bounds from encoded keys.
+ */
+uint64_t grafite_encode_name(const void *bytes, size_t length);
+
+/* Filters. These need neither the module nor any privilege. */
+
+struct grafite_filter;
+
+/**
+ * struct grafite_options - how to build a filter; NULL or zero means the default
+ * @size: sizeof(struct grafite_options)
+ * @flags: enum grafite_build_flags
+ * @bits: bits per key
+ * @key_type: enum grafite_key_type. Only a label: keys and fences come encoded.
+ * @group_type: enum grafite_group_type; likewise
+ * @data_crc: with @has_data_crc: zlib's CRC-32 of the run, for GRAFITE_ADD_VERIFY
+ * @resolution: key values to a unit. Above 1 the filter is a heuristic: Bucketing
+ *      if the units fit @bits unhashed, and otherwise a prefix filter.
+ * @seed: see GRAFITE_BUILD_SEED
+ * @rate: instead of @bits: take the fewest bits that bound the false-positive rate
+ *      of a range of @range values by this. -ERANGE if none do.
+ * @range: see @rate
+ * @data_length: the run's bytes. Required with fences, and ignored without unless
+ *      @has_data_crc is set.
+ * @fences: the run's fences in order, the first at its least key
+ * @nr_fences: how many
+ * @has_data_crc: see @data_crc
+ * @reserved: zero
+ */
+struct grafite_options {
+	uint32_t size;
+	uint32_t flags;
+	uint32_t bits;
+	uint32_t key_type;
+	uint32_t group_type;
+	uint32_t data_crc;
+	uint64_t resolution;
+	uint64_t seed;
+	double rate;
+	uint64_t range;
+	uint64_t data_length;
+	const struct grafite_fence *fences;
+	size_t nr_fences;
+	uint32_t has_data_crc;
+	uint32_t reserved;
+};
+
+/*
+ * Build a filter from keys of group 0, in any order, repeats allowed. With
+ * GRAFITE_BUILD_BUCKETING, -ERANGE if the bits do not even pay for the header.
+ */
+int grafite_build(const uint64_t *keys, size_t count, const struct grafite_options *options,
+		  struct grafite_filter **filter);
+
+/* The same from whole keys. Groups other than 0 need a group type or string keys. */
+int grafite_build_grouped(const struct grafite_key *keys, size_t count,
+			  const struct grafite_options *options, struct grafite_filter **filter);
+
+/*
+ * Validate an image, at any alignment, and use it in place: it must stay as it is
+ * until the filter is freed. On failure *why, unless NULL, gets a static string.
+ */
+int grafite_filter_open(const void *image, size_t size, struct grafite_filter **filter,
+			const char **why);
+
+void grafite_filter_free(struct grafite_filter *filter);
+
+/* The filter as bytes to store. They live as long as the filter does. */
+const void *grafite_filter_image(const struct grafite_filter *filter, size_t *size);
+
+/**
+ * struct grafite_filter_info - what a filter holds
+ * @size: sizeof(struct grafite_filter_info), set by the caller
+ * @image_version: the image's format
+ * @mode: enum grafite_mode
+ * @bits: the bits per key that it was given
+ * @key_type: enum grafite_key_type
+ * @group_type: enum grafite_group_type
+ * @nr_keys: distinct keys
+ * @nr_units: distinct units that hold them
+ * @bounds: the first and last key, if there is any
+ * @least: the least key part, whatever its group
+ * @greatest: the greatest
+ * @resolution: key values to a unit
+ * @stride: all key parts are a multiple of this apart
+ * @universe: in the hashed modes, how many codes there could be; otherwise zero
+ * @seed: the seed of the hash
+ * @code_bytes: the image's bytes that @bits pays for
+ * @index_bytes: those of the index over the codes
+ * @fence_bytes: those of the fences
+ * @image_bytes: all of them, headers included
+ * @nr_fences: fences
+ * @data_length: with @has_data: the run's bytes
+ * @data_crc: with @has_data_crc: its CRC-32
+ * @has_data: the image describes its run
+ * @has_data_crc: and has its checksum
+ * @reserved: zero
+ */
+struct grafite_filter_info {
+	uint32_t size;
+	uint32_t image_version;
+	uint32_t mode;
+	uint32_t bits;
+	uint32_t key_type;
+	uint32_t group_type;
+	uint64_t nr_keys;
+	uint64_t nr_units;
+	struct grafite_range bounds;
+	uint64_t least;
+	uint64_t greatest;
+	uint64_t resolution;
+	uint64_t stride;
+	uint64_t universe;
+	uint64_t seed;
+	uint64_t code_bytes;
+	uint64_t index_bytes;
+	uint64_t fence_bytes;
+	uint64_t image_bytes;
+	uint64_t nr_fences;
+	uint64_t data_length;
+	uint32_t data_crc;
+	uint8_t has_data;
+	uint8_t has_data_crc;
+	uint16_t reserved;
+};
+
+int grafite_filter_describe(const struct grafite_filter *filter, struct grafite_filter_info *info);
+
+/*
+ * The most that an empty range of this many values, within one group, risks a
+ * "maybe", as an expectation over seeds. At a resolution above 1 this holds only
+ * for ranges that touch no unit with a key in it.
+ */
+double grafite_filter_bound(const struct grafite_filter *filter, uint64_t range);
+
+/* 0 if no key is in the range, 1 if one may be, -EINVAL if lo is above hi. */
+int grafite_probe(const struct grafite_filter *filter, const struct grafite_range *range);
+
+/* The same for many ranges, several times as fast. After -EINVAL, maybe[] says nothing. */
+int grafite_probe_batch(const struct grafite_filter *filter, const struct grafite_range *ranges,
+			size_t count, bool *maybe);
+
+/* Tuning: which filter suits these keys and these ranges. */
+
+struct grafite_tuning;
+
+/*
+ * Try the modes and resolutions that promise most, at a budget of options->bits
+ * per distinct key for the whole image less its fences. Of the options, only the
+ * bits, the types, and the seed with its flag may be set. Half of the sample's
+ * empty ranges choose, and the other half is held out to measure the rates.
+ * -EINVAL if there is no key or no range, or if some lo is above its hi.
+ */
+int grafite_tune(const uint64_t *keys, size_t count, const struct grafite_range *sample,
+		 size_t nr_ranges, const struct grafite_options *options,
+		 struct grafite_tuning **tuning);
+
+int grafite_tune_grouped(const struct grafite_key *keys, size_t count,
+			 const struct grafite_range *sample, size_t nr_ranges,
+			 const struct grafite_options *options, struct grafite_tuning **tuning);
+
+void grafite_tuning_free(struct grafite_tuning *tuning);
+
+/* A filter helps if it spares this share of the reads that the bounds leave. */
+#define GRAFITE_TUNE_MIN_SPARED 0.05
+
+/**
+ * enum grafite_verdict - whether a filter helps, or why none does
+ * @GRAFITE_VERDICT_HELPS: the best candidate does
+ * @GRAFITE_VERDICT_FEW_EMPTY: nearly all ranges hold a key, or lie outside the bounds
+ * @GRAFITE_VERDICT_FEW_BITS: each candidate says "maybe" to too many empty ranges
+ * @GRAFITE_VERDICT_NO_FIT: there is no candidate, since no image fits the budget
+ */
+enum grafite_verdict {
+	GRAFITE_VERDICT_HELPS = 0,
+	GRAFITE_VERDICT_FEW_EMPTY = 1,
+	GRAFITE_VERDICT_FEW_BITS = 2,
+	GRAFITE_VERDICT_NO_FIT = 3,
+};
+
+/**
+ * struct grafite_tuning_info - what tuning found
+ * @size: sizeof(struct grafite_tuning_info), set by the caller
+ * @verdict: enum grafite_verdict
+ * @nr_candidates: how many filters were measured
+ * @best: the index of the best one, if there is any. It has the lowest rate once
+ *      one range in a hundred is taken to lie next to a key.
+ * @nr_keys: distinct keys
+ * @budget_bytes: what an image may take
+ * @nr_outside: ranges that the first and last key answer, with no filter
+ * @nr_occupied: ranges that hold a key
+ * @nr_empty: the other ranges. Every rate is a share of such ranges.
+ * @nr_held_out: those of them that had no say in the choice
+ */
+struct grafite_tuning_info {
+	uint32_t size;
+	uint32_t verdict;
+	uint32_t nr_candidates;
+	uint32_t best;
+	uint64_t nr_keys;
+	uint64_t budget_bytes;
+	uint64_t nr_outside;
+	uint64_t nr_occupied;
+	uint64_t nr_empty;
+	uint64_t nr_held_out;
+};
+
+int grafite_tuning_describe(const struct grafite_tuning *tuning, struct grafite_tuning_info *info);
+
+/**
+ * struct grafite_candidate - one filter that was built and measured
+ * @size: sizeof(struct grafite_candidate), set by the caller
+ * @mode: enum grafite_mode
+ * @resolution: key values to a unit
+ * @image_bytes: the size of its image, with no fences
+ * @rate: how often it says "maybe" to the held-out ranges; NaN if there are none
+ * @near_rate: the same for empty ranges as wide that start right after a key
+ * @spared: the share of all the ranges within the bounds to which it says "empty"
+ */
+struct grafite_candidate {
+	uint32_t size;
+	uint32_t mode;
+	uint64_t resolution;
+	uint64_t image_bytes;
+	double rate;
+	double near_rate;
+	double spared;
+};
+
+/* This and the next give -ENOENT for an index past the last candidate. */
+int grafite_tuning_candidate(const struct grafite_tuning *tuning, uint32_t index,
+			     struct grafite_candidate *candidate);
+
+/* The options that build that very filter from the same keys. The caller sets options->size. */
+int grafite_tuning_options(const struct grafite_tuning *tuning, uint32_t index,
+			   struct grafite_options *options);
+
+/* Devices */
+
+struct grafite_device;
+
+/*
+ * Open a dm-grafite device such as /dev/mapper/NAME, with open(2)'s flags: O_RDONLY
+ * to query, O_RDWR to commit too. -ENOPKG if the module is not loaded.
+ */
+int grafite_open(const char *path, int flags, struct grafite_device **device);
+
+/* The same for an open descriptor, which remains the caller's to close. */
+int grafite_bind(int fd, struct grafite_device **device);
+
+void grafite_close(struct grafite_device *device);
+
+/* The device's own descriptor, for reading and writing data. Do not close it. */
+int grafite_device_fd(const struct grafite_device *device);
+
+/* Limits and counters. The caller sets info->size. */
+int grafite_device_info(struct grafite_device *device, struct grafite_info *info);
+
+/* Transactions: adds and drops that one commit publishes together. */
+
+struct grafite_transaction;
+
+int grafite_begin(struct grafite_device *device, uint32_t keyspace,
+		  struct grafite_transaction **transaction);
+
+/* Discards whatever was not committed. Call it before closing the device. */
+void grafite_end(struct grafite_transaction *transaction);
+
+/* Where an extent's data is. A length of 0 takes the length that the filter records. */
+struct grafite_place {
+	uint64_t id;
+	uint64_t offset;
+	uint64_t length;
+};
+
+enum grafite_add_flags {
+	/*
+	 * Read the data back: -EILSEQ if it is not what the filter was built from,
+	 * -ENOMSG if the filter has no checksum of it.
+	 */
+	GRAFITE_ADD_VERIFY = 1 << 0,
+};
+
+/*
+ * Add an extent whose data is already written. The kernel copies the filter. After
+ * any add or drop has failed, grafite_commit() fails with the same error: a
+ * keyspace that lacks an extent would give a wrong "empty".
+ */
+int grafite_add(struct grafite_transaction *transaction, const struct grafite_place *place,
+		const struct grafite_filter *filter, uint32_t flags);
+
+/* Add an extent that is "maybe" for every range that meets its bounds. */
+int grafite_add_unfiltered(struct grafite_transaction *transaction,
+			   const struct grafite_place *place, const struct grafite_range *bounds,
+			   enum grafite_key_type key_type, enum grafite_group_type group_type);
+
+int grafite_drop(struct grafite_transaction *transaction, uint64_t id);
+
+/*
+ * Publish it all or nothing, with enum grafite_commit_flags. With
+ * GRAFITE_COMMIT_IF_VERSION, *version is the required version. Unless NULL, it gets
+ * the new one, or the current one with -ECANCELED. After success the transaction is
+ * empty and can be reused.
+ */
+int grafite_commit(struct grafite_transaction *transaction, uint32_t flags, uint64_t *version);
+
+/* The extent that a commit's -EBUSY, -EDOM, -EEXIST or -ENOENT is about. */
+uint64_t grafite_culprit(const struct grafite_transaction *transaction);
+
+/* Queries */
+
+/**
+ * struct grafite_request - what to ask; NULL means all of keyspace 0
+ * @size: sizeof(struct grafite_request)
+ * @flags: enum grafite_query_flags
+ * @keyspace: the keyspace
+ * @nr_ids: how many @ids
+ * @version: with GRAFITE_QUERY_IF_VERSION: the required version
+ * @ids: with GRAFITE_QUERY_LISTED: the extents to ask, in this order
+ */
+struct grafite_request {
+	uint32_t size;
+	uint32_t flags;
+	uint32_t keyspace;
+	uint32_t nr_ids;
+	uint64_t version;
+	const uint64_t *ids;
+};
+
+/**
+ * struct grafite_result - a whole answer, from one version of the keyspace
+ * @version: that version
+ * @nr_spans: how many @spans; after success, zero means "empty"
+ * @spans: the spans
+ * @data: after a read, span i is the spans[i].length bytes at
+ *      data + spans[i].buffer_offset
+ *
+ * Start with a NULL pointer. A call allocates the result, even if it then fails,
+ * and later calls reuse its memory.
+ */
+struct grafite_result {
+	uint64_t version;
+	size_t nr_spans;
+	const struct grafite_span *spans;
+	const char *data;
+};
+
+void grafite_result_free(struct grafite_result *result);
+
+/*
+ * The spans of all the ranges, with no I/O. Stale extents come as flagged spans.
+ * -EAGAIN only if the keyspace changed during each of many attempts; fewer ranges
+ * to a call make that rarer still.
+ */
+int grafite_query(struct grafite_device *device, const struct grafite_request *request,
+		  const struct grafite_range *ranges, size_t count, struct grafite_result **result);
+
+/*
+ * The spans of one range, and their bytes. -EUCLEAN if any span is flagged: the
+ * result is then filled in, and its flags tell which extents lack data.
+ */
+int grafite_read(struct grafite_device *device, const struct grafite_request *request,
+		 const struct grafite_range *range, struct grafite_result **result);
+
+/* One version of a keyspace, with its extents by ascending id. */
+struct grafite_listing {
+	uint64_t version;
+	uint32_t key_type;
+	uint32_t group_type;
+	size_t nr_extents;
+	const struct grafite_extent *extents;
+};
+
+int grafite_list(struct grafite_device *device, uint32_t keyspace,
+		 struct grafite_listing **listing);
+void grafite_listing_free(struct grafite_listing *listing);
+
+/* The types in which a keyspace takes its bounds, without the cost of a listing. */
+int grafite_keyspace_types(struct grafite_device *device, uint32_t keyspace,
+			   enum grafite_key_type *key_type, enum grafite_group_type *group_type);
+
+/* Plain reads. Both calls need CAP_SYS_ADMIN. */
+
+/*
+ * Set the filter of the blocks that hold data. The epoch is what
+ * grafite_device_info() reported before the scan, or 0 with GRAFITE_OCCUPANCY_TRUST.
+ */
+int grafite_occupancy_set(struct grafite_device *device, const struct grafite_filter *filter,
+			  uint64_t epoch, uint32_t flags);
+int grafite_occupancy_drop(struct grafite_device *device);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,567 @@
+/* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
+#ifndef _UAPI_LINUX_DM_GRAFITE_H
+#define _UAPI_LINUX_DM_GRAFITE_H
+
+#include <linux/ioctl.h>
+#include <linux/types.h>
+
+/**
+ * DOC: Conventions
+ *
+ * An open /dev/grafite is a handle. GRAFITE_IOC_BIND ties it to one device, and
+ * every other call acts on that device. Threads may share a handle.
+ *
+ * Each argument begins with its own size, and each array of structs comes with
+ * a stride: pass sizeof() for both. An argument grows only at its end. The other
+ * structs never change: a longer array item would get a new name. The kernel
+ * requires input that it does not know to be zero, and writes zeros to array
+ * fields that it does not know. Pointers travel as 64-bit integers, so 32-bit
+ * callers use the same layout.
+ *
+ * A call that fails changes neither the catalog nor what is staged.
+ *
+ * - EACCES: the bound descriptor's open mode does not allow the call.
+ * - EAGAIN: the keyspace changed under a cursor or a READ. Start again.
+ * - EBADF: BIND was given no open descriptor, or an O_PATH one.
+ * - EBADMSG: the image is damaged, or is no image.
+ * - EBUSY: COMMIT found that a staged extent was written to.
+ * - ECANCELED: the version or epoch is not the required one.
+ * - EDOM: the extents of a keyspace would differ in key type or group type.
+ * - EDQUOT: the device's max_memory would be passed.
+ * - EEXIST: the extent id is taken.
+ * - EFAULT: a pointer is bad.
+ * - EINTR: the caller is being killed.
+ * - EINVAL: a field is wrong, such as a range with lo above hi.
+ * - EIO: the device failed, whatever reason it gave.
+ * - EISCONN: the handle is bound already.
+ * - EMSGSIZE: READ needs more room, and has said how much.
+ * - ENODATA: the keyspace was never committed. This does not mean "empty".
+ * - ENODEV: BIND was given a block device with no live grafite table.
+ * - ENOENT: an extent to drop does not exist, or is named twice.
+ * - ENOMEM: the kernel or the caller's cgroup is out of memory.
+ * - ENOTBLK: BIND was given something other than a block device.
+ * - ENOTCONN: the handle is not bound yet.
+ * - ENOTTY: the call is unknown.
+ * - EOPNOTSUPP: a flag or source is unknown, a reserved field is set, or plain
+ *   reads are off.
+ * - EPERM: the call needs CAP_SYS_ADMIN.
+ * - EPROTONOSUPPORT: the image needs a later version of the module.
+ * - ERANGE: the extent or occupancy filter does not lie within the device.
+ * - ESTALE: the catalog has ended, because its table was replaced. Bind anew.
+ * - E2BIG: a size or count passes its limit, or unknown trailing bytes are not zero.
+ */
+
+#define GRAFITE_CONTROL_PATH "/dev/grafite"
+#define GRAFITE_INTERFACE_VERSION 1
+
+/* Limits of a filter */
+#define GRAFITE_MIN_BITS 3
+#define GRAFITE_DEFAULT_BITS 16
+#define GRAFITE_MAX_BITS 64
+#define GRAFITE_MAX_KEYS (1U << 31)
+#define GRAFITE_MAX_FENCES (1U << 26)
+
+/* Limits of a device */
+#define GRAFITE_DEFAULT_MAX_MEMORY (1ULL << 30)
+#define GRAFITE_MAX_KEYSPACES (1U << 16)
+#define GRAFITE_MAX_EXTENTS (1U << 20)
+
+/* Limits of one call */
+#define GRAFITE_MAX_IMAGE_SIZE 0x7fffffffU
+#define GRAFITE_MAX_STAGE_KEYS (1U << 26)
+#define GRAFITE_MAX_RANGES (1U << 24)
+#define GRAFITE_MAX_WORK (1U << 18)
+#define GRAFITE_MAX_READ_SPANS (1U << 16)
+#define GRAFITE_MAX_READ_SIZE (1U << 30)
+#define GRAFITE_MAX_STRIDE 1024
+
+/* Keys are ordered by group, then key. Plain keys have group 0. */
+struct grafite_key {
+	__aligned_u64 group;
+	__aligned_u64 key;
+};
+
+/* Both ends are included. */
+struct grafite_range {
+	struct grafite_key lo;
+	struct grafite_key hi;
+};
+
+/* A block of a sorted run: its first key, and its byte offset in the run. */
+struct grafite_fence {
+	struct grafite_key first;
+	__aligned_u64 offset;
+};
+
+/* What keys stood for before they were encoded. A string fills both halves. */
+enum grafite_key_type {
+	GRAFITE_KEY_U64 = 0,
+	GRAFITE_KEY_I64 = 1,
+	GRAFITE_KEY_TIME = 2,
+	GRAFITE_KEY_STRING = 3,
+};
+
+/* Names are hashed, which loses their order and so rules out fences. */
+enum grafite_group_type {
+	GRAFITE_GROUP_NONE = 0,
+	GRAFITE_GROUP_U64 = 1,
+	GRAFITE_GROUP_NAME = 2,
+};
+
+/**
+ * enum grafite_mode - when a filter wrongly says "maybe"
+ * @GRAFITE_MODE_NONE: there is no filter: always, within the extent's bounds
+ * @GRAFITE_MODE_HASHED: at a rate that is bounded for any keys and ranges
+ * @GRAFITE_MODE_EXACT: never
+ * @GRAFITE_MODE_BUCKETING: when the range touches a unit that holds a key
+ * @GRAFITE_MODE_PREFIX: as for Bucketing, and elsewhere at a bounded rate
+ */
+enum grafite_mode {
+	GRAFITE_MODE_NONE = 0,
+	GRAFITE_MODE_HASHED = 1,
+	GRAFITE_MODE_EXACT = 2,
+	GRAFITE_MODE_BUCKETING = 3,
+	GRAFITE_MODE_PREFIX = 4,
+};
+
+/**
+ * struct grafite_ioc_bind - tie a handle to a device, once
+ * @size: sizeof(struct grafite_ioc_bind)
+ * @flags: zero
+ * @fd: an open descriptor of the dm device. Read access allows QUERY, READ, LIST
+ *      and INFO; write access allows STAGE, COMMIT and OCCUPANCY. The handle
+ *      keeps the device open until it is closed itself.
+ * @reserved: zero
+ */
+struct grafite_ioc_bind {
+	__u32 size;
+	__u32 flags;
+	__s32 fd;
+	__u32 reserved;
+};
+
+enum grafite_source {
+	GRAFITE_SOURCE_IMAGE = 0,
+	GRAFITE_SOURCE_KEYS = 1,
+	GRAFITE_SOURCE_BOUNDS = 2,
+};
+
+/**
+ * enum grafite_build_flags - how to build a filter
+ * @GRAFITE_BUILD_SEED: use the given seed instead of a fresh one
+ * @GRAFITE_BUILD_HASH: hash, with no stride, even if an unhashed set would fit
+ * @GRAFITE_BUILD_BUCKETING: do not hash, and take the finest resolution at which
+ *      the image, less its fences, fits the bits. Needs keys of one group.
+ */
+enum grafite_build_flags {
+	GRAFITE_BUILD_SEED = 1 << 0,
+	GRAFITE_BUILD_HASH = 1 << 1,
+	GRAFITE_BUILD_BUCKETING = 1 << 2,
+};
+
+/**
+ * struct grafite_ioc_stage - prepare an extent for this handle's next COMMIT
+ * @size: sizeof(struct grafite_ioc_stage)
+ * @flags: KEYS only: enum grafite_build_flags
+ * @id: the caller's name for the extent
+ * @offset: its first byte on the device, a multiple of the logical block size
+ * @length: its bytes. Zero takes the length of the data from an image with
+ *      fences, and is otherwise allowed only for a filter with no keys.
+ * @data: IMAGE: the image. KEYS: the keys, in any order, repeats allowed.
+ *      BOUNDS: one struct grafite_range, for an extent that has no filter.
+ * @count: IMAGE: bytes at @data. KEYS: keys. BOUNDS: 1.
+ * @stride: IMAGE: zero. KEYS: 8 for bare __u64 keys of group 0, or the size of
+ *      struct grafite_key. BOUNDS: the size of struct grafite_range.
+ * @source: enum grafite_source: what is at @data
+ * @key_type: not for IMAGE: enum grafite_key_type
+ * @group_type: not for IMAGE: enum grafite_group_type
+ * @bits: KEYS only: bits per key, or zero for GRAFITE_DEFAULT_BITS
+ * @resolution: KEYS only: key values to a unit; zero means 1
+ * @seed: KEYS only, and only with GRAFITE_BUILD_SEED
+ * @fences: KEYS only: the run's fences in order, the first at its least key
+ * @nr_fences: how many
+ * @fence_stride: sizeof(struct grafite_fence), or zero if there are none
+ *
+ * Write the data first. STAGE flushes the page cache over the extent, starts to
+ * watch it for writes, and waits for those under way. After any buffered write
+ * to the device is lost, it gives EIO until fsync() on the bound descriptor has
+ * reported that. Closing the handle discards what it has staged. Fields that the
+ * source does not use must be zero.
+ */
+struct grafite_ioc_stage {
+	__u32 size;
+	__u32 flags;
+	__aligned_u64 id;
+	__aligned_u64 offset;
+	__aligned_u64 length;
+	__aligned_u64 data;
+	__aligned_u64 count;
+	__u32 stride;
+	__u8 source;
+	__u8 key_type;
+	__u8 group_type;
+	__u8 bits;
+	__aligned_u64 resolution;
+	__aligned_u64 seed;
+	__aligned_u64 fences;
+	__u32 nr_fences;
+	__u32 fence_stride;
+};
+
+/**
+ * enum grafite_commit_flags - how to commit
+ * @GRAFITE_COMMIT_REPLACE: drop every extent that the keyspace has
+ * @GRAFITE_COMMIT_IF_VERSION: require the given version; 0 is "never committed"
+ */
+enum grafite_commit_flags {
+	GRAFITE_COMMIT_REPLACE = 1 << 0,
+	GRAFITE_COMMIT_IF_VERSION = 1 << 1,
+};
+
+/**
+ * struct grafite_ioc_commit - publish the staged extents and drop others, at once
+ * @size: sizeof(struct grafite_ioc_commit)
+ * @flags: enum grafite_commit_flags
+ * @keyspace: where; its first commit creates it
+ * @nr_drops: ids at @drops
+ * @drops: __u64 ids of extents to drop. A staged extent may reuse one of them.
+ * @version: in: see GRAFITE_COMMIT_IF_VERSION. Out: the new version or, with
+ *      ECANCELED, the current one.
+ * @culprit: out, with EBUSY, EDOM, EEXIST or ENOENT: the id at fault
+ *
+ * COMMIT waits for no I/O. Nothing can be unstaged, so after EBUSY or EDOM close
+ * the handle, and stage again on a new one.
+ */
+struct grafite_ioc_commit {
+	__u32 size;
+	__u32 flags;
+	__u32 keyspace;
+	__u32 nr_drops;
+	__aligned_u64 drops;
+	__aligned_u64 version;
+	__aligned_u64 culprit;
+};
+
+/**
+ * enum grafite_span_flags - why a span is no ordinary hit
+ * @GRAFITE_SPAN_STALE: the extent was written to, so its filter says nothing.
+ *      The span is the whole extent, and READ has no valid bytes for it.
+ * @GRAFITE_SPAN_UNKNOWN: no extent has this id from the caller's list
+ */
+enum grafite_span_flags {
+	GRAFITE_SPAN_STALE = 1 << 0,
+	GRAFITE_SPAN_UNKNOWN = 1 << 1,
+};
+
+/**
+ * struct grafite_span - bytes of one extent that may hold keys of a range
+ * @id: the extent
+ * @offset: the first byte, from the start of the device
+ * @length: how many bytes
+ * @buffer_offset: READ only: where that first byte is in the buffer
+ * @range: QUERY only: the index of the range
+ * @flags: enum grafite_span_flags
+ */
+struct grafite_span {
+	__aligned_u64 id;
+	__aligned_u64 offset;
+	__aligned_u64 length;
+	__aligned_u64 buffer_offset;
+	__u32 range;
+	__u32 flags;
+};
+
+/**
+ * enum grafite_query_flags - how QUERY and READ search
+ * @GRAFITE_QUERY_IF_VERSION: require the given version
+ * @GRAFITE_QUERY_LISTED: ask only the listed extents, in that order
+ * @GRAFITE_QUERY_FIRST: cut each hit to its first two blocks, which hold the
+ *      least key of the range if the extent has any
+ * @GRAFITE_QUERY_LAST: cut each hit to its last block, which holds the greatest.
+ *      Not with GRAFITE_QUERY_FIRST.
+ * @GRAFITE_QUERY_NO_FILTER: use bounds and fences alone, to see what filters save
+ *
+ * Least and greatest are those of encoded keys, so the two cuts do not suit
+ * strings that share their first 16 bytes.
+ */
+enum grafite_query_flags {
+	GRAFITE_QUERY_IF_VERSION = 1 << 0,
+	GRAFITE_QUERY_LISTED = 1 << 1,
+	GRAFITE_QUERY_FIRST = 1 << 2,
+	GRAFITE_QUERY_LAST = 1 << 3,
+	GRAFITE_QUERY_NO_FILTER = 1 << 4,
+};
+
+/**
+ * struct grafite_scope - which extents QUERY and READ ask, and how
+ * @flags: enum grafite_query_flags
+ * @keyspace: the keyspace
+ * @version: in: see GRAFITE_QUERY_IF_VERSION. Out: the version that answered.
+ * @ids: with GRAFITE_QUERY_LISTED: __u64 extent ids
+ * @nr_ids: how many
+ * @reserved: zero
+ *
+ * Without a list, a range's spans are the stale extents, all of them, and then
+ * the hits in order of their extents' first keys.
+ */
+struct grafite_scope {
+	__u32 flags;
+	__u32 keyspace;
+	__aligned_u64 version;
+	__aligned_u64 ids;
+	__u32 nr_ids;
+	__u32 reserved;
+};
+
+/**
+ * struct grafite_cursor - how far a QUERY has come; all zero to begin
+ * @done: this many ranges are answered in full. The rest are not "empty" yet.
+ * @within: private
+ * @next: private
+ * @stamp: private
+ */
+struct grafite_cursor {
+	__u32 done;
+	__u32 within;
+	__aligned_u64 next;
+	__aligned_u64 stamp;
+};
+
+/**
+ * struct grafite_ioc_query - find the spans of many ranges, with no I/O
+ * @size: sizeof(struct grafite_ioc_query)
+ * @work: stop after this many steps, where each range and each extent that is
+ *      asked about it is one. Zero means GRAFITE_MAX_WORK.
+ * @scope: what to ask
+ * @ranges: the ranges
+ * @nr_ranges: how many
+ * @range_stride: sizeof(struct grafite_range)
+ * @spans: where the spans go, in order of their ranges
+ * @max_spans: room there, at least 1
+ * @span_stride: sizeof(struct grafite_span)
+ * @nr_spans: out: spans written by this call
+ * @reserved: zero
+ * @cursor: in and out. Call again until its @done reaches @nr_ranges. A commit
+ *      or a stale mark ends a call early, and makes the next fail with EAGAIN.
+ */
+struct grafite_ioc_query {
+	__u32 size;
+	__u32 work;
+	struct grafite_scope scope;
+	__aligned_u64 ranges;
+	__u32 nr_ranges;
+	__u32 range_stride;
+	__aligned_u64 spans;
+	__u32 max_spans;
+	__u32 span_stride;
+	__u32 nr_spans;
+	__u32 reserved;
+	struct grafite_cursor cursor;
+};
+
+/**
+ * struct grafite_ioc_read - find the spans of one range and read them in parallel
+ * @size: sizeof(struct grafite_ioc_read)
+ * @nr_spans: out: spans written or, with EMSGSIZE, needed
+ * @scope: what to ask
+ * @range: the range
+ * @spans: where the spans go
+ * @max_spans: room there
+ * @span_stride: sizeof(struct grafite_span)
+ * @buffer: where the data goes, aligned to the logical block size
+ * @buffer_size: room there
+ * @buffer_used: out: bytes filled or, with EMSGSIZE, needed
+ *
+ * Whole logical blocks are read. EMSGSIZE comes before any I/O. A hit that is
+ * written to during the call is flagged, and one that is dropped gives EAGAIN.
+ * Only a fatal signal ends the wait.
+ */
+struct grafite_ioc_read {
+	__u32 size;
+	__u32 nr_spans;
+	struct grafite_scope scope;
+	struct grafite_range range;
+	__aligned_u64 spans;
+	__u32 max_spans;
+	__u32 span_stride;
+	__aligned_u64 buffer;
+	__aligned_u64 buffer_size;
+	__aligned_u64 buffer_used;
+};
+
+/**
+ * struct grafite_extent - an extent, as LIST reports it
+ * @id: its id
+ * @offset: its first byte on the device
+ * @length: its bytes
+ * @bounds: its first and last key, unless its filter has no keys
+ * @nr_keys: distinct keys in its filter
+ * @resolution: key values to a unit
+ * @memory: bytes of kernel memory that it takes
+ * @version: the commit that added it
+ * @nr_fences: its fences
+ * @mode: enum grafite_mode
+ * @bits: the bits per key that its filter was given
+ * @flags: GRAFITE_SPAN_STALE or zero
+ */
+struct grafite_extent {
+	__aligned_u64 id;
+	__aligned_u64 offset;
+	__aligned_u64 length;
+	struct grafite_range bounds;
+	__aligned_u64 nr_keys;
+	__aligned_u64 resolution;
+	__aligned_u64 memory;
+	__aligned_u64 version;
+	__u32 nr_fences;
+	__u8 mode;
+	__u8 bits;
+	__u16 flags;
+};
+
+/**
+ * struct grafite_ioc_list - report a keyspace and its extents, by ascending id
+ * @size: sizeof(struct grafite_ioc_list)
+ * @flags: zero
+ * @keyspace: the keyspace
+ * @total: out: how many extents it has
+ * @version: out: its version. Pages belong together if theirs are equal.
+ * @first_id: skip the ids below this one
+ * @extents: where the extents go
+ * @max_extents: room there; may be zero
+ * @extent_stride: sizeof(struct grafite_extent)
+ * @nr_extents: out: extents written. May be fewer than fit, even if more follow.
+ * @key_type: out: enum grafite_key_type
+ * @group_type: out: enum grafite_group_type
+ * @reserved: zero
+ */
+struct grafite_ioc_list {
+	__u32 size;
+	__u32 flags;
+	__u32 keyspace;
+	__u32 total;
+	__aligned_u64 version;
+	__aligned_u64 first_id;
+	__aligned_u64 extents;
+	__u32 max_extents;
+	__u32 extent_stride;
+	__u32 nr_extents;
+	__u8 key_type;
+	__u8 group_type;
+	__u16 reserved;
+};
+
+enum grafite_plain_reads {
+	GRAFITE_PLAIN_READS_OFF = 0,
+	GRAFITE_PLAIN_READS_OBSERVE = 1,
+	GRAFITE_PLAIN_READS_ON = 2,
+};
+
+/**
+ * struct grafite_info - the interface, and a device's limits and counters
+ * @size: sizeof(struct grafite_info)
+ * @flags: zero. All later fields are output.
+ * @interface_version: GRAFITE_INTERFACE_VERSION of the module
+ * @image_version: the latest image format that it reads
+ * @device_size: bytes of the device
+ * @backing_offset: where it starts on the backing device, in bytes
+ * @backing_size: bytes of the backing device when the table was loaded
+ * @block_size: the logical block size
+ * @plain_reads: enum grafite_plain_reads
+ * @max_keyspaces: GRAFITE_MAX_KEYSPACES of the module
+ * @max_extents: GRAFITE_MAX_EXTENTS of the module
+ * @max_memory: the table's cap on @memory
+ * @memory: bytes held by the catalog, staged extents and plain reads
+ * @nr_keyspaces: keyspaces that were committed
+ * @nr_extents: extents in them
+ * @nr_stale: how many of those are stale
+ * @nr_staged: extents that wait for a commit
+ * @queries: ranges that QUERY and READ answered
+ * @ruled_out_by_bounds: extents that were not returned for a range, by bounds
+ * @ruled_out_by_filter: likewise, by their filter
+ * @passed: extents that were returned as hits
+ * @bytes_read: bytes that READ took from the device
+ * @epoch: the token for GRAFITE_IOC_OCCUPANCY; zero while plain reads are off
+ * @occupancy_size: bytes of the occupancy filter; zero if there is none
+ * @occupancy_resolution: blocks to one of its units
+ * @plain_bytes: bytes that reads asked for while plain reads were not off
+ * @plain_bytes_skipped: those that were zero-filled or, when observing, would be
+ * @plain_holes: the reads, or parts of reads, that they made up
+ */
+struct grafite_info {
+	__u32 size;
+	__u32 flags;
+	__u32 interface_version;
+	__u32 image_version;
+	__aligned_u64 device_size;
+	__aligned_u64 backing_offset;
+	__aligned_u64 backing_size;
+	__u32 block_size;
+	__u32 plain_reads;
+	__u32 max_keyspaces;
+	__u32 max_extents;
+	__aligned_u64 max_memory;
+	__aligned_u64 memory;
+	__u32 nr_keyspaces;
+	__u32 nr_extents;
+	__u32 nr_stale;
+	__u32 nr_staged;
+	__aligned_u64 queries;
+	__aligned_u64 ruled_out_by_bounds;
+	__aligned_u64 ruled_out_by_filter;
+	__aligned_u64 passed;
+	__aligned_u64 bytes_read;
+	__aligned_u64 epoch;
+	__aligned_u64 occupancy_size;
+	__aligned_u64 occupancy_resolution;
+	__aligned_u64 plain_bytes;
+	__aligned_u64 plain_bytes_skipped;
+	__aligned_u64 plain_holes;
+};
+
+/* The keys of an occupancy filter are the numbers of such blocks that hold data. */
+#define GRAFITE_OCCUPANCY_BLOCK 4096
+/* A read is split at holes of this size, and writes are recorded at this grain. */
+#define GRAFITE_OCCUPANCY_REGION 65536
+
+/**
+ * enum grafite_occupancy_flags - how to change the occupancy filter
+ * @GRAFITE_OCCUPANCY_TRUST: accept the filter without an epoch
+ * @GRAFITE_OCCUPANCY_DROP: remove the filter; all other fields are zero
+ */
+enum grafite_occupancy_flags {
+	GRAFITE_OCCUPANCY_TRUST = 1 << 0,
+	GRAFITE_OCCUPANCY_DROP = 1 << 1,
+};
+
+/**
+ * struct grafite_ioc_occupancy - set, replace or drop the filter for plain reads
+ * @size: sizeof(struct grafite_ioc_occupancy)
+ * @flags: enum grafite_occupancy_flags
+ * @epoch: what INFO reported before the scan began; zero with TRUST
+ * @image: an exact or Bucketing filter of plain u64 keys
+ * @image_size: its bytes
+ *
+ * Needs CAP_SYS_ADMIN, since a wrong filter changes what every reader sees.
+ * Invalidates the device's page cache, but for dirty pages and those in use.
+ */
+struct grafite_ioc_occupancy {
+	__u32 size;
+	__u32 flags;
+	__aligned_u64 epoch;
+	__aligned_u64 image;
+	__aligned_u64 image_size;
+};
+
+/* device-mapper's type, above its own numbers. Sizes travel in the arguments. */
+#define GRAFITE_IOC_TYPE 0xfd
+#define GRAFITE_IOC_BIND _IO(GRAFITE_IOC_TYPE, 0xc0)
+#define GRAFITE_IOC_STAGE _IO(GRAFITE_IOC_TYPE, 0xc1)
+#define GRAFITE_IOC_COMMIT _IO(GRAFITE_IOC_TYPE, 0xc2)
+#define GRAFITE_IOC_QUERY _IO(GRAFITE_IOC_TYPE, 0xc3)
+#define GRAFITE_IOC_READ _IO(GRAFITE_IOC_TYPE, 0xc4)
+#define GRAFITE_IOC_LIST _IO(GRAFITE_IOC_TYPE, 0xc5)
+#define GRAFITE_IOC_INFO _IO(GRAFITE_IOC_TYPE, 0xc6)
+#define GRAFITE_IOC_OCCUPANCY _IO(GRAFITE_IOC_TYPE, 0xc7)
+
+#endif
