@@ -8,7 +8,7 @@ test_walk_through() {
 	stock_kernels_only
 	# shellcheck disable=SC2016
 	sed -n '/^## Walk-through/,/^## F/p' "$top/README.md" | sed -n '/^```sh/,/^```$/{/^```/!p}' >walk.sh
-	bash -e walk.sh >said
+	bash -eo pipefail walk.sh >said
 	same "$(head -n 2 said)" $'25000500,row 500\n0'
 	same "$(dmsetup ls --target grafite)" "No devices found"
 }

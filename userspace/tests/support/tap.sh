@@ -27,6 +27,13 @@ same() {
 	[ "$1" = "$2" ] || fail "got '$1', not '$2'"
 }
 
+# prints WANT COMMAND...: it succeeds, with this output. "same" would miss its failure.
+prints() {
+	local got
+	got=$("${@:2}") || fail "${*:2}: exit status $?"
+	same "$got" "$1"
+}
+
 # refuses STATUS PATTERN COMMAND...: it exits so, and says so on standard error.
 refuses() {
 	local want=$1 pattern=$2 got=0 said
