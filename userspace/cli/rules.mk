@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-# commands/ uses input/ and output/, and all three use common/. Nothing points back.
+# commands/ uses store/, both use input/ and output/, and all use common/. Nothing points back.
 
 CLI_SOURCES := $(wildcard userspace/cli/*.c userspace/cli/*/*.c)
 CLI_LIBS := -ldevmapper -ljson-c -lsmartcols -lcsv $(LIB_LIBS) -lm

@@ -109,7 +109,12 @@ These need neither root nor the module.
 
 *load* _NAME_ _FILTER_ *--id* _N_ *--at* _BYTES_ [_option_...]
 	Adds an extent whose data is already written at that offset, which is a
-	multiple of the block size.
+	multiple of the block size. If the filter has the checksum that *--fences*
+	records, the data is read back. A difference gets a warning, as does an
+	overlap with another extent, and the load succeeds.
+
+	The blocks of a file on a filesystem are not an extent: the file can lie in
+	pieces, move, or change with no write to them.
 
 	*--length* _BYTES_
 		The extent's size. A filter with fences knows it.
@@ -118,18 +123,21 @@ These need neither root nor the module.
 		Drop these extents in the same commit. _N_ may be one of them.
 
 	*--verify*
-		Read the data back, and load nothing unless it matches the checksum
-		that *--fences* recorded.
+		Load nothing unless the data matches the checksum.
 
-*load* _NAME_ *--manifest* _FILE_ [*--verify*] [*--allow-empty*]
+	*--no-verify*
+		Read no data.
+
+*load* _NAME_ *--manifest* _FILE_ [*--allow-empty*] [_option_...]
 	Replaces the keyspace in one commit. Use this after a boot, since a
 	keyspace that lacks an extent gives a wrong "empty". Each line is _ID_
 	_BYTES_ _FILTER_, for a filter with fences. Its path starts at the
 	manifest's folder, and may hold spaces. A manifest with no extent is
-	refused without *--allow-empty*.
+	refused without *--allow-empty*. Without *--verify*, only a run that
+	replaces a stale extent of the same id is read back.
 
 *drop* _NAME_ _ID_...
-	Drops the extents, all or none.
+	Drops the extents, all or none. No query finds their rows after that.
 
 *query* _NAME_ _LO_ _HI_++
 *query* _NAME_ *--ranges* _FILE_
@@ -138,10 +146,10 @@ These need neither root nor the module.
 	stale extent comes whole, for every range. Each range is answered from one
 	version of the keyspace, but a long file may see several.
 
-*read* _NAME_ _LO_ _HI_ [*--newline*]
-	Prints the exact bytes of each span, by extent id and offset, up to 1 GiB.
-	Spans are whole blocks, so rows outside the range come too. If an extent
-	is stale it prints nothing, and fails.
+*read* _NAME_ _LO_ _HI_ [*--newline*] [*--stale*]
+	Prints the exact bytes of each span, by extent id and offset. Spans are
+	whole blocks, so rows outside the range come too. If an extent is stale it
+	prints nothing and fails or, with *--stale*, prints all of that extent.
 
 	Nothing stands between spans. When a run of text ends without a newline,
 	its last row runs into the next span, and a warning says so. *--newline*

@@ -2,11 +2,11 @@
 #include <fcntl.h>
 
 #include "commands.h"
-#include "device.h"
+#include "../store/store.h"
 
-static struct device device;
+static struct store store;
 
-static const struct option_spec options[] = { KEYSPACE_OPTION(device), {} };
+static const struct option_spec options[] = { KEYSPACE_OPTION(store), {} };
 
 static enum status drop(struct grafite_transaction *transaction, char **ids)
 {
@@ -19,23 +19,22 @@ static enum status drop(struct grafite_transaction *transaction, char **ids)
 			return fail(STATUS_INPUT, "id '%s' %s", *ids, why);
 		error = grafite_drop(transaction, id);
 		if (error)
-			return device_fail(&device, error);
+			return store_fail(&store, error);
 	}
-	return device_commit(&device, transaction, 0);
+	return store_commit(&store, transaction, 0);
 }
 
 static enum status run(char **operands)
 {
-	enum status status = device_open(&device, operands[0], O_RDWR);
+	enum status status = store_open(&store, operands[0], O_RDWR);
 	struct grafite_transaction *transaction = NULL;
 
-	if (!status) {
-		int error = grafite_begin(device.handle, device.keyspace, &transaction);
-
-		status = error ? device_fail(&device, error) : drop(transaction, operands + 1);
-	}
+	if (!status)
+		status = store_begin(&store, &transaction);
+	if (!status)
+		status = drop(transaction, operands + 1);
 	grafite_end(transaction);
-	device_close(&device);
+	store_close(&store);
 	return status;
 }
 

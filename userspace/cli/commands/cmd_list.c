@@ -2,13 +2,13 @@
 #include <fcntl.h>
 
 #include "commands.h"
-#include "device.h"
+#include "../store/store.h"
 #include "../output/mode.h"
 #include "../output/report.h"
 
-static struct device device;
+static struct store store;
 
-static const struct option_spec options[] = { KEYSPACE_OPTION(device), JSON_OPTION, {} };
+static const struct option_spec options[] = { KEYSPACE_OPTION(store), JSON_OPTION, {} };
 
 static enum status print_extent(struct table *table, const struct grafite_extent *extent,
 				struct key_types types)
@@ -45,7 +45,7 @@ static enum status print_listing(const struct grafite_listing *listing)
 {
 	const struct key_types types = { listing->key_type, listing->group_type };
 	const struct cell keyspace[] = {
-		cell_count("keyspace", device.keyspace),
+		cell_count("keyspace", store.keyspace),
 		cell_count("version", listing->version),
 		cell_text("key_type", key_type_names[types.key]),
 		cell_text("group_type", group_type_names[types.group]),
@@ -60,16 +60,15 @@ static enum status print_listing(const struct grafite_listing *listing)
 
 static enum status run(char **operands)
 {
-	enum status status = device_open(&device, operands[0], O_RDONLY);
+	enum status status = store_open(&store, operands[0], O_RDONLY);
 	struct grafite_listing *listing = NULL;
 
-	if (!status) {
-		int error = grafite_list(device.handle, device.keyspace, &listing);
-
-		status = error ? device_fail(&device, error) : print_listing(listing);
-	}
+	if (!status)
+		status = store_list(&store, &listing);
+	if (!status)
+		status = print_listing(listing);
 	grafite_listing_free(listing);
-	device_close(&device);
+	store_close(&store);
 	return status;
 }
 

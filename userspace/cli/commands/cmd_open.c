@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 #include "commands.h"
-#include "device.h"
-#include "mapper.h"
+#include "../store/device.h"
+#include "../store/mapper.h"
 
 #define SECTOR_SIZE 512
 
@@ -47,8 +47,7 @@ static enum status inspect(const char *path, struct backing *backing)
 			"%s: not a block device: attach a file with 'losetup --find --show' first",
 			path);
 	backing->number = st.st_rdev;
-	/* device-mapper would let two of its devices share one, and each miss the other's writes.
-	 */
+	/* device-mapper would let two devices share it, and each miss the other's writes. */
 	fd = open(path, O_RDONLY | O_EXCL | O_CLOEXEC);
 	if (fd < 0 && errno == EBUSY)
 		return fail(STATUS_BUSY,
@@ -85,13 +84,18 @@ static struct label format_parameters(dev_t backing)
 static enum status run(char **operands)
 {
 	struct backing backing = {};
+	enum status status;
 
 	if (max_memory.given && !max_memory.value)
 		return fail_usage("--max-memory takes a size above zero, such as 256M");
-	return inspect(operands[0], &backing) ?:
-						mapper_create(operands[1], backing.size / SECTOR_SIZE,
-							      format_parameters(backing.number).text,
-							      read_only || backing.read_only);
+	/* Two commands that race could each find the backing device free, and both map it. */
+	mapper_take_turn();
+	status = inspect(operands[0], &backing);
+	if (status)
+		return status;
+	return mapper_create(operands[1], backing.size / SECTOR_SIZE,
+			     format_parameters(backing.number).text,
+			     read_only || backing.read_only);
 }
 
 const struct command cmd_open = {

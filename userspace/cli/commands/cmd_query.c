@@ -2,17 +2,17 @@
 #include <fcntl.h>
 
 #include "commands.h"
-#include "device.h"
+#include "../store/store.h"
 #include "../input/ranges.h"
 #include "../output/report.h"
 
-static struct device device;
+static struct store store;
 static struct range_source source;
 static struct table table = { .name = "spans" };
 static uint64_t answered;
 
 static const struct option_spec options[] = {
-	RANGES_OPTION(source), GROUP_OPTION(source), KEYSPACE_OPTION(device), JSON_OPTION, {},
+	RANGES_OPTION(source), GROUP_OPTION(source), KEYSPACE_OPTION(store), JSON_OPTION, {},
 };
 
 static enum status print_span(const struct grafite_span *span)
@@ -30,15 +30,19 @@ static enum status print_span(const struct grafite_span *span)
 
 static enum status query(const struct grafite_range *ranges, size_t count, void *context)
 {
-	struct grafite_request request = { .size = sizeof(request), .keyspace = device.keyspace };
+	struct grafite_request request = { .size = sizeof(request), .keyspace = store.keyspace };
 	struct grafite_result **result = context;
-	int error = grafite_query(device.handle, &request, ranges, count, result);
-	enum status status = error ? device_fail(&device, error) : STATUS_OK;
+	int error = grafite_query(store.handle, &request, ranges, count, result);
+	enum status status = STATUS_OK;
 
+	if (error)
+		return store_fail(&store, error);
 	for (size_t i = 0; !status && i < (*result)->nr_spans; i++)
 		status = print_span(&(*result)->spans[i]);
 	answered += count;
-	return status ?: report_flush();
+	if (!status)
+		status = report_flush();
+	return status;
 }
 
 static enum status run(char **operands)
@@ -49,12 +53,13 @@ static enum status run(char **operands)
 	struct cell total;
 
 	if (!status)
-		status = device_open(&device, operands[0], O_RDONLY);
+		status = store_open(&store, operands[0], O_RDONLY);
 	if (!status)
-		status = device_types(&device, &types) ?:
-							 ranges_read(&source, types, query, &result);
+		status = store_types(&store, &types);
+	if (!status)
+		status = ranges_read(&source, types, query, &result);
 	grafite_result_free(result);
-	device_close(&device);
+	store_close(&store);
 	total = cell_count("ranges", answered);
 	return table_end(&table, status, &total, 1);
 }

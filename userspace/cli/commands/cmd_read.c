@@ -1,106 +1,85 @@
 // SPDX-License-Identifier: MIT
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 
 #include "commands.h"
-#include "device.h"
 #include "../input/ranges.h"
+#include "../store/hits.h"
 
-static struct device device;
+static struct store store;
 static struct range_source source;
-static bool newline;
+static bool newline, take_stale;
 
 static const struct option_spec options[] = {
 	GROUP_OPTION(source),
-	KEYSPACE_OPTION(device),
+	KEYSPACE_OPTION(store),
 	{ "newline", NULL, "add a newline to each span that ends without one", option_flag,
 	  &newline },
+	{ "stale", NULL, "read all of each stale extent, instead of failing", option_flag,
+	  &take_stale },
 	{},
 };
 
-static int by_id_and_offset(const void *left, const void *right)
+/* The context counts the spans that are left. */
+static enum status print_span(const struct grafite_span *span, struct input *bytes, void *context)
 {
-	const struct grafite_span *a = left, *b = right;
+	size_t *spans_left = context;
+	bool is_text = true;
+	char last = '\n';
 
-	if (a->id != b->id)
-		return a->id < b->id ? -1 : 1;
-	return (a->offset > b->offset) - (a->offset < b->offset);
-}
+	for (;;) {
+		enum status status = input_want(bytes, 1);
+		const struct text piece = bytes->window;
 
-static void print_span(const struct grafite_span *span, const char *data, bool last)
-{
-	const char *bytes = data + span->buffer_offset;
+		if (status)
+			return status;
+		if (!piece.length)
+			break;
+		if (fwrite(piece.bytes, 1, piece.length, stdout) != piece.length)
+			return fail_file("standard output");
+		if (memchr(piece.bytes, '\0', piece.length))
+			is_text = false;
+		last = piece.bytes[piece.length - 1];
+		input_consume(bytes, piece.length);
+	}
 
-	fwrite(bytes, 1, span->length, stdout);
-	if (!span->length || bytes[span->length - 1] == '\n' || bytes[span->length - 1] == '\r')
-		return;
+	--*spans_left;
+	if (last == '\n' || last == '\r')
+		return STATUS_OK;
 	if (newline)
 		putchar('\n');
-	else if (!last && !memchr(bytes, '\0', span->length))
+	else if (*spans_left && is_text)
 		note("%s: extent %" PRIu64
 		     " ends without a newline, so its last row runs into the next span: give --newline to part them",
-		     device.name, (uint64_t)span->id);
-}
-
-static enum status print_spans(const struct grafite_result *result)
-{
-	size_t count = result->nr_spans;
-	struct grafite_span *spans;
-
-	if (!count)
-		return STATUS_OK;
-	spans = calloc(count, sizeof(*spans));
-	if (!spans)
-		return fail_memory();
-	memcpy(spans, result->spans, count * sizeof(*spans));
-	qsort(spans, count, sizeof(*spans), by_id_and_offset);
-	for (size_t i = 0; i < count; i++)
-		print_span(&spans[i], result->data, i + 1 == count);
-	free(spans);
+		     store.name, (uint64_t)span->id);
 	return STATUS_OK;
 }
 
-static enum status name_stale(const struct grafite_result *result)
-{
-	for (size_t i = 0; i < result->nr_spans; i++)
-		if (result->spans[i].flags)
-			note("%s: extent %" PRIu64
-			     " is stale: it was written to after its filter was loaded; drop it, or load a new filter with --drop",
-			     device.name, (uint64_t)result->spans[i].id);
-	return STATUS_INCOMPLETE;
-}
-
 static enum status read_range(const struct grafite_range *range,
-			      size_t count __attribute__((unused)), void *context)
+			      size_t count __attribute__((unused)),
+			      void *context __attribute__((unused)))
 {
-	struct grafite_request request = { .size = sizeof(request), .keyspace = device.keyspace };
-	struct grafite_result **result = context;
-	int error = grafite_read(device.handle, &request, range, result);
+	struct hits hits = {};
+	enum status status = hits_find(&hits, &store, range, take_stale);
+	size_t spans_left = hits.count;
 
-	if (error == -EUCLEAN)
-		return name_stale(*result);
-	if (error == -E2BIG)
-		return fail(
-			STATUS_INPUT,
-			"%s: one read takes at most %s in %u spans: narrow the range, or use 'grafitectl query'",
-			device.name, format_size(GRAFITE_MAX_READ_SIZE).text,
-			GRAFITE_MAX_READ_SPANS);
-	return error ? device_fail(&device, error) : print_spans(*result);
+	if (!status)
+		status = hits_read(&hits, print_span, &spans_left);
+	hits_free(&hits);
+	return status;
 }
 
 static enum status run(char **operands)
 {
-	enum status status = device_open(&device, operands[0], O_RDONLY);
-	struct grafite_result *result = NULL;
+	enum status status = store_open(&store, operands[0], O_RDONLY);
 	struct key_types types;
 
 	source.bounds = operands + 1;
 	if (!status)
-		status = device_types(&device, &types) ?:
-				 ranges_read(&source, types, read_range, &result);
-	grafite_result_free(result);
-	device_close(&device);
+		status = store_types(&store, &types);
+	if (!status)
+		status = ranges_read(&source, types, read_range, NULL);
+	store_close(&store);
 	return status;
 }
 

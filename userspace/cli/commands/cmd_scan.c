@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "commands.h"
-#include "device.h"
+#include "../store/device.h"
 #include "../input/map-file.h"
 #include "../common/progress.h"
 #include "../output/report.h"
@@ -25,18 +25,20 @@ static const struct option_spec options[] = {
 	{},
 };
 
-static enum status check(const struct device *device, int error)
+static enum status check(const struct store *store, int error)
 {
 	if (error == -EOPNOTSUPP)
 		return fail(STATUS_DEVICE, "%s: plain reads are off: open it with --plain-reads on",
-			    device->name);
+			    store->name);
 	if (error == -ECANCELED)
 		return fail(STATUS_BUSY, "%s: its table was reloaded during the scan: scan again",
-			    device->name);
+			    store->name);
 	if (error == -EPERM)
 		return fail(STATUS_PERMISSION, "%s: a scan needs CAP_SYS_ADMIN: run as root",
-			    device->name);
-	return error ? device_fail(device, error) : STATUS_OK;
+			    store->name);
+	if (error)
+		return store_fail(store, error);
+	return STATUS_OK;
 }
 
 static enum status add_blocks(struct occupancy *occupancy, const char *bytes, size_t size,
@@ -52,13 +54,15 @@ static enum status add_blocks(struct occupancy *occupancy, const char *bytes, si
 }
 
 /* Neither the old filter's zeros nor the page cache's may stand in for the data. */
-static enum status read_device(const struct device *device, struct occupancy *occupancy)
+static enum status read_device(const struct store *store, struct occupancy *occupancy)
 {
-	const int fd = grafite_device_fd(device->handle);
+	const int fd = grafite_device_fd(store->handle);
 	char *buffer = aligned_alloc(sysconf(_SC_PAGESIZE), READ_SIZE);
-	enum status status = buffer ? check(device, grafite_occupancy_drop(device->handle)) :
-				      fail_memory();
+	enum status status;
 
+	if (!buffer)
+		return fail_memory();
+	status = check(store, grafite_occupancy_drop(store->handle));
 	for (uint64_t offset = 0; offset < occupancy->size && !status; offset += READ_SIZE) {
 		const size_t size = MIN(READ_SIZE, occupancy->size - offset);
 		const ssize_t got = pread(fd, buffer, size, (off_t)offset);
@@ -67,7 +71,7 @@ static enum status read_device(const struct device *device, struct occupancy *oc
 			status = fail(STATUS_INCOMPLETE,
 				      "%s: cannot read %zu bytes at %" PRIu64
 				      ": %s; the device has no occupancy filter now",
-				      device->name, size, offset, strerror(got < 0 ? errno : EIO));
+				      store->name, size, offset, strerror(got < 0 ? errno : EIO));
 		else
 			status = add_blocks(occupancy, buffer, size, offset);
 		progress_update("scanning", offset + size, occupancy->size);
@@ -80,11 +84,11 @@ static enum status read_device(const struct device *device, struct occupancy *oc
  * A map goes in with the epoch too, not with TRUST: were the device to grow meanwhile,
  * its new tail would read as zeros.
  */
-static enum status load(const struct device *device, const struct occupancy *occupancy,
+static enum status load(const struct store *store, const struct occupancy *occupancy,
 			uint64_t epoch, struct occupancy_filter *built)
 {
 	struct grafite_info info;
-	enum status status = device_info(device, &info);
+	enum status status = store_info(store, &info);
 	uint64_t others;
 	int error;
 
@@ -97,18 +101,22 @@ static enum status load(const struct device *device, const struct occupancy *occ
 	if (status)
 		return status;
 
-	error = grafite_occupancy_set(device->handle, built->filter, epoch, 0);
+	error = grafite_occupancy_set(store->handle, built->filter, epoch, 0);
 	/* There may be no room beside the old filter. */
-	if (error == -EDQUOT)
-		error = grafite_occupancy_drop(device->handle) ?:
-				grafite_occupancy_set(device->handle, built->filter, epoch, 0);
-	return check(device, error);
+	if (error == -EDQUOT) {
+		error = grafite_occupancy_drop(store->handle);
+		if (!error)
+			error = grafite_occupancy_set(store->handle, built->filter, epoch, 0);
+	}
+	return check(store, error);
 }
 
 /* Rounded down, so that 100 means all. */
 static double percent(uint64_t part, uint64_t whole)
 {
-	return whole ? (double)(uint64_t)((double)part / (double)whole * 1000) / 10 : 0;
+	if (!whole)
+		return 0;
+	return (double)(uint64_t)((double)part / (double)whole * 1000) / 10;
 }
 
 static enum status report(const char *name, const struct grafite_info *info,
@@ -116,6 +124,7 @@ static enum status report(const char *name, const struct grafite_info *info,
 {
 	const double of_device = percent(built->skipped, built->blocks);
 	const double of_empty = percent(built->skipped, built->empty);
+	const bool skipping = info->plain_reads == GRAFITE_PLAIN_READS_ON;
 	const bool exact = built->skipped == built->empty;
 	const struct cell cells[] = {
 		cell_text("name", name),
@@ -137,41 +146,44 @@ static enum status report(const char *name, const struct grafite_info *info,
 		     of_device);
 	else
 		note("%s: reads %s skip %g%% of the empty blocks, which is %g%% of the device",
-		     name,
-		     info->plain_reads == GRAFITE_PLAIN_READS_ON ? "will" :
-								   "are only observed, and would",
-		     of_empty, of_device);
+		     name, skipping ? "will" : "are only observed, and would", of_empty, of_device);
 	return report_record(cells, ARRAY_SIZE(cells));
 }
 
-static enum status scan(const struct device *device, const struct grafite_info *info)
+static enum status scan(const struct store *store, const struct grafite_info *info)
 {
 	struct occupancy occupancy = { .size = info->device_size };
 	struct occupancy_filter built = {};
 	enum status status;
 
 	if (info->plain_reads == GRAFITE_PLAIN_READS_OFF)
-		return check(device, -EOPNOTSUPP);
+		return check(store, -EOPNOTSUPP);
 	if (map_path) {
 		occupancy.offset = info->backing_offset;
 		status = map_file_read(map_path, info->backing_size, info->block_size, &occupancy);
 	} else {
-		status = read_device(device, &occupancy);
+		status = read_device(store, &occupancy);
 	}
-	status = status ?: load(device, &occupancy, info->epoch, &built);
+	if (!status)
+		status = load(store, &occupancy, info->epoch, &built);
 	grafite_filter_free(built.filter);
 	occupancy_free(&occupancy);
-	return status ?: report(device->name, info, &built);
+	if (!status)
+		status = report(store->name, info, &built);
+	return status;
 }
 
 static enum status run(char **operands)
 {
-	struct device device = {};
+	struct store store = {};
 	struct grafite_info info;
-	enum status status = device_open(&device, operands[0], O_RDWR | O_DIRECT);
+	enum status status = device_open(&store, operands[0], O_RDWR | O_DIRECT);
 
-	status = status ?: device_info(&device, &info) ?: scan(&device, &info);
-	device_close(&device);
+	if (!status)
+		status = store_info(&store, &info);
+	if (!status)
+		status = scan(&store, &info);
+	store_close(&store);
 	return status;
 }
 

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "commands.h"
-#include "device.h"
-#include "mapper.h"
+#include "../store/device.h"
+#include "../store/mapper.h"
 #include "../output/report.h"
 
 #define NS_PER_SECOND 1000000000
@@ -33,6 +33,14 @@ static const struct option_spec options[] = {
 	{},
 };
 
+/* NULL for a mode that only a later module has. */
+static const char *plain_reads_name(uint32_t mode)
+{
+	if (mode > GRAFITE_PLAIN_READS_ON)
+		return NULL;
+	return plain_reads_names[mode];
+}
+
 static enum status print_info(struct table *table, const char *name,
 			      const struct grafite_info *info)
 {
@@ -53,9 +61,7 @@ static enum status print_info(struct table *table, const char *name,
 		cell_count("ruled_out_by_filter", info->ruled_out_by_filter),
 		cell_count("passed", info->passed),
 		cell_size("bytes_read", info->bytes_read),
-		cell_text("plain_reads", info->plain_reads <= GRAFITE_PLAIN_READS_ON ?
-						 plain_reads_names[info->plain_reads] :
-						 NULL),
+		cell_text("plain_reads", plain_reads_name(info->plain_reads)),
 		cell_size("occupancy_size", info->occupancy_size),
 		cell_count("occupancy_resolution", info->occupancy_resolution),
 		cell_size("plain_bytes", info->plain_bytes),
@@ -73,22 +79,33 @@ static enum status print_info(struct table *table, const char *name,
 /* The device is open only for this moment, so that a watch does not keep it from closing. */
 static enum status print_device(const char *name, void *table)
 {
-	struct device device = {};
+	struct store store = {};
 	struct grafite_info info;
-	enum status status = device_open(&device, name, O_RDONLY) ?: device_info(&device, &info);
+	enum status status = device_open(&store, name, O_RDONLY);
 
-	device_close(&device);
-	return status ?: print_info(table, name, &info);
+	if (!status)
+		status = store_info(&store, &info);
+	store_close(&store);
+	if (!status)
+		status = print_info(table, name, &info);
+	return status;
 }
 
 static enum status print_devices(const char *name)
 {
 	struct table table = { .name = "devices", .as_records = true };
-	enum status status = name ? print_device(name, &table) : mapper_each(print_device, &table);
+	enum status status;
 
+	if (name)
+		status = print_device(name, &table);
+	else
+		status = mapper_each(print_device, &table);
 	if (!status && !table.rows && !report_json)
 		note("there are no grafite devices: make one with 'grafitectl open'");
-	return table_end(&table, status, NULL, 0) ?: report_flush();
+	status = table_end(&table, status, NULL, 0);
+	if (!status)
+		status = report_flush();
+	return status;
 }
 
 static enum status watch_devices(const char *name)
@@ -116,7 +133,9 @@ static enum status run(char **operands)
 		return fail_usage("--interval and --count go with --watch");
 	if (rounds.given && !rounds.value)
 		return fail_usage("--count takes a number from 1");
-	return watch ? watch_devices(operands[0]) : print_devices(operands[0]);
+	if (watch)
+		return watch_devices(operands[0]);
+	return print_devices(operands[0]);
 }
 
 const struct command cmd_status = {

@@ -2,6 +2,7 @@
 #include "input.h"
 
 #include <fcntl.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -32,12 +33,45 @@ enum status input_open(struct input *input, const char *path)
 	return STATUS_OK;
 }
 
+void input_open_part(struct input *input, const char *name, int fd, uint64_t start, uint64_t size)
+{
+	*input = (struct input){
+		.name = name,
+		.window = text_of(""),
+		.size = size,
+		.fd = fd,
+		.is_part = true,
+		.start = start,
+	};
+}
+
+void input_open_memory(struct input *input, const char *name, struct text bytes)
+{
+	input_open_part(input, name, -1, 0, bytes.length);
+	input->memory = bytes.bytes;
+}
+
 void input_close(struct input *input)
 {
-	if (input->fd >= 0)
+	if (input->fd >= 0 && !input->is_part)
 		close(input->fd);
 	free(input->buffer.items);
 	progress_clear();
+}
+
+/* As read(2), for the bytes that follow the window. */
+static ssize_t fetch(const struct input *input, char *bytes)
+{
+	const uint64_t done = input->offset + input->window.length;
+	size_t wanted;
+
+	if (!input->is_part)
+		return read(input->fd, bytes, READ_SIZE);
+	wanted = MIN(READ_SIZE, input->size - done);
+	if (!input->memory)
+		return pread(input->fd, bytes, wanted, (off_t)(input->start + done));
+	memcpy(bytes, input->memory + done, wanted);
+	return (ssize_t)wanted;
 }
 
 static enum status read_more(struct input *input)
@@ -54,7 +88,7 @@ static enum status read_more(struct input *input)
 	input->window.bytes = buffer->items;
 	end = (char *)buffer->items + buffer->count;
 
-	got = read(input->fd, end, READ_SIZE);
+	got = fetch(input, end);
 	if (got < 0)
 		return fail_file(input->name);
 	end[got] = '\0';

@@ -12,13 +12,16 @@
  * @name: what messages call it
  * @window: the bytes that were read and not yet consumed. A NUL follows them.
  * @offset: where they start in the file
- * @size: the bytes of a regular file; otherwise zero
+ * @size: the bytes of a regular file, or of a part; otherwise zero
  * @ended: nothing follows the window
  * @task: set it to show progress under this name
  * @wants_crc: set it before the first read to keep @crc
  * @crc: the CRC-32 of all that was read
  * @fd: private
  * @buffer: private
+ * @is_part: private
+ * @start: private
+ * @memory: private
  */
 struct input {
 	const char *name;
@@ -31,10 +34,20 @@ struct input {
 	uint32_t crc;
 	int fd;
 	struct array buffer;
+	bool is_part;
+	uint64_t start;
+	const char *memory;
 };
 
 /* "-" is standard input. Close it even if this fails. */
 enum status input_open(struct input *input, const char *path);
+
+/* Some bytes of an open file, which stays the caller's. Offsets count from the first of them. */
+void input_open_part(struct input *input, const char *name, int fd, uint64_t start, uint64_t size);
+
+/* The same for bytes in memory, which must outlast the input. */
+void input_open_memory(struct input *input, const char *name, struct text bytes);
+
 void input_close(struct input *input);
 
 /* Reads until the window has this many bytes, or the file ends. The window may move. */

@@ -19,6 +19,11 @@ put() {
 	dd if="$1" of=/dev/mapper/store bs=1K seek="$2" conv=fsync status=none
 }
 
+# Prints what a command says on standard error, too.
+with_notes() {
+	"$@" 2>&1
+}
+
 # Two runs on an open store: a.csv at 0, with no final newline, and b.csv at 64K.
 two_runs() {
 	mkdir 'my runs'
@@ -83,8 +88,9 @@ test_manifests_and_reading() {
 test_load_drop_and_stale() {
 	stock_kernels_only
 	two_runs
-	refuses 6 'no filters are loaded in keyspace 0' grafitectl query store 1 2
-	grafitectl load store b.grf --id 1 --at 64K
+	refuses 6 'no filters are loaded in keyspace 0.*all its extents.*--manifest' \
+		grafitectl query store 1 2
+	refuses 0 'only extent of keyspace 0' grafitectl load store b.grf --id 1 --at 64K
 	refuses 1 'id 1 is taken.*--drop 1' grafitectl load store b.grf --id 1 --at 64K
 	refuses 1 'not a multiple' grafitectl load store b.grf --id 2 --at 100
 	refuses 1 'do not fit' grafitectl load store b.grf --id 2 --at 1G
@@ -92,11 +98,45 @@ test_load_drop_and_stale() {
 
 	put b.csv 64
 	same "$(grafitectl query store 100 200)" $'1\t1\t65536\t9\tstale'
-	refuses 6 'extent 1 is stale' grafitectl read store 5 5
+	refuses 6 'extent 1 is stale.*--stale.*repair' grafitectl read store 5 5
+	prints "$(<b.csv)" grafitectl read store 100 200 --stale
 	grafitectl load store b.grf --id 1 --at 64K --drop 1
 	same "$(grafitectl read store 5 5)" "$(<b.csv)"
 	grafitectl drop store 1
 	same "$(grafitectl query store 5 5 --json)" '{"spans":[],"ranges":1}'
+}
+
+test_a_doubtful_load_warns() {
+	stock_kernels_only
+	two_runs
+	grafitectl load store --manifest - <<<'1 0 my runs/run a, 1.grf'
+	prints '' with_notes grafitectl load store b.grf --id 2 --at 64K
+	refuses 0 'warning: the data at offset 8192 .* is not' grafitectl load store b.grf --id 3 --at 8K
+	prints '' with_notes grafitectl load store b.grf --id 4 --at 12K --no-verify
+	refuses 6 'offset 16384 .* is not' grafitectl load store b.grf --id 5 --at 16K --verify
+	refuses 0 'extent 6 of keyspace 0 and extent 2 of keyspace 0 overlap from byte 65536' \
+		grafitectl load store b.grf --id 6 --at 60K --length 4097 --no-verify
+	prints '' with_notes grafitectl load store b.grf --id 6 --at 60K --length 4K --no-verify --drop 6
+
+	# A manifest reads only the runs that are known to have changed.
+	put a.csv 64
+	printf '2 64K b.grf\n3 8K b.grf\n' >manifest
+	with_notes grafitectl load store --manifest manifest >said
+	[[ $(<said) =~ line\ 1:\ warning.*dropped\ 3\ extents && $(<said) != *'line 2'* ]]
+}
+
+# Of several commands for one disk, one maps it.
+test_racing_opens() {
+	local name pid pids=() statuses=
+	stock_kernels_only
+	for name in one one two three; do
+		grafitectl open /dev/vda $name &
+		pids+=($!)
+	done
+	for pid in "${pids[@]}"; do
+		wait "$pid" || statuses+=$?
+	done
+	same "$statuses $(dmsetup ls --target grafite | wc -l)" '555 1'
 }
 
 test_keyspaces_parse_their_own_bounds() {

@@ -7,6 +7,9 @@
 
 #include "../common/message.h"
 
+/* Waits until no other grafitectl has called this, and keeps them waiting until the exit. */
+void mapper_take_turn(void);
+
 /* Returns once /dev/mapper/NAME exists. @parameters follow "grafite" in the table. */
 enum status mapper_create(const char *name, uint64_t sectors, const char *parameters,
 			  bool read_only);

@@ -2,8 +2,10 @@
 #include "mapper.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <libdevmapper.h>
 #include <stdarg.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include "../common/array.h"
@@ -86,8 +88,10 @@ static enum status find_kind(const char *name, enum kind *kind)
 	dm_get_next_target(task, NULL, &start, &length, &type, &parameters);
 	if (!info.exists)
 		*kind = KIND_ABSENT;
+	else if (type && !strcmp(type, TARGET))
+		*kind = KIND_GRAFITE;
 	else
-		*kind = type && !strcmp(type, TARGET) ? KIND_GRAFITE : KIND_OTHER;
+		*kind = KIND_OTHER;
 	end_task(task);
 	return STATUS_OK;
 }
@@ -106,8 +110,11 @@ static bool target_is_missing(void)
 	return missing;
 }
 
-static enum status explain_create(const char *name)
+static enum status explain_create(const char *name, int error)
 {
+	/* Another program was quicker. */
+	if (error == EBUSY)
+		return fail(STATUS_BUSY, "%s: the name or the backing device is in use", name);
 	if (target_is_missing())
 		return fail(
 			STATUS_DEVICE,
@@ -116,13 +123,27 @@ static enum status explain_create(const char *name)
 	return fail_mapper();
 }
 
+void mapper_take_turn(void)
+{
+	struct dm_task *task = new_task(DM_DEVICE_VERSION, NULL);
+	int control;
+
+	/* This makes the control node if there is none. Only root can open that, and so lock it. */
+	if (task)
+		dm_task_run(task);
+	end_task(task);
+	control = open("/dev/mapper/control", O_RDONLY | O_CLOEXEC);
+	/* Without access, mapper_create() is going to fail, and says why. */
+	if (control >= 0)
+		flock(control, LOCK_EX);
+}
+
 enum status mapper_create(const char *name, uint64_t sectors, const char *parameters,
 			  bool read_only)
 {
 	struct dm_task *task;
 	enum status status;
 	enum kind kind = KIND_ABSENT;
-	bool done;
 
 	/* libdevmapper would give any other name a node that is spelled differently. */
 	if (!*name || strlen(name) > MAX_NAME || !text_has_only(text_of(name), NAME_CHARACTERS) ||
@@ -134,14 +155,17 @@ enum status mapper_create(const char *name, uint64_t sectors, const char *parame
 	if (status)
 		return status;
 	if (kind != KIND_ABSENT)
-		return fail(STATUS_BUSY, "%s: exists already: close it, or choose another name",
-			    name);
+		return fail(STATUS_BUSY,
+			    "%s: exists already: use it as it is, or choose another name", name);
 
 	task = new_task(DM_DEVICE_CREATE, name);
-	done = task && dm_task_add_target(task, 0, sectors, TARGET, parameters) &&
-	       (!read_only || dm_task_set_ro(task)) && run_with_nodes(task);
+	if (!task || !dm_task_add_target(task, 0, sectors, TARGET, parameters) ||
+	    (read_only && !dm_task_set_ro(task)))
+		status = fail_mapper();
+	else if (!run_with_nodes(task))
+		status = explain_create(name, complaint_errno);
 	end_task(task);
-	return done ? STATUS_OK : explain_create(name);
+	return status;
 }
 
 enum status mapper_remove(const char *name)
@@ -198,8 +222,10 @@ enum status mapper_each(enum status (*visit)(const char *name, void *context), v
 	struct array names = {};
 	enum status status;
 
-	status = task && dm_task_run(task) ? sort_names(dm_task_get_names(task), &names) :
-					     fail_mapper();
+	if (task && dm_task_run(task))
+		status = sort_names(dm_task_get_names(task), &names);
+	else
+		status = fail_mapper();
 	for (size_t i = 0; i < names.count && !status; i++) {
 		const char *name = ((const char **)names.items)[i];
 		enum kind kind = KIND_ABSENT;

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: MIT */
+/* Giving a device the filters of runs that are on it already. */
+#ifndef LOAD_H
+#define LOAD_H
+
+#include "../input/manifest.h"
+#include "store.h"
+
+/**
+ * enum load_check - whether a run's data is compared with its filter's checksum
+ * @CHECK_NEVER: no data is read
+ * @CHECK_STALE: only where the extent that it replaces is stale; a difference is a warning
+ * @CHECK_WARN: wherever there is a checksum; likewise
+ * @CHECK_REQUIRE: always; a difference, or a filter with no checksum, fails the load
+ */
+enum load_check { CHECK_NEVER, CHECK_STALE, CHECK_WARN, CHECK_REQUIRE };
+
+/**
+ * struct load - one commit of filters from files
+ * @entries: the extents, by ascending id
+ * @count: how many
+ * @is_manifest: they replace all of the keyspace
+ * @drops: otherwise: the uint64_t ids of the extents that they replace
+ * @check: see enum load_check
+ */
+struct load {
+	const struct manifest_entry *entries;
+	size_t count;
+	bool is_manifest;
+	struct array drops;
+	enum load_check check;
+};
+
+enum status load_commit(const struct store *store, const struct load *load);
+
+#endif

@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: MIT
+/* What all kinds of store do alike. */
+#include "store.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <sys/param.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "../common/progress.h"
+#include "device.h"
+
+#define CHECKSUM_BUFFER (1 << 20)
+
+enum status store_open(struct store *store, const char *name, int flags)
+{
+	return device_open(store, name, flags);
+}
+
+void store_close(struct store *store)
+{
+	grafite_close(store->handle);
+	store->handle = NULL;
+}
+
+enum status store_info(const struct store *store, struct grafite_info *info)
+{
+	int error;
+
+	*info = (struct grafite_info){ .size = sizeof(*info) };
+	error = grafite_device_info(store->handle, info);
+	if (error)
+		return store_fail(store, error);
+	return STATUS_OK;
+}
+
+enum status store_types(const struct store *store, struct key_types *types)
+{
+	int error = grafite_keyspace_types(store->handle, store->keyspace, &types->key,
+					   &types->group);
+
+	if (error)
+		return store_fail(store, error);
+	return STATUS_OK;
+}
+
+enum status store_list(const struct store *store, struct grafite_listing **listing)
+{
+	int error = grafite_list(store->handle, store->keyspace, listing);
+
+	if (error)
+		return store_fail(store, error);
+	return STATUS_OK;
+}
+
+enum status store_list_if_any(const struct store *store, struct grafite_listing **listing)
+{
+	int error = grafite_list(store->handle, store->keyspace, listing);
+
+	if (error == -ENODATA)
+		*listing = NULL;
+	else if (error)
+		return store_fail(store, error);
+	return STATUS_OK;
+}
+
+static int compare_id(const void *wanted, const void *item)
+{
+	const uint64_t id = *(const uint64_t *)wanted;
+	const struct grafite_extent *extent = item;
+
+	return (id > extent->id) - (id < extent->id);
+}
+
+const struct grafite_extent *listing_find(const struct grafite_listing *listing, uint64_t id)
+{
+	if (!listing->nr_extents)
+		return NULL;
+	return bsearch(&id, listing->extents, listing->nr_extents, sizeof(*listing->extents),
+		       compare_id);
+}
+
+enum status store_begin(const struct store *store, struct grafite_transaction **transaction)
+{
+	int error = grafite_begin(store->handle, store->keyspace, transaction);
+
+	if (error)
+		return store_fail(store, error);
+	return STATUS_OK;
+}
+
+enum status store_commit(const struct store *store, struct grafite_transaction *transaction,
+			 uint32_t flags)
+{
+	int error = grafite_commit(transaction, flags, NULL);
+
+	if (error)
+		return store_fail_commit(store, transaction, error);
+	return STATUS_OK;
+}
+
+static bool has_checksum(const struct store *store, int fd, const struct grafite_span *span,
+			 uint32_t expected)
+{
+	static unsigned char buffer[CHECKSUM_BUFFER];
+	uint64_t done = 0;
+	uint32_t crc = 0;
+
+	while (done < span->length) {
+		const size_t wanted = MIN(sizeof(buffer), span->length - done);
+		const ssize_t got = pread(fd, buffer, wanted, (off_t)(span->offset + done));
+
+		if (got < 0)
+			note("%s: cannot read extent %" PRIu64 ": %m", store->name,
+			     (uint64_t)span->id);
+		if (got <= 0)
+			return false;
+		crc = crc32_z(crc, buffer, got);
+		done += got;
+		progress_update("verifying", done, span->length);
+	}
+	return crc == expected;
+}
+
+enum status store_check(const struct store *store, struct grafite_span span, uint32_t crc,
+			bool *matches)
+{
+	int fd;
+	enum status status = store->ops->open_data(store, &span, &fd);
+
+	if (status)
+		return status;
+	*matches = has_checksum(store, fd, &span, crc);
+	progress_clear();
+	close(fd);
+	return STATUS_OK;
+}
