@@ -130,16 +130,16 @@ static int gather(struct step *step)
 
 static void narrow(struct grafite_span *span, const struct gf_probe *probe, u32 flags)
 {
-	enum gf_cut cut = GF_CUT_NONE;
+	enum gf_part part = GF_PART_ALL;
 	struct gf_hit hit;
 
 	if (!probe->filter->fences.count)
 		return;
 	if (flags & GRAFITE_QUERY_FIRST)
-		cut = GF_CUT_FIRST;
+		part = GF_PART_FIRST;
 	else if (flags & GRAFITE_QUERY_LAST)
-		cut = GF_CUT_LAST;
-	hit = gf_fences_hit(&probe->filter->fences, probe->range, cut);
+		part = GF_PART_LAST;
+	hit = gf_probe_hit(probe, part);
 	span->offset += hit.offset;
 	span->length = hit.length;
 }
@@ -184,34 +184,16 @@ static bool make_span(struct step *step, u32 index, struct grafite_span *span)
 	return true;
 }
 
-/*
- * Among many extents, a probe misses the cache on its filter and then on the image. In
- * so short a loop those misses overlap. These are loads, since a prefetch may be dropped.
- */
-static void fetch_filters(const struct gf_probe *probes, u32 count)
-{
-	for (u32 i = 0; i < count; i++) {
-		const struct gf_filter *filter = probes[i].filter;
-
-		if (READ_ONCE(filter->has_codes)) {
-			READ_ONCE(filter->hash.addend.low);
-			READ_ONCE(filter->codes.root.low_bits);
-			READ_ONCE(*filter->codes.root.coarse);
-		}
-	}
-}
-
 static int answer(struct step *step)
 {
 	struct gf_search *search = step->search;
 	u32 nr_spans = 0;
 
 	if (step->keyspace->nr_extents > CACHED_EXTENTS)
-		fetch_filters(search->probes, step->nr_probes);
+		gf_filter_prefetch(search->probes, step->nr_probes);
 	if (search->scope.flags & GRAFITE_QUERY_NO_FILTER)
 		for (u32 i = 0; i < step->nr_probes; i++)
-			search->answers[i] = gf_filter_probe_bounds(search->probes[i].filter,
-								    search->probes[i].range);
+			search->answers[i] = gf_probe_bounds(&search->probes[i]);
 	else
 		gf_filter_probe_each(search->probes, step->nr_probes, search->answers);
 

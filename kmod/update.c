@@ -85,7 +85,8 @@ static int load_bounds(struct gf_filter *filter, const struct grafite_ioc_stage 
 		      gf_user_read(&bounds, sizeof(bounds), args->data, args->stride, 1);
 	if (err)
 		return err;
-	if (gf_key_less(bounds.hi, bounds.lo) || !gf_types_valid(types, bounds.hi))
+	if (gf_key_less(bounds.hi, bounds.lo) || types.key == GF_KEY_BYTES ||
+	    !gf_types_valid(types, bounds.hi))
 		return -EINVAL;
 	gf_filter_from_bounds(filter, &bounds, types);
 	return 0;

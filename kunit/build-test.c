@@ -128,7 +128,7 @@ static void times_count_in_their_own_grain(struct kunit *test)
 		keys[i] = (i ? keys[i - 1] : SIGN) +
 			  (40 + model_below(&seed, 100000)) * MILLISECOND;
 	model_build(test, &filter, keys, count, &(struct gf_options){ .bits = 12 });
-	KUNIT_ASSERT_EQ(test, filter.shape.stride, MILLISECOND);
+	KUNIT_ASSERT_EQ(test, filter.shape.spacing, MILLISECOND);
 	KUNIT_ASSERT_EQ(test, gf_filter_mode(&filter), GF_MODE_HASHED);
 
 	for (u32 i = 0; i < count; i++) {
@@ -191,7 +191,8 @@ static void exact_whenever_it_fits(struct kunit *test)
 		test, shape_of(test, MODEL_GROUPED, (struct gf_options){ .bits = 64 }, 0).hashed);
 	KUNIT_ASSERT_EQ(
 		test,
-		shape_of(test, MODEL_EVEN, (struct gf_options){ .force_hash = true }, 0).stride, 1);
+		shape_of(test, MODEL_EVEN, (struct gf_options){ .force_hash = true }, 0).spacing,
+		1);
 }
 
 static void bits_follow_the_rate(struct kunit *test)
@@ -234,7 +235,7 @@ static void bad_options_are_refused(struct kunit *test)
 		{ .types.key = GF_KEY_STRING + 1 },
 		{ .types = { GF_KEY_STRING, GF_GROUP_U64 } },
 	};
-	const struct gf_options plain = {};
+	const struct gf_options defaults = {};
 	static const u64 words[] = { 1, 2 };
 	struct gf_filter filter;
 
@@ -242,11 +243,12 @@ static void bad_options_are_refused(struct kunit *test)
 		KUNIT_ASSERT_EQ(test,
 				gf_build(&filter, &(struct gf_keys){ words, 2, false }, &bad[i]),
 				-EINVAL);
-	KUNIT_ASSERT_EQ(test, gf_build(&filter, &(struct gf_keys){ words, 1, true }, &plain),
+	KUNIT_ASSERT_EQ(test, gf_build(&filter, &(struct gf_keys){ words, 1, true }, &defaults),
 			-EINVAL);
-	KUNIT_ASSERT_EQ(
-		test, gf_build(&filter, &(struct gf_keys){ words, GF_MAX_KEYS + 1, false }, &plain),
-		-E2BIG);
+	KUNIT_ASSERT_EQ(test,
+			gf_build(&filter, &(struct gf_keys){ words, GF_MAX_KEYS + 1, false },
+				 &defaults),
+			-E2BIG);
 }
 
 static struct kunit_case cases[] = {

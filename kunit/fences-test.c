@@ -42,9 +42,9 @@ static void check_range(struct kunit *test, const struct run *run, const struct 
 			u64 lo, u64 hi)
 {
 	const struct gf_range range = { { 0, lo }, { 0, hi } };
-	const struct gf_hit all = gf_fences_hit(fences, &range, GF_CUT_NONE);
-	const struct gf_hit head = gf_fences_hit(fences, &range, GF_CUT_FIRST);
-	const struct gf_hit tail = gf_fences_hit(fences, &range, GF_CUT_LAST);
+	const struct gf_hit all = gf_fences_hit(fences, &range, NULL, GF_PART_ALL);
+	const struct gf_hit head = gf_fences_hit(fences, &range, NULL, GF_PART_FIRST);
+	const struct gf_hit tail = gf_fences_hit(fences, &range, NULL, GF_PART_LAST);
 	u32 first = 0, end = NR_ROWS;
 
 	while (run->keys[first] < lo)

@@ -57,7 +57,7 @@ void golden_build(struct kunit *test, const struct golden *recipe, struct model 
 		for (u32 i = 0; i < NR_FENCES; i++)
 			fences[i] = (struct gf_fence){ model->keys[i * (model->count / NR_FENCES)],
 						       4096 * i };
-		options.run = (struct gf_run){ { 20000, 0xc0ffee, true }, fences, NR_FENCES };
+		options.run = (struct gf_run){ { 20000, 0xc0ffee, true }, fences, NR_FENCES, NULL };
 	}
 	KUNIT_ASSERT_EQ(test, gf_build(filter, &model->input, &options), 0);
 }

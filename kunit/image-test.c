@@ -143,17 +143,17 @@ static void crafted_fields_are_refused(struct kunit *test)
 		u32 at;
 		u8 value;
 	} faults[] = {
-		{ HASHED, SHAPE(key_type), 4 },	    { HASHED, SHAPE(group_type), 3 },
+		{ HASHED, SHAPE(key_type), 6 },	    { HASHED, SHAPE(group_type), 3 },
 		{ HASHED, SHAPE(hashed), 2 },	    { HASHED, SHAPE(hashed), 0 },
 		{ HASHED, SHAPE(bits), 2 },	    { HASHED, SHAPE(bits), 15 },
 		{ HASHED, SHAPE(bits), 65 },	    { HASHED, SHAPE(reserved), 1 },
 		{ HASHED, SHAPE(nr_keys) + 4, 1 },  { HASHED, SHAPE(nr_units) + 2, 1 },
-		{ HASHED, SHAPE(stride), 0 },	    { HASHED, SHAPE(resolution), 0 },
+		{ HASHED, SHAPE(spacing), 0 },	    { HASHED, SHAPE(resolution), 0 },
 		{ HASHED, SHAPE(least) + 7, 0x80 }, { HASHED, SHAPE(greatest) + 7, 0x80 },
 		{ HASHED, SHAPE(last), 1 },	    { HASHED, ROOT(first) + 7, 1 },
 		{ HASHED, ROOT(last) + 7, 1 },	    { HASHED, ROOT(last) + 3, 1 },
 		{ HASHED, ROOT(rank), 0 },	    { HASHED, ROOT(rank) + 2, 1 },
-		{ HASHED, ROOT(low_bits), 57 },	    { NESTED, SHAPE(stride), 2 },
+		{ HASHED, ROOT(low_bits), 57 },	    { NESTED, SHAPE(spacing), 2 },
 	};
 
 	for (u32 i = 0; i < ARRAY_SIZE(faults); i++) {

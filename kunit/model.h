@@ -6,6 +6,8 @@
 #include <kunit/test.h>
 
 #include "core/build.h"
+#include "core/codes-load.h"
+#include "core/image.h"
 
 /* Emulated runs keep to small key sets, and few probes of each. */
 #ifndef MODEL_MAX_KEYS
@@ -42,7 +44,7 @@ bool model_holds(const struct model *model, const struct gf_range *range);
 /* A range of 1 to 2^64 values that holds a key, or else lies near one or anywhere. */
 struct gf_range model_range(const struct model *model, bool around_key, u64 *seed);
 
-/* Builds from plain keys. The caller frees the image. */
+/* Builds from keys of group 0. The caller frees the image. */
 void model_build(struct kunit *test, struct gf_filter *filter, const u64 *keys, u32 count,
 		 const struct gf_options *options);
 

@@ -57,7 +57,7 @@ static void run_trial(struct kunit *test, struct trial *trial, struct gf_options
 
 	for (u32 i = 0; i < MODEL_PROBES; i++) {
 		trial->ranges[i] = model_range(model, i & 1, &trial->seed);
-		trial->probes[i] = (struct gf_probe){ &filter, &trial->ranges[i] };
+		trial->probes[i] = (struct gf_probe){ &filter, &trial->ranges[i], NULL };
 	}
 	probe_all_ways(test, trial, &filter);
 
@@ -69,7 +69,7 @@ static void run_trial(struct kunit *test, struct trial *trial, struct gf_options
 		if (holds || (gf_filter_mode(&filter) == GF_MODE_EXACT &&
 			      range->lo.group == range->hi.group))
 			KUNIT_ASSERT_EQ(test, trial->answers[0][i] == GF_MAYBE, holds);
-		if (holds && filter.plain)
+		if (holds && filter.direct)
 			count_hard_cases(trial, &filter, range);
 	}
 	trial->nr_probes += MODEL_PROBES;

@@ -1,6 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* Batches: each step of a probe prefetches for its next, and other probes fill the wait. */
-#include "probe.h"
+/*
+ * Batches. A probe of a large filter misses the cache twice, in the directory and in the
+ * chunk, and the second address depends on the first. So a batch is a pipeline. Each step
+ * of a probe ends by prefetching what its next step reads, and that next step is taken
+ * some turns later, when the line has come. In turn i, with a ring of 32:
+ *
+ *	probe	step				prefetches
+ *	i	begin: range to codes		the directory entry
+ *	i - 8	locate: directory to chunk	the chunk
+ *	i - 16	if the chunk may be a link:	the child's node
+ *	i - 24	if it is one: locate there	the child's chunk
+ *	i - 31	finish: search the bucket
+ *
+ * Between steps a probe's state is in a ring. A probe that is answered when it begins
+ * takes no further step. After the last has begun, the turns go on until none is pending.
+ */
+#include "bytes-probe.h"
 
 /* Probes under way at once. They are on the stack, and 32-bit kernels have less of it. */
 #define RING (sizeof(long) == 8 ? 32 : 16)
@@ -73,17 +88,73 @@ static __always_inline void descend(const struct gf_codes *codes, struct flight 
 	}
 }
 
-/* The probes if it is mixed, and otherwise one filter's ranges. */
+/* What a batch is made of. This is a constant, so each kind gets a loop of its own. */
+enum kind { RANGES, PROBES, BYTE_RANGES, BYTE_PROBES };
+
 struct batch {
-	const struct gf_filter *filter;
-	const struct gf_range *ranges;
-	const struct gf_probe *probes;
-	bool mixed;
+	enum kind kind;
+	const struct gf_filter *filter; /* with either kind of ranges */
+	const void *items;
 };
+
+static __always_inline const struct gf_probe *probe_of(struct batch batch, size_t i)
+{
+	return (const struct gf_probe *)batch.items + i;
+}
 
 static __always_inline const struct gf_filter *filter_of(struct batch batch, size_t i)
 {
-	return batch.mixed ? batch.probes[i].filter : batch.filter;
+	if (batch.kind == PROBES || batch.kind == BYTE_PROBES)
+		return probe_of(batch, i)->filter;
+	return batch.filter;
+}
+
+static __always_inline const struct gf_range *range_of(struct batch batch, size_t i)
+{
+	if (batch.kind == PROBES)
+		return probe_of(batch, i)->range;
+	return (const struct gf_range *)batch.items + i;
+}
+
+static __always_inline const struct gf_byte_range *byte_range_of(struct batch batch, size_t i)
+{
+	if (batch.kind == BYTE_PROBES)
+		return probe_of(batch, i)->bytes;
+	return (const struct gf_byte_range *)batch.items + i;
+}
+
+/* The first step: finds @codes, or else gives the *@answer and false. */
+static __always_inline bool begin(struct batch batch, size_t i, struct gf_interval *codes,
+				  enum gf_answer *answer)
+{
+	const struct gf_filter *filter = filter_of(batch, i);
+
+	if (batch.kind == RANGES || batch.kind == PROBES)
+		return gf_probe_begin_direct(filter, range_of(batch, i), codes) ||
+		       gf_probe_begin(filter, range_of(batch, i), codes, answer);
+
+	/* The catalog counts what the bounds rule out, so it needs them asked first. */
+	if (batch.kind == BYTE_PROBES) {
+		*answer = gf_probe_bounds(probe_of(batch, i));
+		if (*answer != GF_MAYBE)
+			return false;
+	}
+	return gf_bytes_begin(filter, byte_range_of(batch, i), codes, answer);
+}
+
+/* The last step. */
+static __always_inline enum gf_answer finish(struct batch batch, size_t i,
+					     const struct flight *flight, bool bmi2)
+{
+	const struct gf_interval *codes = &flight->codes;
+	const struct gf_chunk chunk = chunk_of(flight);
+	bool found;
+
+	if (!gf_probe_finish(&chunk, flight->distance, codes->extra, &found, bmi2))
+		found = gf_probe_codes(filter_of(batch, i), codes->lo, codes->lo + codes->extra);
+	if ((batch.kind == BYTE_RANGES || batch.kind == BYTE_PROBES) && found)
+		found = gf_bytes_confirm(filter_of(batch, i), byte_range_of(batch, i));
+	return found ? GF_MAYBE : GF_EMPTY;
 }
 
 static __always_inline void probe_many(struct batch batch, size_t count, u8 *restrict answers,
@@ -96,15 +167,11 @@ static __always_inline void probe_many(struct batch batch, size_t count, u8 *res
 	for (size_t i = 0; i < count || pending & gf_mask(LAG_FINISH + 1);
 	     i++, pending <<= 1, linked <<= 1) {
 		if (likely(i < count)) {
-			const struct gf_filter *filter = filter_of(batch, i);
-			const struct gf_range *range = batch.mixed ? batch.probes[i].range :
-								     &batch.ranges[i];
 			struct gf_interval *codes = &ring[i % RING].codes;
 			enum gf_answer answer;
 
-			if (likely(gf_probe_begin_plain(filter, range, codes) ||
-				   gf_probe_begin(filter, range, codes, &answer))) {
-				gf_node_prefetch(&filter->codes.root, codes->lo);
+			if (likely(begin(batch, i, codes, &answer))) {
+				gf_node_prefetch(&filter_of(batch, i)->codes.root, codes->lo);
 				pending |= 1;
 			} else {
 				answers[i] = answer;
@@ -123,46 +190,59 @@ static __always_inline void probe_many(struct batch batch, size_t count, u8 *res
 		if (unlikely(linked & BIT_ULL(LAG_DESCEND)))
 			descend(&filter_of(batch, i - LAG_DESCEND)->codes,
 				&ring[(i - LAG_DESCEND) % RING]);
-		if (likely(pending & BIT_ULL(LAG_FINISH))) {
-			const struct flight *flight = &ring[(i - LAG_FINISH) % RING];
-			const struct gf_interval *codes = &flight->codes;
-			const struct gf_chunk chunk = chunk_of(flight);
-			bool found;
-
-			if (!gf_probe_finish(&chunk, flight->distance, codes->extra, &found, bmi2))
-				found = gf_probe_codes(filter_of(batch, i - LAG_FINISH), codes->lo,
-						       codes->lo + codes->extra);
-			answers[i - LAG_FINISH] = found ? GF_MAYBE : GF_EMPTY;
-		}
+		if (likely(pending & BIT_ULL(LAG_FINISH)))
+			answers[i - LAG_FINISH] = finish(batch, i - LAG_FINISH,
+							 &ring[(i - LAG_FINISH) % RING], bmi2);
 	}
 }
 
-static GF_TARGET_BMI2 void probe_ranges_bmi2(const struct gf_filter *filter,
-					     const struct gf_range *ranges, size_t count,
-					     u8 *restrict answers)
-{
-	probe_many((struct batch){ filter, ranges, NULL, false }, count, answers, true);
-}
+/* Defines name(), which runs the loop for @kind that suits the CPU. */
+#define DEFINE_BATCH(name, kind)                                                                \
+	static noinline GF_TARGET_BMI2 void name##_bmi2(const struct gf_filter *filter,         \
+							const void *items, size_t count,        \
+							u8 *restrict answers)                   \
+	{                                                                                       \
+		probe_many((struct batch){ kind, filter, items }, count, answers, true);        \
+	}                                                                                       \
+                                                                                                \
+	static noinline void name##_portable(const struct gf_filter *filter, const void *items, \
+					     size_t count, u8 *restrict answers)                \
+	{                                                                                       \
+		probe_many((struct batch){ kind, filter, items }, count, answers, false);       \
+	}                                                                                       \
+                                                                                                \
+	static void name(const struct gf_filter *filter, const void *items, size_t count,       \
+			 u8 *answers)                                                           \
+	{                                                                                       \
+		if (GF_BMI2 && filter->bmi2)                                                    \
+			name##_bmi2(filter, items, count, answers);                             \
+		else                                                                            \
+			name##_portable(filter, items, count, answers);                         \
+	}
+
+DEFINE_BATCH(run_ranges, RANGES)
+DEFINE_BATCH(run_probes, PROBES)
+DEFINE_BATCH(run_byte_ranges, BYTE_RANGES)
+DEFINE_BATCH(run_byte_probes, BYTE_PROBES)
 
 void gf_filter_probe_ranges(const struct gf_filter *filter, const struct gf_range *ranges,
 			    size_t count, u8 *answers)
 {
-	if (GF_BMI2 && filter->bmi2)
-		probe_ranges_bmi2(filter, ranges, count, answers);
-	else
-		probe_many((struct batch){ filter, ranges, NULL, false }, count, answers, false);
+	run_ranges(filter, ranges, count, answers);
 }
 
-static GF_TARGET_BMI2 void probe_each_bmi2(const struct gf_probe *probes, size_t count,
-					   u8 *restrict answers)
+void gf_filter_probe_byte_ranges(const struct gf_filter *filter, const struct gf_byte_range *ranges,
+				 size_t count, u8 *answers)
 {
-	probe_many((struct batch){ NULL, NULL, probes, true }, count, answers, true);
+	run_byte_ranges(filter, ranges, count, answers);
 }
 
 void gf_filter_probe_each(const struct gf_probe *probes, size_t count, u8 *answers)
 {
-	if (GF_BMI2 && count && probes[0].filter->bmi2)
-		probe_each_bmi2(probes, count, answers);
+	if (!count)
+		return;
+	if (probes[0].bytes)
+		run_byte_probes(probes[0].filter, probes, count, answers);
 	else
-		probe_many((struct batch){ NULL, NULL, probes, true }, count, answers, false);
+		run_probes(probes[0].filter, probes, count, answers);
 }

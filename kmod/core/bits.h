@@ -62,7 +62,9 @@ static __always_inline u64 gf_spread(u64 word, u64 fields, u64 bits, bool bmi2)
 
 static __always_inline u64 gf_popcount(u64 word, bool bmi2)
 {
-	return bmi2 ? (unsigned int)__builtin_popcountll(word) : (unsigned int)hweight64(word);
+	if (bmi2)
+		return (unsigned int)__builtin_popcountll(word);
+	return (unsigned int)hweight64(word);
 }
 
 /* The position of the set bit that has @rank others below it. It must exist. */

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* The builder: survey the keys, choose a mode, make sorted codes, write the image. */
 #include "build.h"
-
-/* Hashed codes are split into parts of about 2^PART_BITS, which sort in the cache. */
-#define PART_BITS 13
-#define MAX_SPLIT_BITS 11
+#include "hashed.h"
+#include "image.h"
 
 struct builder {
 	struct gf_shape shape;
@@ -14,12 +12,12 @@ struct builder {
 	u32 nr_codes;
 };
 
-/* Finds the bounds, stride and distinct keys, or gives -EAGAIN if they are unsorted. */
-static __always_inline int survey_as(struct builder *builder, bool want_stride, bool grouped)
+/* Finds the bounds, spacing and distinct keys, or gives -EAGAIN if they are unsorted. */
+static __always_inline int survey_as(struct builder *builder, bool want_spacing, bool grouped)
 {
 	const struct gf_keys keys = { builder->keys.words, builder->keys.count, grouped };
 	const struct gf_key first = gf_keys_at(&keys, 0);
-	u64 least = first.key, greatest = first.key, stride = !want_stride, distinct = 1;
+	u64 least = first.key, greatest = first.key, spacing = !want_spacing, distinct = 1;
 	struct gf_key last = first;
 
 	for (u32 i = 1; i < keys.count; i++) {
@@ -27,33 +25,36 @@ static __always_inline int survey_as(struct builder *builder, bool want_stride, 
 
 		if (gf_key_less(key, last))
 			return -EAGAIN;
-		if (unlikely(stride != 1))
-			stride = gf_gcd(gf_key_distance(key.key, last.key), stride);
+		if (unlikely(spacing != 1))
+			spacing = gf_gcd(gf_key_distance(key.key, last.key), spacing);
 		distinct += !gf_key_equal(key, last);
-		least = grouped ? min(least, key.key) : least;
-		greatest = grouped ? max(greatest, key.key) : key.key;
+		if (grouped) {
+			least = min(least, key.key);
+			greatest = max(greatest, key.key);
+		}
 		last = key;
 		if (gf_interrupted_at(i))
 			return -EINTR;
 	}
 	builder->shape.bounds = (struct gf_range){ first, last };
 	builder->shape.least = least;
-	builder->shape.greatest = greatest;
-	gf_shape_set_units(&builder->shape, stride ? stride : 1, builder->shape.resolution);
+	builder->shape.greatest = max(greatest, last.key);
+	gf_shape_set_units(&builder->shape, max(spacing, 1ULL), builder->shape.resolution);
 	builder->shape.nr_keys = distinct;
 	builder->shape.nr_units = distinct;
 	return 0;
 }
 
-static int survey(struct builder *builder, bool want_stride)
+static int survey(struct builder *builder, bool want_spacing)
 {
-	return builder->keys.grouped ? survey_as(builder, want_stride, true) :
-				       survey_as(builder, want_stride, false);
+	if (builder->keys.grouped)
+		return survey_as(builder, want_spacing, true);
+	return survey_as(builder, want_spacing, false);
 }
 
-static int sort_and_survey(struct builder *builder, bool want_stride)
+static int sort_and_survey(struct builder *builder, bool want_spacing)
 {
-	int err = survey(builder, want_stride);
+	int err = survey(builder, want_spacing);
 
 	if (err != -EAGAIN)
 		return err;
@@ -61,7 +62,7 @@ static int sort_and_survey(struct builder *builder, bool want_stride)
 	if (err)
 		return err;
 	builder->keys.words = builder->copy;
-	return survey(builder, want_stride);
+	return survey(builder, want_spacing);
 }
 
 /* Counts the distinct units and lists them, which makes them the identity's codes. */
@@ -95,19 +96,18 @@ static bool one_group(const struct gf_shape *shape)
 
 static bool identity_fits(const struct gf_shape *shape)
 {
-	u64 span = gf_unit(shape, shape->greatest) - gf_unit(shape, shape->least);
+	u64 width = gf_unit(shape, shape->greatest) - gf_unit(shape, shape->least);
 
 	return one_group(shape) &&
-	       gf_codes_flat_bits(shape->nr_units, span) <= shape->nr_keys * shape->bits;
+	       gf_codes_flat_bits(shape->nr_units, width) <= shape->nr_keys * shape->bits;
 }
 
-/* The bound is l * n / r for a range of l units. */
 static bool hash_meets_rate(const struct gf_shape *shape, const struct gf_options *options)
 {
 	u64 universe = gf_hash_universe(shape->nr_units, shape->bits);
 
-	return gf_units_in(shape, options->range) <=
-	       mul_u64_u64_shr(options->rate, div64_u64(universe, shape->nr_units), 64);
+	return gf_hash_meets_rate(shape->nr_units, universe, gf_units_in(shape, options->range),
+				  options->rate);
 }
 
 static int choose_mode(struct gf_shape *shape, const struct gf_options *options)
@@ -129,7 +129,7 @@ static int try_resolution(struct builder *builder, u64 resolution)
 	struct gf_codes_plan plan;
 	int err;
 
-	gf_shape_set_units(shape, resolution > 1 ? 1 : shape->stride, resolution);
+	gf_shape_set_units(shape, resolution > 1 ? 1 : shape->spacing, resolution);
 	err = list_units(builder);
 	if (!err)
 		err = gf_codes_plan(&plan, builder->codes, builder->nr_codes);
@@ -153,9 +153,11 @@ static int choose_resolution(struct builder *builder)
 
 	while (enough - too_fine > 1) {
 		int gap = fls64(enough) - fls64(too_fine);
-		u64 middle = gap > 1 ? too_fine << (gap / 2) :
-				       too_fine + ((enough - too_fine) >> 1);
+		u64 middle = too_fine + ((enough - too_fine) >> 1);
 
+		/* While the ends are far apart, halve their ratio instead. */
+		if (gap > 1)
+			middle = too_fine << (gap / 2);
 		fits = try_resolution(builder, middle);
 		if (fits < 0)
 			return fits;
@@ -165,91 +167,19 @@ static int choose_resolution(struct builder *builder)
 			too_fine = middle;
 	}
 	fits = try_resolution(builder, enough);
-	return fits ? min(fits, 0) : -ERANGE;
-}
-
-/* A pass counts each part's codes in @next or stores each where @next says. */
-struct pass {
-	const struct gf_shape *shape;
-	struct gf_keys keys;
-	struct gf_hash hash;
-	unsigned int shift;
-	u32 *next;
-	u64 *codes;
-};
-
-/* @plain keys have no group and are their own units. */
-static __always_inline int hash_pass_as(const struct pass *pass, bool place, bool plain)
-{
-	const struct gf_keys keys = { pass->keys.words, pass->keys.count,
-				      !plain && pass->keys.grouped };
-
-#pragma GCC unroll 2
-	for (size_t i = 0; i < keys.count; i++) {
-		const struct gf_key key = gf_keys_at(&keys, i);
-		u64 code = gf_hash(&pass->hash, key.group,
-				   plain ? key.key : gf_unit(pass->shape, key.key));
-		size_t index = pass->next[code >> pass->shift]++;
-
-		if (place) {
-			pass->codes[index] = code;
-			__builtin_prefetch(pass->codes + index + 8, 1);
-		}
-		if (gf_interrupted_at(i))
-			return -EINTR;
-	}
-	return 0;
-}
-
-static __always_inline int hash_pass(const struct pass *pass, bool place)
-{
-	if (!pass->keys.grouped && pass->shape->stride == pass->shape->resolution)
-		return hash_pass_as(pass, place, true);
-	return hash_pass_as(pass, place, false);
-}
-
-/* Hashing twice costs less than a second array of codes would. */
-static __always_inline int hash_into_parts(struct pass pass, u32 nr_parts)
-{
-	int err;
-
-	memset(pass.next, 0, nr_parts * sizeof(*pass.next));
-	err = hash_pass(&pass, false);
-	if (err)
-		return err;
-	gf_sort_counts_to_places(pass.next, nr_parts);
-	return hash_pass(&pass, true);
-}
-
-static GF_TARGET_BMI2 int hash_into_parts_bmi2(const struct pass *pass, u32 nr_parts)
-{
-	return hash_into_parts(*pass, nr_parts);
+	if (!fits)
+		return -ERANGE;
+	return min(fits, 0);
 }
 
 static int list_hashed(struct builder *builder)
 {
 	const struct gf_shape *shape = &builder->shape;
-	int split = min(max(fls64(shape->nr_units) - PART_BITS, 0), MAX_SPLIT_BITS);
-	struct pass pass = { .shape = shape, .keys = builder->keys, .codes = builder->codes };
-	u32 nr_parts;
-	int err;
+	struct gf_hash hash;
 
-	gf_hash_init(&pass.hash, shape->nr_units, shape->bits, shape->seed);
-	pass.shift = fls64((pass.hash.universe - 1) >> split);
-	nr_parts = ((pass.hash.universe - 1) >> pass.shift) + 1;
-	pass.next = gf_alloc(nr_parts * sizeof(*pass.next));
-	if (!pass.next)
-		return -ENOMEM;
-
-	err = gf_cpu_has_fast_bmi2() ? hash_into_parts_bmi2(&pass, nr_parts) :
-				       hash_into_parts(pass, nr_parts);
-	gf_free(builder->copy);
-	builder->copy = NULL;
-	if (!err)
-		err = gf_sort_parts(builder->codes, pass.next, nr_parts, pass.shift,
-				    &builder->nr_codes);
-	gf_free(pass.next);
-	return err;
+	gf_hash_init(&hash, shape->nr_units, gf_hash_universe(shape->nr_units, shape->bits),
+		     shape->seed);
+	return gf_list_hashed(&hash, shape, &builder->keys, builder->codes, &builder->nr_codes);
 }
 
 static int make_codes(struct builder *builder, const struct gf_options *options)
@@ -261,8 +191,7 @@ static int make_codes(struct builder *builder, const struct gf_options *options)
 		return err;
 	if (!gf_types_valid(shape->types, shape->bounds.hi))
 		return -EINVAL;
-	/* One line more, for hash_pass() to prefetch. */
-	builder->codes = gf_alloc((builder->keys.count + 8ULL) * sizeof(u64));
+	builder->codes = gf_alloc((builder->keys.count + GF_SPARE_CODES) * sizeof(u64));
 	if (!builder->codes)
 		return -ENOMEM;
 	if (options->bucketing)
@@ -276,16 +205,18 @@ static int make_codes(struct builder *builder, const struct gf_options *options)
 		return err;
 	if (shape->hashed)
 		return list_hashed(builder);
-	return builder->nr_codes ? 0 : list_units(builder);
+	if (builder->nr_codes)
+		return 0;
+	return list_units(builder);
 }
 
-static bool options_valid(const struct gf_options *options)
+bool gf_options_valid(const struct gf_options *options)
 {
 	if (options->bits && (options->bits < GF_MIN_BITS || options->bits > GF_MAX_BITS))
 		return false;
 	if (options->bucketing && (options->force_hash || options->resolution > 1 || options->rate))
 		return false;
-	if (options->rate ? options->bits || !options->range : options->range)
+	if (!options->rate != !options->range || (options->rate && options->bits))
 		return false;
 	return gf_types_valid(options->types, (struct gf_key){ 0, 0 });
 }
@@ -295,15 +226,22 @@ int gf_build(struct gf_filter *filter, const struct gf_keys *keys, const struct 
 	struct builder builder = {
 		.shape.types = options->types,
 		.shape.bits = options->bits ? options->bits : GF_DEFAULT_BITS,
-		.shape.stride = 1,
-		.shape.resolution = options->resolution ? options->resolution : 1,
+		.shape.spacing = 1,
+		.shape.resolution = max(options->resolution, 1ULL),
 		.shape.seed = options->seed,
 		.keys = *keys,
 	};
 	struct gf_codes_plan plan = { .nodes = NULL };
+	const struct gf_contents contents = {
+		.shape = &builder.shape,
+		.plan = &plan,
+		.run = options->run,
+		.note = options->note,
+	};
 	int err = 0;
 
-	if (!options_valid(options))
+	if (!gf_options_valid(options) || options->types.key == GF_KEY_BYTES || options->nr_cuts ||
+	    options->run.byte_fences || (options->run.nr_fences && !options->run.fences))
 		return -EINVAL;
 	if (keys->count > GF_MAX_KEYS || options->run.nr_fences > GF_MAX_FENCES)
 		return -E2BIG;
@@ -315,7 +253,7 @@ int gf_build(struct gf_filter *filter, const struct gf_keys *keys, const struct 
 			err = gf_codes_plan(&plan, builder.codes, builder.nr_codes);
 	}
 	if (!err)
-		err = gf_image_create(filter, &builder.shape, &plan, &options->run);
+		err = gf_image_create(filter, &contents);
 	gf_codes_plan_free(&plan);
 	gf_free(builder.codes);
 	return err;

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* Building filters. */
 #ifndef GF_BUILD_H
 #define GF_BUILD_H
 
-#include "image.h"
+#include "filter.h"
 #include "sort.h"
 
 /**
@@ -11,11 +12,14 @@
  * @bits: bits per key; zero for the default, or to follow @rate
  * @resolution: key values to a unit; zero means 1
  * @seed: for the hash
- * @force_hash: hash, with no stride, even if the identity would fit
+ * @force_hash: hash, with no spacing, even if the identity would fit
  * @bucketing: use the identity, at the finest resolution at which the image fits
  * @rate: take the fewest bits that bound false positives by this share of 2^64
  * @range: with @rate: the values in a range
  * @run: fences and data
+ * @cuts: for byte keys: the cuts
+ * @nr_cuts: how many
+ * @note: bytes to keep in the image
  */
 struct gf_options {
 	struct gf_types types;
@@ -27,7 +31,13 @@ struct gf_options {
 	u64 rate;
 	u64 range;
 	struct gf_run run;
+	const struct gf_cut *cuts;
+	size_t nr_cuts;
+	struct gf_bytes note;
 };
+
+/* Whether @options agree with each other. Every builder checks this itself. */
+bool gf_options_valid(const struct gf_options *options);
 
 /**
  * gf_build() - build a filter
@@ -41,5 +51,34 @@ struct gf_options {
  */
 int gf_build(struct gf_filter *filter, const struct gf_keys *keys,
 	     const struct gf_options *options);
+
+/**
+ * gf_build_bytes() - build a filter of byte keys
+ * @filter: gets it. The caller frees its image with gf_free().
+ * @keys: in any order, repeats allowed. They must not change meanwhile.
+ * @count: how many
+ * @options: how. Their key type is not used.
+ *
+ * Context: may sleep.
+ * Return: 0, -EINVAL, -E2BIG, -ENOMEM, -EINTR, or -ERANGE if the rate is out of
+ * reach or an entry would get less than GF_MIN_BITS.
+ */
+int gf_build_bytes(struct gf_filter *filter, const struct gf_bytes *keys, size_t count,
+		   const struct gf_options *options);
+
+/* At most how many bytes gf_build_bytes() holds at once, its image included. May sleep. */
+u64 gf_build_bytes_memory(const struct gf_bytes *keys, size_t count,
+			  const struct gf_options *options);
+
+/**
+ * gf_build_unfiltered() - build a filter of byte keys that knows only its bounds
+ * @filter: gets it. The caller frees its image with gf_free().
+ * @first: its first key
+ * @last: its last
+ *
+ * Context: may sleep.
+ * Return: 0, -EINVAL, -E2BIG, -ENOMEM or -EINTR.
+ */
+int gf_build_unfiltered(struct gf_filter *filter, struct gf_bytes first, struct gf_bytes last);
 
 #endif

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* Writes a code set. Nodes are planned breadth first, so nothing recurses. */
-#include "codes.h"
+#include "codes-encode.h"
 
 struct gf_planned_node {
 	u32 start;
@@ -26,21 +26,21 @@ static __always_inline void put_bits(struct writer *writer, u64 value, unsigned 
 	writer->nr_pending &= 7;
 }
 
-static unsigned int best_low_bits(u64 count, u64 span)
+static unsigned int best_low_bits(u64 count, u64 width)
 {
-	unsigned int bits = fls64(div64_u64(span, count) | 1) - 1;
+	unsigned int bits = fls64(div64_u64(width, count) | 1) - 1;
 
 	if (bits >= GF_MAX_LOW_BITS)
 		return GF_MAX_LOW_BITS;
 	/* One more costs a bit per code, and saves half the buckets at 1.25 bits each. */
-	return bits + (5 * (span >> bits) > 8 * count);
+	return bits + (5 * (width >> bits) > 8 * count);
 }
 
-u64 gf_codes_flat_bits(u64 count, u64 span)
+u64 gf_codes_flat_bits(u64 count, u64 width)
 {
-	unsigned int low_bits = best_low_bits(count, span);
+	unsigned int low_bits = best_low_bits(count, width);
 
-	return count * (low_bits + 1) + (span >> low_bits) + 1;
+	return count * (low_bits + 1) + (width >> low_bits) + 1;
 }
 
 /* The index of the first code from @start on that is past @chunk. */
@@ -67,14 +67,14 @@ static __always_inline u32 chunk_end(const u64 *codes, u32 count, u32 start, u64
 static bool is_cluster(const u64 *codes, u32 count, unsigned int low_bits)
 {
 	unsigned int child_bits;
-	u64 span;
+	u64 width;
 
 	if (likely(count <= GF_SHORT_CHUNK) || count > GF_CHUNK_MAX)
 		return count > GF_CHUNK_MAX;
-	span = codes[count - 1] - codes[0];
-	child_bits = best_low_bits(count, span);
+	width = codes[count - 1] - codes[0];
+	child_bits = best_low_bits(count, width);
 	return child_bits + GF_CHILD_LOW_BITS_LESS <= low_bits &&
-	       8 * gf_node_size(span, count, child_bits) <= (count - 1) * (low_bits + 1);
+	       8 * gf_node_size(width, count, child_bits) <= (count - 1) * (low_bits + 1);
 }
 
 static int add_node(struct gf_codes_plan *plan, u32 start, u32 count)
@@ -128,17 +128,19 @@ static int plan_children(struct gf_codes_plan *plan, u32 number)
 			plan->nodes[number].rank -= i - start - 1;
 		}
 	}
-	return gf_interrupted() ? -EINTR : 0;
+	if (gf_interrupted())
+		return -EINTR;
+	return 0;
 }
 
-static u64 span_of(const struct gf_codes_plan *plan, const struct gf_planned_node *node)
+static u64 width_of(const struct gf_codes_plan *plan, const struct gf_planned_node *node)
 {
 	return plan->codes[node->start + node->count - 1] - plan->codes[node->start];
 }
 
 static u64 size_of(const struct gf_codes_plan *plan, const struct gf_planned_node *node)
 {
-	return gf_node_size(span_of(plan, node), node->rank, node->low_bits);
+	return gf_node_size(width_of(plan, node), node->rank, node->low_bits);
 }
 
 int gf_codes_plan(struct gf_codes_plan *plan, const u64 *codes, u32 count)
@@ -211,7 +213,7 @@ static __always_inline int put_body(const struct gf_codes_plan *plan,
 				    struct next_child *child)
 {
 	const unsigned int low_bits = node->low_bits;
-	const u64 nr_chunks = gf_nr_chunks(span_of(plan, node), low_bits);
+	const u64 nr_chunks = gf_nr_chunks(width_of(plan, node), low_bits);
 	const u64 *codes = plan->codes + node->start;
 	struct writer writer = { .out = out + gf_directory_size(nr_chunks) };
 	u8 *fine = out + gf_coarse_size(nr_chunks);
@@ -273,5 +275,7 @@ static GF_TARGET_BMI2 int encode_bmi2(const struct gf_codes_plan *plan, u8 *out)
 
 int gf_codes_encode(const struct gf_codes_plan *plan, u8 *out)
 {
-	return gf_cpu_has_fast_bmi2() ? encode_bmi2(plan, out) : encode(plan, out);
+	if (gf_cpu_has_fast_bmi2())
+		return encode_bmi2(plan, out);
+	return encode(plan, out);
 }

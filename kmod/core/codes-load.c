@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* Checks and opens a code set that came from outside. */
+#include "codes-load.h"
 #include "codes-probe.h"
 
 /* High bits to a step. The rest of the window shows how a bucket goes on. */
@@ -111,6 +111,7 @@ static __always_inline int check_node(struct walk *walk, const u8 *bytes, bool b
 
 	for (u64 i = 0; i < nr_chunks; i++) {
 		const struct gf_chunk chunk = gf_chunk_get(&node, i);
+		bool valid;
 		u64 child;
 
 		if (chunk.rank != rank || chunk.count > min(end - rank, GF_CHUNK_MAX))
@@ -118,7 +119,11 @@ static __always_inline int check_node(struct walk *walk, const u8 *bytes, bool b
 		rank += chunk.count;
 
 		child = gf_chunk_child(&chunk);
-		if (child ? !link_valid(walk, &node, i, child) : !chunk_valid(&chunk, bmi2))
+		if (child)
+			valid = link_valid(walk, &node, i, child);
+		else
+			valid = chunk_valid(&chunk, bmi2);
+		if (!valid)
 			return -EBADMSG;
 		if (!(i & 0xff) && gf_interrupted())
 			return -EINTR;
@@ -141,13 +146,18 @@ int gf_codes_validate(const u8 *bytes, u64 size)
 	if (size < GF_CODES_PADDING || !measure_next(&walk))
 		return -EBADMSG;
 	for (u64 at = 0; at < walk.measured; at += size_of(bytes + at)) {
-		int err = bmi2 ? check_node_bmi2(&walk, bytes + at) :
-				 check_node(&walk, bytes + at, false);
+		int err;
 
+		if (bmi2)
+			err = check_node_bmi2(&walk, bytes + at);
+		else
+			err = check_node(&walk, bytes + at, false);
 		if (err)
 			return err;
 	}
-	return walk.measured == walk.size ? 0 : -EBADMSG;
+	if (walk.measured != walk.size)
+		return -EBADMSG;
+	return 0;
 }
 
 void gf_codes_open(struct gf_codes *codes, const u8 *bytes, u64 size)

@@ -9,12 +9,37 @@
 
 #include "codes.h"
 
+/*
+ * A probe compares up to @count lows at once, and relies on order only in buckets with
+ * more. It spreads the lows over a word, each in a lane of L + 1 bits. Adding 2^L - x to
+ * a lane then carries into its highest bit exactly if the low is at least x.
+ */
+struct gf_lanes {
+	u64 ones; /* the lowest bit of each lane */
+	u64 carries; /* the highest */
+	u64 fields; /* all but the highest */
+	u64 count;
+};
+
+#define GF_MAX_LANES 4
+
+/* By L. */
+extern const struct gf_lanes gf_lanes[GF_MAX_LOW_BITS + 1];
+
 struct gf_bucket {
 	u64 index; /* of its first low */
 	u64 count;
 };
 
-/* Whether a code lies in [lo, hi]. */
+/**
+ * gf_codes_any() - search a code set
+ * @codes: the set
+ * @lo: the least code of an interval
+ * @hi: the greatest
+ * @bmi2: the CPU has fast BMI2
+ *
+ * Return: whether a code lies in the interval.
+ */
 bool gf_codes_any(const struct gf_codes *codes, u64 lo, u64 hi, bool bmi2);
 
 /* Whether every chunk that [lo, hi] meets is full, which the directory alone can tell. */

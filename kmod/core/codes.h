@@ -1,26 +1,40 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
 /*
- * A set of 64-bit codes in Elias-Fano form, laid out so that a probe reads one
- * directory entry and about two neighbouring cache lines.
+ * The layout of a code set: 64-bit codes in Elias-Fano form, arranged so that a probe
+ * reads one directory entry and about two neighbouring cache lines. codes-encode.c writes
+ * a set, codes-load.c checks one, and codes-probe.c searches it.
  *
- * The set is a tree of nodes, and usually just its root. A node stores each code
- * as its distance from the node's first, cut in three:
+ * Codes. The set is a tree of nodes, and usually just its root. A node has a first and a
+ * last code, which are its "width" apart. It stores each code as its distance from the
+ * first, in three parts:
  *
  *	| chunk | bucket: 6 bits | low: L bits |
  *
- * L is such that a bucket holds about one code. The node's stream has its chunks
- * back to back, least significant bit first. A chunk of m codes is
+ * The node's L is such that a bucket holds about one code. Only the lows are stored as
+ * numbers. The chunk and the bucket follow from where a low stands.
+ *
+ * Chunks. The node's stream has its chunks back to back, least significant bit first.
+ * A chunk of m codes is
  *
  *	65 + m high bits:	a 1 before and after each bucket, and a 0 for each code in it
  *	m * L low bits:		the lows, in order
  *
- * A chunk's rank is the sum of m before it, so it starts at bit
- * 65 * chunk + (L + 1) * rank. The directory has the rank of every 128th chunk in
- * 32 bits, and of every chunk modulo 2^16.
+ * The 1s are the "marks". With L = 4, the distances 0x00, 0x05 and 0x2a lie in buckets
+ * 0, 0 and 2 of chunk 0, which reads
  *
- * More than GF_CHUNK_MAX codes would overflow that, and a tight cluster is slow to
- * search. Either becomes a child node with a smaller L. In its place stands a link: a
- * chunk with m = 1 whose high bits are a 0 and then the child's offset in the set.
+ *	1 0 0 1 1 0 1 1 ... 1	0x0 0x5 0xa
+ *
+ * So to search bucket b, find mark b. The 0s before it count the lows to skip, and the 0s
+ * right after it count the lows to compare.
+ *
+ * The directory. A chunk's rank is the sum of m before it, so the chunk starts at bit
+ * 65 * chunk + (L + 1) * rank. The coarse directory has the rank of every 128th chunk in
+ * 32 bits. The fine one has that of every chunk modulo 2^16, which is enough to tell it
+ * from the coarse rank before, as long as no chunk has more than GF_CHUNK_MAX codes.
+ *
+ * Children. A chunk that would have more, or that is a tight cluster and so slow to search,
+ * becomes a child node with a smaller L. In its place stands a link: a chunk with m = 1
+ * whose high bits are a 0, where a mark would be, and then the child's offset in the set.
  */
 #ifndef GF_CODES_H
 #define GF_CODES_H
@@ -72,24 +86,9 @@ struct gf_chunk {
 	u64 low_bits;
 };
 
-/*
- * A probe compares up to @count lows at once, and relies on order only in buckets with
- * more. Each low gets a lane of L + 1 bits, so that a carry has somewhere to go.
- */
-struct gf_lanes {
-	u64 ones; /* the lowest bit of each lane */
-	u64 carries; /* the highest */
-	u64 fields; /* all but the highest */
-	u64 count;
-};
-
-#define GF_MAX_LANES 4
-
-extern const struct gf_lanes gf_lanes[GF_MAX_LOW_BITS + 1];
-
-static __always_inline u64 gf_nr_chunks(u64 span, unsigned int low_bits)
+static __always_inline u64 gf_nr_chunks(u64 width, unsigned int low_bits)
 {
-	return (span >> low_bits >> GF_BUCKET_BITS) + 1;
+	return (width >> low_bits >> GF_BUCKET_BITS) + 1;
 }
 
 /* Both levels of the directory also cover the end of the stream. */
@@ -108,9 +107,9 @@ static inline u64 gf_stream_size(u64 nr_chunks, u64 rank, unsigned int low_bits)
 	return (GF_MARKS * nr_chunks + (low_bits + 1) * rank + 7) >> 3;
 }
 
-static inline u64 gf_node_size(u64 span, u64 rank, unsigned int low_bits)
+static inline u64 gf_node_size(u64 width, u64 rank, unsigned int low_bits)
 {
-	const u64 nr_chunks = gf_nr_chunks(span, low_bits);
+	const u64 nr_chunks = gf_nr_chunks(width, low_bits);
 
 	return sizeof(struct gf_disk_node) + gf_directory_size(nr_chunks) +
 	       gf_stream_size(nr_chunks, rank, low_bits);
@@ -165,7 +164,9 @@ static __always_inline u64 gf_chunk_child(const struct gf_chunk *chunk)
 	if (likely(chunk->count != 1))
 		return 0;
 	bits = gf_bits_at(chunk->stream, chunk->at);
-	return bits & 1 ? 0 : (bits >> 1) & gf_mask(GF_LINK_BITS);
+	if (bits & 1)
+		return 0;
+	return (bits >> 1) & gf_mask(GF_LINK_BITS);
 }
 
 /* The first bit of the low at @index. */
@@ -178,36 +179,5 @@ static __always_inline u64 gf_low(const struct gf_chunk *chunk, u64 index)
 {
 	return gf_bits_at(chunk->stream, gf_low_at(chunk, index)) & gf_mask(chunk->low_bits);
 }
-
-/* codes-encode.c. These may sleep, and fail with -ENOMEM or -EINTR. */
-
-struct gf_planned_node;
-
-struct gf_codes_plan {
-	const u64 *codes;
-	struct gf_planned_node *nodes;
-	u32 nr_nodes;
-	u32 max_nodes;
-	u64 size; /* bytes */
-};
-
-/* The bits that @count codes over @span take, without directory or children. */
-u64 gf_codes_flat_bits(u64 count, u64 span);
-
-/* Lays out sorted, distinct @codes, at least one. They must outlive the plan. */
-int gf_codes_plan(struct gf_codes_plan *plan, const u64 *codes, u32 count);
-int gf_codes_encode(const struct gf_codes_plan *plan, u8 *out);
-void gf_codes_plan_free(struct gf_codes_plan *plan);
-
-/* codes-load.c */
-
-/* Whether any probe of these bytes stays within them: 0, -EBADMSG or -EINTR. May sleep. */
-int gf_codes_validate(const u8 *bytes, u64 size);
-
-/* @bytes must be valid. */
-void gf_codes_open(struct gf_codes *codes, const u8 *bytes, u64 size);
-
-/* The bytes of the streams, and of the directories and nodes. */
-void gf_codes_sizes(const struct gf_codes *codes, u64 *streams, u64 *index);
 
 #endif

@@ -21,7 +21,9 @@ static inline void *gf_alloc(u64 size)
 {
 	const gfp_t gfp = GFP_KERNEL_ACCOUNT | __GFP_NOWARN | __GFP_RETRY_MAYFAIL;
 
-	return size > INT_MAX ? NULL : kvmalloc(size, gfp);
+	if (size > INT_MAX)
+		return NULL;
+	return kvmalloc(size, gfp);
 }
 
 static inline void gf_free(const void *memory)
@@ -75,12 +77,14 @@ typedef __u32 u32;
 typedef __u64 u64;
 typedef __s64 s64;
 
+#define U32_MAX (~0U)
 #define U64_MAX (~0ULL)
 #define BIT_ULL(n) (1ULL << (n))
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
 #define likely(x) __builtin_expect(!!(x), 1)
 #define unlikely(x) __builtin_expect(!!(x), 0)
 #define noinline __attribute__((__noinline__))
+#define READ_ONCE(x) (*(const volatile __typeof__(x) *)&(x))
 #define __packed __attribute__((packed))
 #define min(a, b)                              \
 	({                                     \
@@ -101,8 +105,10 @@ typedef __s64 s64;
 		(b) = swap_a;             \
 	})
 
+#define cpu_to_le16 htole16
 #define cpu_to_le32 htole32
 #define cpu_to_le64 htole64
+#define le16_to_cpu le16toh
 #define le32_to_cpu le32toh
 #define le64_to_cpu le64toh
 
@@ -123,6 +129,11 @@ typedef __s64 s64;
 GF_UNALIGNED(16)
 GF_UNALIGNED(32)
 GF_UNALIGNED(64)
+
+static inline u64 get_unaligned_be64(const void *at)
+{
+	return __builtin_bswap64(get_unaligned_le64(at));
+}
 
 #define hweight64(word) ((unsigned int)__builtin_popcountll(word))
 #define __ffs64(word) ((unsigned int)__builtin_ctzll(word))

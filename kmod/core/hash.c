@@ -6,7 +6,9 @@ u64 gf_hash_universe(u64 nr_units, unsigned int bits)
 	/* Elias-Fano spends two bits of each key on its high part. */
 	unsigned int shift = bits - 2;
 
-	return nr_units > GF_MAX_UNIVERSE >> shift ? GF_MAX_UNIVERSE : nr_units << shift;
+	if (nr_units > GF_MAX_UNIVERSE >> shift)
+		return GF_MAX_UNIVERSE;
+	return nr_units << shift;
 }
 
 static void draw(struct gf_u128 *coefficient, u64 *state)
@@ -15,9 +17,9 @@ static void draw(struct gf_u128 *coefficient, u64 *state)
 	coefficient->high = gf_random(state);
 }
 
-void gf_hash_init(struct gf_hash *hash, u64 nr_units, unsigned int bits, u64 seed)
+void gf_hash_init(struct gf_hash *hash, u64 nr_units, u64 universe, u64 seed)
 {
-	hash->universe = gf_hash_universe(nr_units, bits);
+	hash->universe = universe;
 	hash->block_bits = fls64(div64_u64(hash->universe, nr_units)) - 1;
 	draw(&hash->by_group, &seed);
 	draw(&hash->by_block, &seed);

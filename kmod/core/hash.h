@@ -31,10 +31,29 @@ struct gf_hash {
 	struct gf_u128 addend;
 };
 
-/* r for @nr_units distinct values, at least one, at @bits each. */
+/**
+ * gf_hash_universe() - how many codes a budget pays for
+ * @nr_units: the distinct values to hash, at least one
+ * @bits: the bits for each
+ *
+ * Return: r.
+ */
 u64 gf_hash_universe(u64 nr_units, unsigned int bits);
 
-void gf_hash_init(struct gf_hash *hash, u64 nr_units, unsigned int bits, u64 seed);
+/**
+ * gf_hash_init() - choose a hash
+ * @hash: gets it
+ * @nr_units: the distinct values to hash, at least one
+ * @universe: r, from @nr_units to GF_MAX_UNIVERSE
+ * @seed: decides on q
+ */
+void gf_hash_init(struct gf_hash *hash, u64 nr_units, u64 universe, u64 seed);
+
+/* Whether the bound for a range of @units, units * n / r, is at most @rate / 2^64. */
+static inline bool gf_hash_meets_rate(u64 nr_units, u64 universe, u64 units, u64 rate)
+{
+	return units <= mul_u64_u64_shr(rate, div64_u64(universe, nr_units), 64);
+}
 
 /* The finalizer of splitmix64. */
 static __always_inline u64 gf_mix(u64 x)

@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
-/* A filter as bytes. docs/format.md describes them. These functions may sleep. */
+/*
+ * A filter as bytes. docs/format.md describes them. image.c loads an image, and
+ * image-create.c writes one. These functions may sleep.
+ */
 #ifndef GF_IMAGE_H
 #define GF_IMAGE_H
 
-#include "filter.h"
+#include "bytes-image.h"
+#include "codes-encode.h"
 
-#define GF_IMAGE_VERSION 1
 #define GF_IMAGE_MAGIC "GRAFITE\x1a"
 
 struct gf_disk_header {
@@ -15,7 +18,15 @@ struct gf_disk_header {
 	__le64 size;
 } __packed;
 
-enum gf_section_type { GF_SECTION_SHAPE = 1, GF_SECTION_CODES, GF_SECTION_FENCES };
+enum gf_section_type {
+	GF_SECTION_SHAPE = 1,
+	GF_SECTION_CODES,
+	GF_SECTION_FENCES,
+	GF_SECTION_BYTES,
+	GF_SECTION_SEPARATORS,
+	GF_SECTION_NOTE,
+	GF_NR_SECTION_TYPES
+};
 
 /* A reader that does not know the type must refuse the image. */
 #define GF_SECTION_REQUIRED 1U
@@ -34,7 +45,7 @@ struct gf_disk_shape {
 	__le32 reserved;
 	__le64 nr_keys;
 	__le64 nr_units;
-	__le64 stride;
+	__le64 spacing;
 	__le64 resolution;
 	__le64 seed;
 	__le64 least;
@@ -43,37 +54,41 @@ struct gf_disk_shape {
 	struct gf_disk_key last;
 } __packed;
 
-/* What is known of the run that the keys came from. */
-struct gf_run {
-	struct gf_data data;
-	const struct gf_fence *fences;
-	u32 nr_fences;
+/**
+ * struct gf_contents - what goes into an image
+ * @shape: what it holds
+ * @plan: its codes, unless it has no keys
+ * @run: the run's data and, unless the keys are bytes, its fences
+ * @note: its note, which may be empty
+ * @bytes: for byte keys, their section; otherwise NULL
+ * @separators: for byte keys, their fences; or NULL
+ */
+struct gf_contents {
+	const struct gf_shape *shape;
+	const struct gf_codes_plan *plan;
+	struct gf_run run;
+	struct gf_bytes note;
+	const struct gf_byte_part *bytes;
+	const struct gf_separators *separators;
 };
 
-/* The bytes of an image without fences, whose code set takes @codes_size. */
+/* The bytes of an image that has only a shape, and a code set that takes @codes_size. */
 u64 gf_image_size(u64 codes_size);
 
 /**
  * gf_image_create() - write an image and open it
  * @filter: gets the filter. The caller frees its image with gf_free().
- * @shape: what it holds
- * @plan: its codes, unless it has no keys
- * @run: its fences and data
+ * @contents: what goes into it
  *
- * Return: 0, -ENOMEM, -EINTR, or -EINVAL if the fences do not fit the keys.
+ * Return: 0, -ENOMEM, -EINTR, -E2BIG for too long a note, or -EINVAL if the
+ * fences or the bounds do not fit the keys.
  */
-int gf_image_create(struct gf_filter *filter, const struct gf_shape *shape,
-		    const struct gf_codes_plan *plan, const struct gf_run *run);
+int gf_image_create(struct gf_filter *filter, const struct gf_contents *contents);
 
-/**
- * gf_image_load() - validate an untrusted image and use it in place
- * @filter: gets the filter
- * @image: the bytes, at any alignment. They must not change afterwards.
- * @size: how many
- * @why: gets the reason for a refusal
- *
- * Return: 0, -EBADMSG, -EPROTONOSUPPORT or -EINTR.
- */
-int gf_image_load(struct gf_filter *filter, const u8 *image, size_t size, const char **why);
+/* Computes the checksum that an image's header should have. 0 or -EINTR. */
+int gf_image_checksum(const u8 *image, size_t size, u32 *crc);
+
+/* gf_image_load() for an image that was written just now: it trusts the header and the codes. */
+int gf_image_open_fresh(struct gf_filter *filter, const u8 *image, size_t size);
 
 #endif

@@ -16,7 +16,7 @@ struct gf_range {
 	struct gf_key hi;
 };
 
-enum gf_key_type { GF_KEY_U64, GF_KEY_I64, GF_KEY_TIME, GF_KEY_STRING };
+enum gf_key_type { GF_KEY_U64, GF_KEY_I64, GF_KEY_TIME, GF_KEY_STRING, GF_KEY_BYTES, GF_KEY_IP };
 enum gf_group_type { GF_GROUP_NONE, GF_GROUP_U64, GF_GROUP_NAME };
 
 struct gf_types {
@@ -32,7 +32,14 @@ struct gf_disk_key {
 
 static inline bool gf_key_less(struct gf_key a, struct gf_key b)
 {
-	return a.group != b.group ? a.group < b.group : a.key < b.key;
+	if (a.group != b.group)
+		return a.group < b.group;
+	return a.key < b.key;
+}
+
+static inline int gf_key_compare(struct gf_key a, struct gf_key b)
+{
+	return gf_key_less(b, a) - gf_key_less(a, b);
 }
 
 static inline bool gf_key_equal(struct gf_key a, struct gf_key b)
@@ -48,7 +55,9 @@ static inline bool gf_ranges_meet(const struct gf_range *a, const struct gf_rang
 /* The key part that stands for the value 0. */
 static inline u64 gf_key_zero(enum gf_key_type type)
 {
-	return type == GF_KEY_I64 || type == GF_KEY_TIME ? BIT_ULL(63) : 0;
+	if (type == GF_KEY_I64 || type == GF_KEY_TIME)
+		return BIT_ULL(63);
+	return 0;
 }
 
 static inline u64 gf_key_distance(u64 a, u64 b)
@@ -68,9 +77,10 @@ static inline u64 gf_gcd(u64 a, u64 b)
 /* Whether @types exist, and allow keys up to @last. */
 static inline bool gf_types_valid(struct gf_types types, struct gf_key last)
 {
-	if (types.key > GF_KEY_STRING || types.group > GF_GROUP_NAME)
+	if (types.key > GF_KEY_IP || types.group > GF_GROUP_NAME)
 		return false;
-	if (types.key == GF_KEY_STRING)
+	/* These fill both halves of a key. */
+	if (types.key >= GF_KEY_STRING)
 		return types.group == GF_GROUP_NONE;
 	return types.group != GF_GROUP_NONE || !last.group;
 }

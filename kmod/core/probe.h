@@ -1,34 +1,41 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
-/* The steps of a probe, from a range of keys to an answer, for single probes and batches. */
+/*
+ * The steps of a probe, for single probes and batches:
+ *
+ * begin	Turn the range into one interval of codes. A range for which that does not
+ *		work, or which the bounds rule out, is answered on the spot.
+ * locate	Find the chunk of the interval's first code, in the directory.
+ * finish	Search the one bucket that the interval lies in. If it is not that simple,
+ *		start over with the general search.
+ */
 #ifndef GF_PROBE_H
 #define GF_PROBE_H
 
 #include "codes-probe.h"
 #include "filter.h"
 
+/* Codes of up to this many bytes are likely to be in a core's own cache. */
+#define GF_CACHED_SIZE (1U << 20)
+
 struct gf_interval {
 	u64 lo;
 	u64 extra; /* hi - lo */
 };
 
-/* For hashed units whose codes are not one interval within the root's. */
+/**
+ * gf_probe_pieces() - ask about hashed units whose codes may be several intervals
+ * @filter: a hashed filter
+ * @group: the units' group
+ * @lo: the first unit
+ * @hi: the last
+ *
+ * Return: GF_EMPTY or GF_MAYBE.
+ */
 enum gf_answer gf_probe_pieces(const struct gf_filter *filter, u64 group, u64 lo, u64 hi);
 
 static __always_inline bool gf_probe_codes(const struct gf_filter *filter, u64 lo, u64 hi)
 {
 	return gf_codes_any(&filter->codes, lo, hi, filter->bmi2);
-}
-
-/* Cuts a range within one group to the key parts that this group can hold. */
-static __always_inline bool gf_clip(const struct gf_shape *shape, const struct gf_range *range,
-				    u64 *lo, u64 *hi)
-{
-	const struct gf_range *bounds = &shape->bounds;
-	const u64 group = range->lo.group;
-
-	*lo = max(range->lo.key, group == bounds->lo.group ? bounds->lo.key : shape->least);
-	*hi = min(range->hi.key, group == bounds->hi.group ? bounds->hi.key : shape->greatest);
-	return *lo <= *hi && group >= bounds->lo.group && group <= bounds->hi.group;
 }
 
 /* Whether units @lo to @hi hash to one interval within the root's. */
@@ -53,13 +60,13 @@ static __always_inline bool gf_probe_begin(const struct gf_filter *filter,
 
 	if (unlikely(group != range->hi.group || !filter->has_codes ||
 		     !gf_clip(shape, range, &lo, &hi))) {
-		*answer = gf_filter_probe_bounds(filter, range);
+		*answer = gf_probe_bounds(&(struct gf_probe){ filter, range, NULL });
 		return false;
 	}
 
-	if (shape->stride != shape->resolution) {
-		/* A stride rounds lo up to its grid; a resolution rounds it down. */
-		bool up = shape->stride > 1 && lo > shape->least;
+	if (shape->spacing != shape->resolution) {
+		/* A spacing rounds lo up to its grid; a resolution rounds it down. */
+		bool up = shape->spacing > 1 && lo > shape->least;
 
 		lo = gf_unit(shape, lo - up) + up;
 		hi = gf_unit(shape, hi);
@@ -77,13 +84,13 @@ static __always_inline bool gf_probe_begin(const struct gf_filter *filter,
 }
 
 /* Whether gf_probe_begin() has nothing to do but hash, and then gives these @codes. */
-static __always_inline bool gf_probe_begin_plain(const struct gf_filter *filter,
-						 const struct gf_range *range,
-						 struct gf_interval *codes)
+static __always_inline bool gf_probe_begin_direct(const struct gf_filter *filter,
+						  const struct gf_range *range,
+						  struct gf_interval *codes)
 {
 	const u64 lo = range->lo.key, hi = range->hi.key;
 
-	return likely(filter->plain) && likely(!(range->lo.group | range->hi.group)) &&
+	return likely(filter->direct) && likely(!(range->lo.group | range->hi.group)) &&
 	       likely(lo >= filter->shape.least) && likely(hi <= filter->shape.greatest) &&
 	       gf_hash_units(filter, 0, lo, hi, codes) && likely(lo <= hi);
 }
@@ -94,6 +101,27 @@ static __always_inline bool gf_probe_finish(const struct gf_chunk *chunk, u64 di
 {
 	return likely(gf_chunk_is_usual(chunk, distance, extra)) &&
 	       likely(gf_chunk_try(chunk, distance, extra, found, bmi2));
+}
+
+/* The general search, for the code at @distance from the root's first and @extra more. */
+int gf_probe_start_over(const struct gf_filter *filter, u64 distance, u64 extra);
+
+/* The steps after the first, for a probe that has no others to fill its waits. */
+static __always_inline int gf_probe_alone(const struct gf_filter *filter, struct gf_interval codes,
+					  bool bmi2)
+{
+	const struct gf_node *root = &filter->codes.root;
+	const u64 distance = codes.lo - root->first;
+	struct gf_chunk chunk;
+	bool found;
+
+	if (filter->codes.size > GF_CACHED_SIZE)
+		gf_node_prefetch_guess(root, codes.lo);
+	chunk = gf_chunk_get(root, gf_chunk_of(root, codes.lo));
+	gf_chunk_prefetch(&chunk, distance);
+	if (gf_probe_finish(&chunk, distance, codes.extra, &found, bmi2))
+		return found;
+	return gf_probe_start_over(filter, distance, codes.extra);
 }
 
 #endif

@@ -67,8 +67,10 @@ int gf_sort_keys(const struct gf_keys *keys, u64 **sorted)
 	u32 *next = gf_alloc(sizeof(*next) << DIGIT_BITS);
 	u64 *to = gf_alloc(size), *done = gf_alloc(size);
 	const u64 *from = keys->words;
-	int err = next && to && done ? 0 : -ENOMEM;
+	int err = 0;
 
+	if (!next || !to || !done)
+		err = -ENOMEM;
 	for (unsigned int word = width; !err && word--;) {
 		u64 left;
 
@@ -76,8 +78,10 @@ int gf_sort_keys(const struct gf_keys *keys, u64 **sorted)
 		while (!err && left) {
 			const struct digit digit = { word, __ffs64(left), DIGIT_BITS };
 
-			err = keys->grouped ? sort_digit(to, from, keys->count, 2, digit, next) :
-					      sort_digit(to, from, keys->count, 1, digit, next);
+			if (keys->grouped)
+				err = sort_digit(to, from, keys->count, 2, digit, next);
+			else
+				err = sort_digit(to, from, keys->count, 1, digit, next);
 			left &= ~(gf_mask(DIGIT_BITS) << digit.shift);
 			swap(to, done);
 			from = done;

@@ -22,7 +22,13 @@ static __always_inline struct gf_key gf_keys_at(const struct gf_keys *keys, size
 /* Replaces each count by the sum of those before it. */
 void gf_sort_counts_to_places(u32 *next, u32 count);
 
-/* Makes a sorted copy of @keys, for the caller to free. */
+/**
+ * gf_sort_keys() - make a sorted copy of some keys
+ * @keys: the keys
+ * @sorted: gets the copy, for the caller to free
+ *
+ * Return: 0 or a negative errno.
+ */
 int gf_sort_keys(const struct gf_keys *keys, u64 **sorted);
 
 /**

@@ -62,6 +62,9 @@
 #define GRAFITE_MAX_TAIL 32
 #define GRAFITE_MAX_KEYS (1U << 31)
 #define GRAFITE_MAX_FENCES (1U << 26)
+#define GRAFITE_MAX_KEY_LENGTH 65535
+#define GRAFITE_MAX_CUTS 8
+#define GRAFITE_MAX_NOTE_SIZE 65536
 
 /* Limits of a device */
 #define GRAFITE_DEFAULT_MAX_MEMORY (1ULL << 30)
@@ -95,12 +98,97 @@ struct grafite_fence {
 	__aligned_u64 offset;
 };
 
-/* What keys stood for before they were encoded. A string fills both halves. */
+/**
+ * struct grafite_bytes - a key or bound of type GRAFITE_KEY_BYTES
+ * @data: the address of its bytes, which may have any value
+ * @length: how many, from 0 to GRAFITE_MAX_KEY_LENGTH
+ *
+ * Such keys are ordered by memcmp(), and then by length.
+ */
+struct grafite_bytes {
+	__aligned_u64 data;
+	__aligned_u64 length;
+};
+
+/**
+ * enum grafite_upper - where a range of byte keys ends
+ * @GRAFITE_UPPER_INCLUDED: with hi
+ * @GRAFITE_UPPER_EXCLUDED: before hi. If lo equals hi, the range is empty.
+ * @GRAFITE_UPPER_PREFIX: after every key that starts with hi. If hi has no
+ *      bytes, the range has no end.
+ */
+enum grafite_upper {
+	GRAFITE_UPPER_INCLUDED = 0,
+	GRAFITE_UPPER_EXCLUDED = 1,
+	GRAFITE_UPPER_PREFIX = 2,
+};
+
+/**
+ * struct grafite_byte_range - a range of byte keys
+ * @lo: its least key. It must not be above @hi, unless @hi is a prefix that it has.
+ * @hi: see @upper
+ * @upper: enum grafite_upper
+ * @reserved: zero
+ */
+struct grafite_byte_range {
+	struct grafite_bytes lo;
+	struct grafite_bytes hi;
+	__u32 upper;
+	__u32 reserved;
+};
+
+/**
+ * struct grafite_byte_fence - a block of a sorted run of byte keys
+ * @first: its first key
+ * @last: its last key
+ * @offset: its byte offset in the run
+ *
+ * A filter keeps only as much of @first as tells it from the block before.
+ */
+struct grafite_byte_fence {
+	struct grafite_bytes first;
+	struct grafite_bytes last;
+	__aligned_u64 offset;
+};
+
+/**
+ * enum grafite_cut_kind - where byte keys are cut
+ * @GRAFITE_CUT_FIXED: after so many bytes. Serves prefixes of that length, and
+ *      ranges in their last 8 bytes.
+ * @GRAFITE_CUT_DELIMITER: so many bytes after each delimiter. Serves prefixes
+ *      that end there, and ranges in those bytes.
+ * @GRAFITE_CUT_ALL: after each byte. Serves any prefix.
+ */
+enum grafite_cut_kind {
+	GRAFITE_CUT_FIXED = 1,
+	GRAFITE_CUT_DELIMITER = 2,
+	GRAFITE_CUT_ALL = 3,
+};
+
+/**
+ * struct grafite_cut - prefixes that a filter of byte keys holds besides the keys
+ * @kind: enum grafite_cut_kind
+ * @delimiter: DELIMITER: the byte. Otherwise zero.
+ * @length: FIXED: at least 1. DELIMITER: 0 to 8. ALL: zero.
+ */
+struct grafite_cut {
+	__u8 kind;
+	__u8 delimiter;
+	__u16 length;
+};
+
+/*
+ * What keys stood for before they were encoded. A string or an IP address fills both
+ * halves. Byte keys are not encoded, and have no group. Where a struct grafite_key
+ * reports one, it holds its first 16 bytes, as for a string.
+ */
 enum grafite_key_type {
 	GRAFITE_KEY_U64 = 0,
 	GRAFITE_KEY_I64 = 1,
 	GRAFITE_KEY_TIME = 2,
 	GRAFITE_KEY_STRING = 3,
+	GRAFITE_KEY_BYTES = 4,
+	GRAFITE_KEY_IP = 5,
 };
 
 /* Names are hashed, which loses their order and so rules out fences. */

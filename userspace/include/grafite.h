@@ -27,6 +27,11 @@ extern "C" {
 
 #define GRAFITE_VERSION "1.0.0"
 
+/* The library also exports each inline function, for other languages to bind to. */
+#ifndef GRAFITE_INLINE
+#define GRAFITE_INLINE static inline
+#endif
+
 /* The version of the library that is running. */
 const char *grafite_version(void);
 
@@ -35,8 +40,8 @@ const char *grafite_strerror(int error);
 
 /* Keys */
 
-/* The range [lo, hi] within one group; group 0 for plain keys. */
-static inline struct grafite_range grafite_range_of(uint64_t group, uint64_t lo, uint64_t hi)
+/* The range [lo, hi] within one group; group 0 for keys that have none. */
+GRAFITE_INLINE struct grafite_range grafite_range_of(uint64_t group, uint64_t lo, uint64_t hi)
 {
 	struct grafite_range range = { { group, lo }, { group, hi } };
 
@@ -44,15 +49,18 @@ static inline struct grafite_range grafite_range_of(uint64_t group, uint64_t lo,
 }
 
 /* A signed integer, or a time in nanoseconds since 1970, as a key of the same order. */
-static inline uint64_t grafite_encode_i64(int64_t value)
+GRAFITE_INLINE uint64_t grafite_encode_i64(int64_t value)
 {
 	return (uint64_t)value ^ (UINT64_C(1) << 63);
 }
 
-static inline int64_t grafite_decode_i64(uint64_t key)
+GRAFITE_INLINE int64_t grafite_decode_i64(uint64_t key)
 {
 	return (int64_t)(key ^ (UINT64_C(1) << 63));
 }
+
+/* Below, equal to or above zero as a is below, equal to or above b. Suits qsort(). */
+int grafite_compare_keys(const struct grafite_key *a, const struct grafite_key *b);
 
 /*
  * An ISO 8601 time as a key; UTC unless it has an offset. -EINVAL if the text is
@@ -71,6 +79,37 @@ struct grafite_key grafite_encode_string(const void *bytes, size_t length);
  * lose their order: keep a range within one, and take bounds from encoded keys.
  */
 uint64_t grafite_encode_name(const void *bytes, size_t length);
+
+/* Byte keys. These structs point to the caller's bytes, and copy nothing. */
+
+GRAFITE_INLINE struct grafite_bytes grafite_bytes_of(const void *data, size_t length)
+{
+	struct grafite_bytes bytes = { (uintptr_t)data, length };
+
+	return bytes;
+}
+
+GRAFITE_INLINE const void *grafite_bytes_data(struct grafite_bytes bytes)
+{
+	return (const void *)(uintptr_t)bytes.data; /* NOLINT(performance-no-int-to-ptr) */
+}
+
+/* With a key as both bounds, this is a lookup or, with GRAFITE_UPPER_PREFIX, a prefix scan. */
+GRAFITE_INLINE struct grafite_byte_range grafite_byte_range_of(struct grafite_bytes lo,
+							       struct grafite_bytes hi,
+							       enum grafite_upper upper)
+{
+	struct grafite_byte_range range = { lo, hi, (uint32_t)upper, 0 };
+
+	return range;
+}
+
+/* As grafite_compare_keys(). */
+int grafite_compare_bytes(const struct grafite_bytes *a, const struct grafite_bytes *b);
+
+/* Below zero if the key is below the range, zero if it is within, above zero if it is past it. */
+int grafite_compare_to_range(const struct grafite_bytes *key,
+			     const struct grafite_byte_range *range);
 
 /* Filters. These need neither the module nor any privilege. */
 
@@ -98,6 +137,12 @@ struct grafite_filter;
  * @reserved: zero
  * @millibits: thousandths of a bit on top of @bits, below GRAFITE_MILLIBITS
  * @tail: see GRAFITE_BUILD_TAIL
+ * @byte_fences: for byte keys, in place of @fences: every block of the run, in order
+ * @cuts: for byte keys: the prefixes to hold besides the keys. All share @bits, and
+ *      less than GRAFITE_MIN_BITS for each gives -ERANGE.
+ * @nr_cuts: how many, at most GRAFITE_MAX_CUTS
+ * @note: bytes to keep in the image, which mean nothing to the filter
+ * @note_size: how many, at most GRAFITE_MAX_NOTE_SIZE
  */
 struct grafite_options {
 	uint32_t size;
@@ -117,10 +162,15 @@ struct grafite_options {
 	uint32_t reserved;
 	uint32_t millibits;
 	uint32_t tail;
+	const struct grafite_byte_fence *byte_fences;
+	const struct grafite_cut *cuts;
+	size_t nr_cuts;
+	const void *note;
+	size_t note_size;
 };
 
 /* Set the bits and millibits to the thousandth that is nearest to @bits, from 3 to 64. */
-static inline void grafite_set_bits(struct grafite_options *options, double bits)
+GRAFITE_INLINE void grafite_set_bits(struct grafite_options *options, double bits)
 {
 	const uint32_t millibits = (uint32_t)(bits * GRAFITE_MILLIBITS + 0.5);
 
@@ -148,6 +198,55 @@ int grafite_build_grouped(const struct grafite_key *keys, size_t count,
 			  const struct grafite_options *options, struct grafite_filter **filter);
 
 /*
+ * The same from byte keys, whatever options->key_type says. They have no groups and
+ * no resolution. -E2BIG for a key that is too long.
+ */
+int grafite_build_bytes(const struct grafite_bytes *keys, size_t count,
+			const struct grafite_options *options, struct grafite_filter **filter);
+
+/*
+ * A filter of byte keys that is "maybe" for every range that meets [first, last],
+ * for a run whose keys are not at hand. NULL stands for no bound on that side.
+ */
+int grafite_build_unfiltered(const struct grafite_bytes *first, const struct grafite_bytes *last,
+			     struct grafite_filter **filter);
+
+/*
+ * A builder takes keys a few at a time, in any order, and gives the filter that the
+ * functions above would. It keeps 8 bytes for a number with no group, and 16 for any
+ * other key or for an entry of a byte key. After a call has failed, so does each later one.
+ */
+struct grafite_builder;
+
+/* The options are copied. They have no fences, and nothing about the run's data. */
+int grafite_builder_new(const struct grafite_options *options, struct grafite_builder **builder);
+
+void grafite_builder_free(struct grafite_builder *builder);
+
+/* The keys need not outlive the call. -EDOM if they do not suit options->key_type. */
+int grafite_builder_add(struct grafite_builder *builder, const struct grafite_key *keys,
+			size_t count);
+int grafite_builder_add_bytes(struct grafite_builder *builder, const struct grafite_bytes *keys,
+			      size_t count);
+
+/*
+ * The next key starts a block of the run, at this offset. Call it before the first key
+ * too, or never. The filter has no fences if the keys turn out not to be in order, or
+ * if their groups are names.
+ */
+int grafite_builder_fence(struct grafite_builder *builder, uint64_t offset);
+
+/* For byte keys: the distinct keys so far, and the entries that share their bits. */
+int grafite_builder_count(struct grafite_builder *builder, uint64_t *nr_keys, uint64_t *nr_entries);
+
+/*
+ * Build the filter; then only grafite_builder_free() may follow. With fences or a
+ * checksum, data_length is the run's bytes. data_crc is its CRC-32, or NULL.
+ */
+int grafite_builder_finish(struct grafite_builder *builder, uint64_t data_length,
+			   const uint32_t *data_crc, struct grafite_filter **filter);
+
+/*
  * Validate an image, at any alignment, and use it in place: it must stay as it is
  * until the filter is freed. On failure *why, unless NULL, gets a static string.
  */
@@ -159,6 +258,9 @@ void grafite_filter_free(struct grafite_filter *filter);
 /* The filter as bytes to store. They live as long as the filter does. */
 const void *grafite_filter_image(const struct grafite_filter *filter, size_t *size);
 
+/* The note that it was built with, likewise; or NULL, and a size of 0. */
+const void *grafite_filter_note(const struct grafite_filter *filter, size_t *size);
+
 /**
  * struct grafite_filter_info - what a filter holds
  * @size: sizeof(struct grafite_filter_info), set by the caller
@@ -168,7 +270,7 @@ const void *grafite_filter_image(const struct grafite_filter *filter, size_t *si
  * @key_type: enum grafite_key_type
  * @group_type: enum grafite_group_type
  * @nr_keys: distinct keys
- * @nr_units: distinct units that hold them
+ * @nr_units: distinct units that hold them; for byte keys, distinct entries
  * @bounds: the first and last key, if there is any
  * @least: the least key part, whatever its group
  * @greatest: the greatest
@@ -191,6 +293,11 @@ const void *grafite_filter_image(const struct grafite_filter *filter, size_t *si
  * @nr_segments: stretches of keys that each have units of one width; zero if the
  *      @resolution holds for all
  * @segment_bytes: the image's bytes that describe them
+ * @first_key: for byte keys: the first one, in the filter's image
+ * @last_key: likewise the last
+ * @cuts: for byte keys: the cuts
+ * @nr_cuts: how many
+ * @note_bytes: the size of the note
  */
 struct grafite_filter_info {
 	uint32_t size;
@@ -222,6 +329,11 @@ struct grafite_filter_info {
 	uint32_t tail;
 	uint64_t nr_segments;
 	uint64_t segment_bytes;
+	struct grafite_bytes first_key;
+	struct grafite_bytes last_key;
+	struct grafite_cut cuts[GRAFITE_MAX_CUTS];
+	uint32_t nr_cuts;
+	uint32_t note_bytes;
 };
 
 int grafite_filter_describe(const struct grafite_filter *filter, struct grafite_filter_info *info);
@@ -229,7 +341,9 @@ int grafite_filter_describe(const struct grafite_filter *filter, struct grafite_
 /*
  * The most that an empty range of this many values, within one group, risks a
  * "maybe", as an expectation over seeds. At a resolution above 1 this holds only
- * for ranges that touch no unit with a key in it. The fitted mode gives 1.
+ * for ranges that touch no unit with a key in it. The fitted mode gives 1. For byte
+ * keys it holds for ranges in a cut's last bytes; a lookup is 1 value, and so is a
+ * prefix that a cut serves.
  */
 double grafite_filter_bound(const struct grafite_filter *filter, uint64_t range);
 
@@ -246,12 +360,21 @@ uint64_t grafite_filter_guards(const struct grafite_filter *filter, double rate)
  */
 double grafite_filter_exact_bits(const struct grafite_filter *filter);
 
-/* 0 if no key is in the range, 1 if one may be, -EINVAL if lo is above hi. */
+/*
+ * 0 if no key is in the range, 1 if one may be, -EINVAL if lo is above hi, -EDOM if
+ * the filter is of byte keys.
+ */
 int grafite_probe(const struct grafite_filter *filter, const struct grafite_range *range);
 
 /* The same for many ranges, several times as fast. After -EINVAL, maybe[] says nothing. */
 int grafite_probe_batch(const struct grafite_filter *filter, const struct grafite_range *ranges,
 			size_t count, bool *maybe);
+
+/* These two for byte keys. -E2BIG if a bound is too long, -EDOM for any other filter. */
+int grafite_probe_bytes(const struct grafite_filter *filter,
+			const struct grafite_byte_range *range);
+int grafite_probe_bytes_batch(const struct grafite_filter *filter,
+			      const struct grafite_byte_range *ranges, size_t count, bool *maybe);
 
 /* Tuning: which filter suits these keys and these ranges. */
 

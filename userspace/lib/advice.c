@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* What a filter is good for, and what would do better. */
+#include "core/codes-encode.h"
 #include "library.h"
 
 /* For each code: there are up to 1.6 buckets, and the directory takes 0.27 bits for each. */
@@ -22,11 +23,11 @@ uint64_t grafite_filter_guards(const struct grafite_filter *filter, double rate)
 double grafite_filter_exact_bits(const struct grafite_filter *filter)
 {
 	const struct gf_shape *shape = &filter->core.shape;
-	u64 span;
+	u64 width;
 
-	if (!shape->nr_keys || shape->bounds.lo.group != shape->bounds.hi.group)
+	if (!filter->core.has_codes || shape->bounds.lo.group != shape->bounds.hi.group)
 		return 0;
-	span = (shape->greatest - shape->least) / shape->stride;
-	return (double)gf_codes_flat_bits(shape->nr_keys, span) / (double)shape->nr_keys +
+	width = (shape->greatest - shape->least) / shape->spacing;
+	return (double)gf_codes_flat_bits(shape->nr_keys, width) / (double)shape->nr_keys +
 	       MOST_INDEX_BITS;
 }

@@ -2,12 +2,13 @@
 /* Filters in memory: the core behind the public types. */
 #include <sys/random.h>
 
-#include "core/build.h"
+#include "core/codes-load.h"
+#include "core/image.h"
 #include "library.h"
 
 #define BUILD_FLAGS (GRAFITE_BUILD_SEED | GRAFITE_BUILD_HASH | GRAFITE_BUILD_BUCKETING)
 
-static int core_options(struct gf_options *core, const struct grafite_options *given)
+int gf_options_in(struct gf_options *core, const struct grafite_options *given)
 {
 	struct grafite_options options;
 	int err = gf_struct_in(&options, sizeof(options), given);
@@ -18,7 +19,7 @@ static int core_options(struct gf_options *core, const struct grafite_options *g
 		return -EOPNOTSUPP;
 	if (!(options.rate >= 0 && options.rate < 1))
 		return -EINVAL;
-	if (options.nr_fences > GF_MAX_FENCES)
+	if (options.nr_fences > GF_MAX_FENCES || options.note_size > GF_MAX_NOTE_SIZE)
 		return -E2BIG;
 
 	*core = (struct gf_options){
@@ -33,13 +34,17 @@ static int core_options(struct gf_options *core, const struct grafite_options *g
 		.run.data = { options.data_length, options.data_crc, options.has_data_crc },
 		.run.fences = (const struct gf_fence *)options.fences,
 		.run.nr_fences = (u32)options.nr_fences,
+		.run.byte_fences = (const struct gf_byte_fence *)options.byte_fences,
+		.cuts = (const struct gf_cut *)options.cuts,
+		.nr_cuts = options.nr_cuts,
+		.note = gf_bytes_of(options.note, options.note_size),
 	};
 	if (!(options.flags & GRAFITE_BUILD_SEED) && getentropy(&core->seed, sizeof(core->seed)))
 		return -errno;
 	return 0;
 }
 
-static int wrap(const struct gf_filter *core, bool owns_image, struct grafite_filter **out)
+int gf_filter_wrap(const struct gf_filter *core, bool owns_image, struct grafite_filter **out)
 {
 	struct grafite_filter *filter = malloc(sizeof(*filter));
 
@@ -59,11 +64,11 @@ static int build(const void *words, size_t count, bool grouped, const struct gra
 	const struct gf_keys keys = { words, (u32)count, grouped };
 	struct gf_options options;
 	struct gf_filter core;
-	int err = count > GF_MAX_KEYS ? -E2BIG : core_options(&options, given);
+	int err = count > GF_MAX_KEYS ? -E2BIG : gf_options_in(&options, given);
 
 	if (!err)
 		err = gf_build(&core, &keys, &options);
-	return err ? err : wrap(&core, true, filter);
+	return err ? err : gf_filter_wrap(&core, true, filter);
 }
 
 int grafite_build(const uint64_t *keys, size_t count, const struct grafite_options *options,
@@ -78,6 +83,42 @@ int grafite_build_grouped(const struct grafite_key *keys, size_t count,
 	return build(keys, count, true, options, filter);
 }
 
+int grafite_build_bytes(const struct grafite_bytes *keys, size_t count,
+			const struct grafite_options *given, struct grafite_filter **filter)
+{
+	struct gf_options options;
+	struct gf_filter core;
+	int err = gf_options_in(&options, given);
+
+	if (!err)
+		err = gf_build_bytes(&core, (const struct gf_bytes *)keys, count, &options);
+	if (err)
+		return err;
+	return gf_filter_wrap(&core, true, filter);
+}
+
+int grafite_build_unfiltered(const struct grafite_bytes *first, const struct grafite_bytes *last,
+			     struct grafite_filter **filter)
+{
+	u8 *greatest = malloc(GF_MAX_KEY_LENGTH);
+	struct gf_bytes lo = gf_bytes_of(NULL, 0), hi = gf_bytes_of(greatest, GF_MAX_KEY_LENGTH);
+	struct gf_filter core;
+	int err;
+
+	if (!greatest)
+		return -ENOMEM;
+	memset(greatest, 0xff, GF_MAX_KEY_LENGTH);
+	if (first)
+		lo = *(const struct gf_bytes *)first;
+	if (last)
+		hi = *(const struct gf_bytes *)last;
+	err = gf_build_unfiltered(&core, lo, hi);
+	free(greatest);
+	if (err)
+		return err;
+	return gf_filter_wrap(&core, true, filter);
+}
+
 int grafite_filter_open(const void *image, size_t size, struct grafite_filter **filter,
 			const char **why)
 {
@@ -86,7 +127,7 @@ int grafite_filter_open(const void *image, size_t size, struct grafite_filter **
 	int err = gf_image_load(&core, image, size, &reason);
 
 	if (!err)
-		err = wrap(&core, false, filter);
+		err = gf_filter_wrap(&core, false, filter);
 	if (err && why)
 		*why = reason;
 	return err;
@@ -103,6 +144,12 @@ const void *grafite_filter_image(const struct grafite_filter *filter, size_t *si
 {
 	*size = filter->core.size;
 	return filter->core.image;
+}
+
+const void *grafite_filter_note(const struct grafite_filter *filter, size_t *size)
+{
+	*size = filter->core.note.length;
+	return filter->core.note.data;
 }
 
 int grafite_filter_describe(const struct grafite_filter *filter, struct grafite_filter_info *info)
@@ -123,19 +170,24 @@ int grafite_filter_describe(const struct grafite_filter *filter, struct grafite_
 		.least = shape->least,
 		.greatest = shape->greatest,
 		.resolution = shape->resolution,
-		.stride = shape->stride,
+		.stride = shape->spacing,
 		.universe = core->hash.universe,
 		.seed = shape->seed,
-		.fence_bytes = fences->disk ? gf_fences_size(fences->count) : 0,
+		.fence_bytes = gf_fences_bytes(fences),
 		.image_bytes = core->size,
 		.nr_fences = fences->count,
 		.data_length = fences->data.length,
 		.data_crc = fences->data.crc,
 		.has_data = fences->disk != NULL,
 		.has_data_crc = fences->data.has_crc,
+		.first_key = grafite_bytes_of(core->first.data, core->first.length),
+		.last_key = grafite_bytes_of(core->last.data, core->last.length),
+		.nr_cuts = core->cuts.count,
+		.note_bytes = core->note.length,
 	};
 
-	if (core->has_codes) {
+	memcpy(ours.cuts, core->cuts.list, sizeof(ours.cuts));
+	if (shape->nr_keys) {
 		u64 streams, index;
 
 		gf_codes_sizes(&core->codes, &streams, &index);
@@ -149,36 +201,11 @@ double grafite_filter_bound(const struct grafite_filter *filter, uint64_t range)
 {
 	const struct gf_filter *core = &filter->core;
 
+	if (range && gf_filter_mode(core) == GF_MODE_NONE)
+		return 1;
 	if (!range || !core->hash.universe)
 		return 0;
 	return min((double)gf_units_in(&core->shape, range) * (double)core->shape.nr_units /
 			   (double)core->hash.universe,
 		   1.0);
-}
-
-int grafite_probe(const struct grafite_filter *filter, const struct grafite_range *range)
-{
-	return gf_filter_probe(&filter->core, (const struct gf_range *)range);
-}
-
-int grafite_probe_batch(const struct grafite_filter *filter, const struct grafite_range *ranges,
-			size_t count, bool *maybe)
-{
-	const u64 bytes = 0x0101010101010101;
-	u8 *answers = (u8 *)maybe;
-	u64 seen = 0;
-	size_t i = 0;
-
-	gf_filter_probe_ranges(&filter->core, (const struct gf_range *)ranges, count, answers);
-	for (; count - i >= sizeof(u64); i += sizeof(u64)) {
-		u64 eight = get_unaligned_le64(answers + i);
-
-		seen |= eight;
-		put_unaligned_le64(eight & GF_MAYBE * bytes, answers + i);
-	}
-	for (; i < count; i++) {
-		seen |= answers[i];
-		answers[i] &= GF_MAYBE;
-	}
-	return seen & GF_BACKWARDS * bytes ? -EINVAL : 0;
 }

@@ -5,7 +5,7 @@
 
 #include <grafite.h>
 
-#include "core/filter.h"
+#include "core/build.h"
 
 struct grafite_filter {
 	struct gf_filter core;
@@ -25,6 +25,12 @@ int gf_struct_in(void *ours, size_t size, const void *theirs);
 
 /* The other way. */
 int gf_struct_out(void *theirs, const void *ours, size_t size);
+
+/* Checks a caller's options, or NULL, and puts them in the core's terms. Draws a seed. */
+int gf_options_in(struct gf_options *core, const struct grafite_options *given);
+
+/* Gives a filter to the caller. If that fails, an image that it would own is freed. */
+int gf_filter_wrap(const struct gf_filter *core, bool owns_image, struct grafite_filter **out);
 
 /* A new handle that is bound to @fd, or a negative errno. */
 int gf_handle_open(int fd);

@@ -21,6 +21,7 @@ This page is an overview; _grafite.h_ has the prototypes and the details. The
 library never prints or exits. Threads may share a filter or a device; a
 transaction or a result belongs to one thread at a time. Zero a struct that has
 a _size_ member, and set that to its *sizeof*. Functions that free accept NULL.
+Each inline function is also an exported symbol, for bindings.
 
 *grafite_version*(), *grafite_strerror*()
 	The version of the running library; the meaning of an error.
@@ -36,6 +37,42 @@ a _size_ member, and set that to its *sizeof*. Functions that free accept NULL.
 *grafite_encode_string*(), *grafite_encode_name*()
 	The first 16 bytes of a string as a key; a name as a group.
 
+*grafite_compare_keys*()
+	The order of two keys.
+
+## Byte keys
+
+A byte key has 0 to 65,535 bytes of any value, and no group. The order is that
+of *memcmp*(3), and then by length. A range includes its lower bound. Its upper
+bound is included, excluded, or a prefix.
+
+*grafite_bytes_of*(), *grafite_bytes_data*(), *grafite_byte_range_of*()
+	A key that points to the caller's bytes; those bytes; a range.
+
+*grafite_compare_bytes*(), *grafite_compare_to_range*()
+	The order of two keys; whether a key is below, in or past a range.
+
+*grafite_build_bytes*(), *grafite_build_unfiltered*()
+	Build a filter, with the cuts that the options name; or one that knows only
+	its bounds.
+
+*grafite_probe_bytes*(), *grafite_probe_bytes_batch*()
+	Ask such a filter about one range, or many.
+
+## Streams of keys
+
+A builder takes keys of any type a few at a time, and keeps 8 or 16 bytes for
+each key or entry. After a call has failed, so does each later one.
+
+*grafite_builder_new*(), *grafite_builder_free*()
+	Start with some options; free the builder.
+
+*grafite_builder_add*(), *grafite_builder_add_bytes*(), *grafite_builder_fence*()
+	Add keys; say that the next one starts a block of a sorted run.
+
+*grafite_builder_count*(), *grafite_builder_finish*()
+	How many byte keys and entries there are; build the filter.
+
 ## Filters
 
 These need neither the module nor any privilege.
@@ -46,6 +83,9 @@ These need neither the module nor any privilege.
 *grafite_filter_image*(), *grafite_filter_open*()
 	A filter as bytes to store; validate such bytes and use them in place.
 	Opening reads the whole image, so keep the filter.
+
+*grafite_filter_note*()
+	The bytes that the options asked to keep in the image.
 
 *grafite_probe*(), *grafite_probe_batch*()
 	Ask about one range, or many: 0 is "empty" and 1 is "maybe".

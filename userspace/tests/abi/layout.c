@@ -20,6 +20,14 @@ VALUE(GRAFITE_KEY_U64, 0);
 VALUE(GRAFITE_KEY_I64, 1);
 VALUE(GRAFITE_KEY_TIME, 2);
 VALUE(GRAFITE_KEY_STRING, 3);
+VALUE(GRAFITE_KEY_BYTES, 4);
+VALUE(GRAFITE_KEY_IP, 5);
+VALUE(GRAFITE_UPPER_INCLUDED, 0);
+VALUE(GRAFITE_UPPER_EXCLUDED, 1);
+VALUE(GRAFITE_UPPER_PREFIX, 2);
+VALUE(GRAFITE_CUT_FIXED, 1);
+VALUE(GRAFITE_CUT_DELIMITER, 2);
+VALUE(GRAFITE_CUT_ALL, 3);
 VALUE(GRAFITE_GROUP_NONE, 0);
 VALUE(GRAFITE_GROUP_U64, 1);
 VALUE(GRAFITE_GROUP_NAME, 2);
@@ -69,6 +77,26 @@ FIELD(grafite_range, hi, 16);
 SIZE(grafite_fence, 24);
 FIELD(grafite_fence, first, 0);
 FIELD(grafite_fence, offset, 16);
+
+SIZE(grafite_bytes, 16);
+FIELD(grafite_bytes, data, 0);
+FIELD(grafite_bytes, length, 8);
+
+SIZE(grafite_byte_range, 40);
+FIELD(grafite_byte_range, lo, 0);
+FIELD(grafite_byte_range, hi, 16);
+FIELD(grafite_byte_range, upper, 32);
+FIELD(grafite_byte_range, reserved, 36);
+
+SIZE(grafite_byte_fence, 40);
+FIELD(grafite_byte_fence, first, 0);
+FIELD(grafite_byte_fence, last, 16);
+FIELD(grafite_byte_fence, offset, 32);
+
+SIZE(grafite_cut, 4);
+FIELD(grafite_cut, kind, 0);
+FIELD(grafite_cut, delimiter, 1);
+FIELD(grafite_cut, length, 2);
 
 SIZE(grafite_ioc_bind, 16);
 FIELD(grafite_ioc_bind, size, 0);
@@ -221,7 +249,7 @@ FIELD(grafite_ioc_occupancy, image_size, 24);
 /* The library's own structs have pointers, so they are pinned for 64 bits. */
 #ifdef __LP64__
 
-SIZE(grafite_options, 96);
+SIZE(grafite_options, 136);
 FIELD(grafite_options, size, 0);
 FIELD(grafite_options, flags, 4);
 FIELD(grafite_options, bits, 8);
@@ -239,8 +267,13 @@ FIELD(grafite_options, has_data_crc, 80);
 FIELD(grafite_options, reserved, 84);
 FIELD(grafite_options, millibits, 88);
 FIELD(grafite_options, tail, 92);
+FIELD(grafite_options, byte_fences, 96);
+FIELD(grafite_options, cuts, 104);
+FIELD(grafite_options, nr_cuts, 112);
+FIELD(grafite_options, note, 120);
+FIELD(grafite_options, note_size, 128);
 
-SIZE(grafite_filter_info, 200);
+SIZE(grafite_filter_info, 272);
 FIELD(grafite_filter_info, size, 0);
 FIELD(grafite_filter_info, image_version, 4);
 FIELD(grafite_filter_info, mode, 8);
@@ -270,6 +303,11 @@ FIELD(grafite_filter_info, millibits, 176);
 FIELD(grafite_filter_info, tail, 180);
 FIELD(grafite_filter_info, nr_segments, 184);
 FIELD(grafite_filter_info, segment_bytes, 192);
+FIELD(grafite_filter_info, first_key, 200);
+FIELD(grafite_filter_info, last_key, 216);
+FIELD(grafite_filter_info, cuts, 232);
+FIELD(grafite_filter_info, nr_cuts, 264);
+FIELD(grafite_filter_info, note_bytes, 268);
 
 SIZE(grafite_tuning_info, 64);
 FIELD(grafite_tuning_info, size, 0);

@@ -103,7 +103,9 @@ static void check_probes(const struct grafite_filter *filter, uint64_t state)
 
 	assert(bound >= 0 && bound <= 1);
 	assert(!grafite_filter_describe(filter, &info));
-	assert(info.key_type <= GRAFITE_KEY_STRING && info.group_type <= GRAFITE_GROUP_NAME);
+	assert(info.key_type <= GRAFITE_KEY_IP && info.group_type <= GRAFITE_GROUP_NAME);
+	if (info.key_type > GRAFITE_KEY_STRING)
+		return;
 	format_key(info.bounds.hi, (struct key_types){ info.key_type, info.group_type });
 	for (size_t i = 0; i < NR_RANGES; i++)
 		ranges[i] = choose_range(&info, &state);

@@ -23,7 +23,8 @@ test_exported_symbols() {
 }
 
 test_every_declared_function_is_exported() {
-	gcc -fsyntax-only -aux-info declared -I"$top/uapi" -xc "$top/userspace/include/grafite.h"
+	gcc -fsyntax-only -aux-info declared -DGRAFITE_INLINE= -I"$top/uapi" \
+		-xc "$top/userspace/include/grafite.h"
 	grep ' extern ' declared | grep -oE 'grafite_[a-z0-9_]+ \(' | tr -d ' (' | sort |
 		diff - <(sed 's/@.*//' "$top/userspace/tests/abi/symbols" | sort)
 }

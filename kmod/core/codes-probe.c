@@ -2,13 +2,19 @@
 /* The search for any interval in a code set. */
 #include "codes-probe.h"
 
-#define COUNT(bits) \
-	((bits)*GF_MAX_LANES <= GF_WINDOW ? GF_MAX_LANES : GF_WINDOW / ((bits) + !(bits)))
+/*
+ * The rows of gf_lanes, for lows of @bits bits. COUNT is how many lows one load gives, and
+ * ONES has the lowest bit of that many lanes. The "& 63" only keeps the compiler from
+ * warning about the shift for a lane that is not used.
+ */
+#define NARROW (GF_WINDOW / GF_MAX_LANES)
+#define COUNT(bits) (GF_WINDOW / ((bits) > NARROW ? (bits) : NARROW))
 #define ONE(bits, lane) ((u64)((lane) < COUNT(bits)) << ((lane) * ((bits) + 1) & 63))
 #define ONES(bits) (ONE(bits, 0) | ONE(bits, 1) | ONE(bits, 2) | ONE(bits, 3))
-#define ROW(bits)                                                                                  \
-	{                                                                                          \
-		ONES(bits), ONES(bits) << (bits), (ONES(bits) << (bits)) - ONES(bits), COUNT(bits) \
+#define CARRIES(bits) (ONES(bits) << (bits))
+#define ROW(bits)                                                                  \
+	{                                                                          \
+		ONES(bits), CARRIES(bits), CARRIES(bits) - ONES(bits), COUNT(bits) \
 	}
 
 const struct gf_lanes gf_lanes[GF_MAX_LOW_BITS + 1] = {
@@ -24,10 +30,12 @@ static __always_inline struct gf_bucket bucket_at(const struct gf_chunk *chunk, 
 						  bool bmi2)
 {
 	const u64 number = gf_bucket_of(chunk, distance);
-	struct gf_bucket bucket = chunk->count <= GF_SHORT_CHUNK ?
-					  gf_bucket_get(chunk, number, true, bmi2) :
-					  gf_bucket_get(chunk, number, false, bmi2);
+	struct gf_bucket bucket;
 
+	if (chunk->count <= GF_SHORT_CHUNK)
+		bucket = gf_bucket_get(chunk, number, true, bmi2);
+	else
+		bucket = gf_bucket_get(chunk, number, false, bmi2);
 	if (unlikely(bucket.count == GF_WINDOW))
 		bucket.count = gf_bucket_get(chunk, number + 1, false, bmi2).index - bucket.index;
 	return bucket;
@@ -79,17 +87,20 @@ static noinline bool chunks_any(const struct gf_codes *codes, const struct gf_no
 	const u64 within = gf_mask(node->low_bits + GF_BUCKET_BITS);
 	u64 child;
 
+	/* Any code in the chunks between the two ends will do. */
 	if (right.rank > left.rank + left.count)
 		return true;
 
 	child = gf_chunk_child(&left);
-	if (child ? lo <= gf_node_get(codes->bytes + child).last :
-		    chunk_any(&left, (lo - node->first) & within, within, false))
+	if (child && lo <= gf_node_get(codes->bytes + child).last)
+		return true;
+	if (!child && chunk_any(&left, (lo - node->first) & within, within, false))
 		return true;
 
 	child = gf_chunk_child(&right);
-	return child ? hi >= gf_node_get(codes->bytes + child).first :
-		       chunk_any(&right, 0, (hi - node->first) & within, false);
+	if (child)
+		return hi >= gf_node_get(codes->bytes + child).first;
+	return chunk_any(&right, 0, (hi - node->first) & within, false);
 }
 
 static __always_inline bool any(const struct gf_codes *codes, u64 lo, u64 hi, bool bmi2)
@@ -126,7 +137,9 @@ static noinline bool any_portable(const struct gf_codes *codes, u64 lo, u64 hi)
 
 bool gf_codes_any(const struct gf_codes *codes, u64 lo, u64 hi, bool bmi2)
 {
-	return GF_BMI2 && bmi2 ? any_bmi2(codes, lo, hi) : any_portable(codes, lo, hi);
+	if (GF_BMI2 && bmi2)
+		return any_bmi2(codes, lo, hi);
+	return any_portable(codes, lo, hi);
 }
 
 bool gf_codes_full(const struct gf_codes *codes, u64 lo, u64 hi)

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* The section of an image that only filters of byte keys have. */
+#ifndef GF_BYTES_IMAGE_H
+#define GF_BYTES_IMAGE_H
+
+#include "filter.h"
+
+/* The cuts follow, as their tags, then the first key, then the last. */
+struct gf_disk_bytes {
+	__le64 universe;
+	__le16 first_length;
+	__le16 last_length;
+	__le32 nr_cuts;
+} __packed;
+
+/* What goes into the section. Without keys, the universe is zero. */
+struct gf_byte_part {
+	struct gf_bytes first;
+	struct gf_bytes last;
+	const struct gf_cuts *cuts;
+	u64 universe;
+};
+
+u64 gf_byte_part_size(const struct gf_byte_part *part);
+void gf_byte_part_encode(const struct gf_byte_part *part, u8 *out);
+
+/**
+ * gf_byte_part_load() - check the section, and use it in place
+ * @filter: a filter that has its shape. It gets its bounds, cuts and hash.
+ * @bytes: the section
+ * @size: its bytes
+ *
+ * Return: whether it is valid, and agrees with the shape.
+ */
+bool gf_byte_part_load(struct gf_filter *filter, const u8 *bytes, u64 size);
+
+#endif

@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+#include "cuts.h"
+#include "hash.h"
+
+static bool cut_valid(struct gf_cut cut)
+{
+	switch (cut.kind) {
+	case GF_CUT_FIXED:
+		return !cut.delimiter && cut.length;
+	case GF_CUT_DELIMITER:
+		return cut.length <= GF_MAX_X_BYTES;
+	case GF_CUT_ALL:
+		return !cut.delimiter && !cut.length;
+	default:
+		return false;
+	}
+}
+
+static void insert(struct gf_cuts *cuts, struct gf_cut cut)
+{
+	u32 place = 0;
+
+	while (place < cuts->count && gf_cut_tag(cuts->list[place]) < gf_cut_tag(cut))
+		place++;
+	if (place < cuts->count && gf_cut_tag(cuts->list[place]) == gf_cut_tag(cut))
+		return;
+	for (u32 i = cuts->count++; i > place; i--)
+		cuts->list[i] = cuts->list[i - 1];
+	cuts->list[place] = cut;
+}
+
+int gf_cuts_init(struct gf_cuts *cuts, const struct gf_cut *list, size_t count, u64 seed)
+{
+	/* Another stream than the one that gf_hash_init() draws from. */
+	u64 state = ~seed;
+
+	if (count > GF_MAX_CUTS)
+		return -E2BIG;
+	*cuts = (struct gf_cuts){ .count = 0 };
+	for (size_t i = 0; i < ARRAY_SIZE(cuts->secret); i++)
+		cuts->secret[i] = gf_random(&state) | 1;
+	for (size_t i = 0; i < count; i++) {
+		if (!cut_valid(list[i]))
+			return -EINVAL;
+		insert(cuts, list[i]);
+	}
+	return 0;
+}
