@@ -167,7 +167,7 @@ static void sizes_do_not_wrap(struct kunit *test)
 
 	KUNIT_ASSERT_EQ(test, gf_codes_flat_bits(count, (count << 14) - 1), 16 * count);
 	KUNIT_ASSERT_EQ(test, gf_stream_size(count >> 6, count, 14), 2 * count + (count >> 9));
-	KUNIT_ASSERT_EQ(test, gf_hash_universe(count, 64), GF_MAX_UNIVERSE);
+	KUNIT_ASSERT_EQ(test, gf_hash_universe(count, 64, 0), GF_MAX_UNIVERSE);
 }
 
 static void index_is_a_quarter_bit_per_code(struct kunit *test)

@@ -2,7 +2,7 @@
 /* Images: the same bytes everywhere, and no trust in them. */
 #include "golden.h"
 
-enum { HASHED = 1, NESTED = 5 };
+enum { HASHED = 1, NESTED = 5, FITTED = 9, FITTED_GROUPS = 10, FRACTION = 12 };
 
 #define SHAPE_AT (sizeof(struct gf_disk_header) + sizeof(struct gf_disk_section))
 #define CODES_AT (SHAPE_AT + sizeof(struct gf_disk_shape) + sizeof(struct gf_disk_section))
@@ -68,7 +68,7 @@ static void same_bytes_everywhere(struct kunit *test)
 		modes |= 1U << gf_filter_mode(&sample->built);
 		sample_free(sample);
 	}
-	KUNIT_ASSERT_EQ(test, modes, 0x1e);
+	KUNIT_ASSERT_EQ(test, modes, 0x3e);
 }
 
 static void any_flip_or_cut_is_refused(struct kunit *test)
@@ -153,7 +153,10 @@ static void crafted_fields_are_refused(struct kunit *test)
 		{ HASHED, SHAPE(last), 1 },	    { HASHED, ROOT(first) + 7, 1 },
 		{ HASHED, ROOT(last) + 7, 1 },	    { HASHED, ROOT(last) + 3, 1 },
 		{ HASHED, ROOT(rank), 0 },	    { HASHED, ROOT(rank) + 2, 1 },
-		{ HASHED, ROOT(low_bits), 57 },	    { NESTED, SHAPE(spacing), 2 },
+		{ FITTED, SHAPE(hashed), 0 },	    { FITTED, SHAPE(spacing), 2 },
+		{ FITTED, SHAPE(resolution), 2 },   { FITTED, SHAPE(least), 0 },
+		{ FRACTION, SHAPE(bits), 64 },	    { HASHED, ROOT(low_bits), 57 },
+		{ NESTED, SHAPE(spacing), 2 },
 	};
 
 	for (u32 i = 0; i < ARRAY_SIZE(faults); i++) {
@@ -237,12 +240,106 @@ static void crafted_order_is_refused(struct kunit *test)
 	sample_free(sample);
 }
 
+static void crafted_segments_are_refused(struct kunit *test)
+{
+	struct sample *sample = sample_new(test, FITTED);
+	const struct gf_segments *segments = &sample->built.segments;
+	const u8 *header = segments->records - sizeof(struct gf_disk_segments);
+	const u32 start_at = segments->base_size + sizeof(__le16);
+	u8 *second = sample->copy + (gf_segment_record(segments, 1) - sample->built.image);
+
+	KUNIT_ASSERT_TRUE(test, segments->count > 2);
+	for (u64 bit = 0; bit < 8 * sizeof(struct gf_disk_segments); bit++)
+		if (bit / 8 != offsetof(struct gf_disk_segments, tail) || bit % 8 > 4)
+			assert_flip_refused(test, sample, header, bit);
+	assert_flip_refused(test, sample, segments->records, 0);
+	assert_flip_refused(test, sample, segments->records + start_at, 0);
+
+	/* A segment with no unit, one that starts with the last, and codes past the units. */
+	memset(second, 0, segments->base_size);
+	KUNIT_ASSERT_EQ(test, load_resealed(sample), -EBADMSG);
+	restore(sample);
+	memset(second + start_at, 0, segments->record_size - start_at);
+	KUNIT_ASSERT_EQ(test, load_resealed(sample), -EBADMSG);
+	restore(sample);
+	put_unaligned_le64(gf_segment_base(segments, segments->count) - 1,
+			   second + (size_t)(segments->count - 1) * segments->record_size);
+	KUNIT_ASSERT_EQ(test, load_resealed(sample), -EBADMSG);
+	sample_free(sample);
+}
+
+/* Such a table lies about its keys, but its probes must stay in bounds and agree. */
+static void any_accepted_segments_are_safe(struct kunit *test)
+{
+	struct sample *sample = sample_new(test, FITTED_GROUPS);
+	const struct gf_segments *segments = &sample->built.segments;
+	const u8 *table = segments->records - sizeof(struct gf_disk_segments);
+	const u8 *end = gf_segment_record(segments, segments->count) + sizeof(u64);
+	u32 accepted = 0;
+	u64 seed = 1;
+
+	for (u64 bit = 0; bit < 8ULL * (end - table); bit++) {
+		struct gf_range ranges[8];
+		u8 answers[ARRAY_SIZE(ranges)];
+
+		restore(sample);
+		flip(sample, table, bit);
+		if (load_resealed(sample))
+			continue;
+		accepted++;
+		for (u32 i = 0; i < ARRAY_SIZE(ranges); i++)
+			ranges[i] = model_range(&sample->model, i & 1, &seed);
+		gf_filter_probe_ranges(&sample->loaded, ranges, ARRAY_SIZE(ranges), answers);
+		for (u32 i = 0; i < ARRAY_SIZE(ranges); i++)
+			KUNIT_ASSERT_EQ(test, gf_filter_probe(&sample->loaded, &ranges[i]),
+					answers[i] == GF_MAYBE);
+	}
+	KUNIT_ASSERT_TRUE(test, accepted > 16);
+	sample_free(sample);
+}
+
+/* Renames the last section, as a reader that does not know it would see it. */
+static int load_without_last(struct sample *sample, u64 size)
+{
+	struct gf_disk_section *head =
+		(struct gf_disk_section *)(sample->copy + sample->size - size) - 1;
+
+	head->type = cpu_to_le32(99);
+	return load_resealed(sample);
+}
+
+static void an_older_reader_refuses_what_it_would_misread(struct kunit *test)
+{
+	struct sample *sample = sample_new(test, FRACTION);
+	const struct gf_segments *segments;
+
+	KUNIT_ASSERT_EQ(test, load_without_last(sample, sizeof(__le16)), -EPROTONOSUPPORT);
+	sample_free(sample);
+
+	sample = sample_new(test, FITTED_GROUPS);
+	segments = &sample->built.segments;
+	KUNIT_ASSERT_EQ(test,
+			load_without_last(sample, sample->built.image + sample->size -
+							  segments->records +
+							  sizeof(struct gf_disk_segments)),
+			-EPROTONOSUPPORT);
+	sample_free(sample);
+}
+
 static struct kunit_case cases[] = {
-	KUNIT_CASE(same_bytes_everywhere),	KUNIT_CASE(any_flip_or_cut_is_refused),
-	KUNIT_CASE(later_versions_are_named),	KUNIT_CASE(works_at_any_alignment),
-	KUNIT_CASE(crafted_fields_are_refused), KUNIT_CASE(crafted_directory_and_marks_are_refused),
-	KUNIT_CASE(crafted_links_are_refused),	KUNIT_CASE(first_and_last_must_be_codes),
-	KUNIT_CASE(crafted_order_is_refused),	{},
+	KUNIT_CASE(same_bytes_everywhere),
+	KUNIT_CASE(any_flip_or_cut_is_refused),
+	KUNIT_CASE(later_versions_are_named),
+	KUNIT_CASE(works_at_any_alignment),
+	KUNIT_CASE(crafted_fields_are_refused),
+	KUNIT_CASE(crafted_directory_and_marks_are_refused),
+	KUNIT_CASE(crafted_links_are_refused),
+	KUNIT_CASE(first_and_last_must_be_codes),
+	KUNIT_CASE(crafted_order_is_refused),
+	KUNIT_CASE(crafted_segments_are_refused),
+	KUNIT_CASE(any_accepted_segments_are_safe),
+	KUNIT_CASE(an_older_reader_refuses_what_it_would_misread),
+	{},
 };
 
 static struct kunit_suite image_suite = { .name = "dm-grafite-image", .test_cases = cases };

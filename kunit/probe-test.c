@@ -54,6 +54,7 @@ static void run_trial(struct kunit *test, struct trial *trial, struct gf_options
 	KUNIT_ASSERT_EQ(test, gf_build(&built, &model->input, &options), 0);
 	KUNIT_ASSERT_EQ(test, gf_image_load(&filter, built.image, built.size, &why), 0);
 	KUNIT_ASSERT_EQ(test, filter.shape.nr_keys, model->count);
+	KUNIT_ASSERT_TRUE(test, !options.exact || gf_filter_mode(&filter) == GF_MODE_EXACT);
 
 	for (u32 i = 0; i < MODEL_PROBES; i++) {
 		trial->ranges[i] = model_range(model, i & 1, &trial->seed);
@@ -67,7 +68,7 @@ static void run_trial(struct kunit *test, struct trial *trial, struct gf_options
 
 		KUNIT_ASSERT_TRUE(test, holds || !(i & 1) || !model->count);
 		if (holds || (gf_filter_mode(&filter) == GF_MODE_EXACT &&
-			      range->lo.group == range->hi.group))
+			      (range->lo.group == range->hi.group || filter.segments.count)))
 			KUNIT_ASSERT_EQ(test, trial->answers[0][i] == GF_MAYBE, holds);
 		if (holds && filter.direct)
 			count_hard_cases(trial, &filter, range);
@@ -90,7 +91,16 @@ static void run_key_set(struct kunit *test, struct trial *trial, enum model_kind
 		run_trial(test, trial, options);
 		options.force_hash = true;
 		run_trial(test, trial, options);
+		options.force_hash = false;
+		options.fit = true;
+		/* The default tail, none, or any. */
+		options.has_tail = i % 3;
+		if (i % 3 == 2)
+			options.tail = model_below(&trial->seed,
+						   min(options.bits - 1, GF_MAX_TAIL + 1U));
+		run_trial(test, trial, options);
 	}
+	run_trial(test, trial, (struct gf_options){ .exact = true });
 	for (u32 hashed = 0; hashed < 2; hashed++) {
 		const u64 resolution = 2 + (gf_random(&trial->seed) >>
 					    (1 + model_below(&trial->seed, 63)));

@@ -152,7 +152,10 @@ static __always_inline enum gf_answer finish(struct batch batch, size_t i,
 
 	if (!gf_probe_finish(&chunk, flight->distance, codes->extra, &found, bmi2))
 		found = gf_probe_codes(filter_of(batch, i), codes->lo, codes->lo + codes->extra);
-	if ((batch.kind == BYTE_RANGES || batch.kind == BYTE_PROBES) && found)
+	if (batch.kind == RANGES || batch.kind == PROBES)
+		found = gf_probe_confirm(filter_of(batch, i), range_of(batch, i), codes->extra,
+					 found);
+	else if (found)
 		found = gf_bytes_confirm(filter_of(batch, i), byte_range_of(batch, i));
 	return found ? GF_MAYBE : GF_EMPTY;
 }

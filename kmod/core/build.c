@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* The builder: survey the keys, choose a mode, make sorted codes, write the image. */
 #include "build.h"
+#include "fit.h"
 #include "hashed.h"
 #include "image.h"
 
@@ -10,6 +11,7 @@ struct builder {
 	u64 *copy; /* of the keys, if they had to be sorted */
 	u64 *codes;
 	u32 nr_codes;
+	struct gf_fit fit;
 };
 
 /* Finds the bounds, spacing and distinct keys, or gives -EAGAIN if they are unsorted. */
@@ -94,20 +96,27 @@ static bool one_group(const struct gf_shape *shape)
 	return shape->bounds.lo.group == shape->bounds.hi.group;
 }
 
+static u64 budget_bits(const struct gf_shape *shape)
+{
+	return gf_budget_bits(shape->nr_keys, shape->bits, shape->millibits);
+}
+
+static u64 universe_of(const struct gf_shape *shape)
+{
+	return gf_hash_universe(shape->nr_units, shape->bits, shape->millibits);
+}
+
 static bool identity_fits(const struct gf_shape *shape)
 {
 	u64 width = gf_unit(shape, shape->greatest) - gf_unit(shape, shape->least);
 
-	return one_group(shape) &&
-	       gf_codes_flat_bits(shape->nr_units, width) <= shape->nr_keys * shape->bits;
+	return one_group(shape) && gf_codes_flat_bits(shape->nr_units, width) <= budget_bits(shape);
 }
 
 static bool hash_meets_rate(const struct gf_shape *shape, const struct gf_options *options)
 {
-	u64 universe = gf_hash_universe(shape->nr_units, shape->bits);
-
-	return gf_hash_meets_rate(shape->nr_units, universe, gf_units_in(shape, options->range),
-				  options->rate);
+	return gf_hash_meets_rate(shape->nr_units, universe_of(shape),
+				  gf_units_in(shape, options->range), options->rate);
 }
 
 static int choose_mode(struct gf_shape *shape, const struct gf_options *options)
@@ -136,7 +145,7 @@ static int try_resolution(struct builder *builder, u64 resolution)
 	if (err)
 		return err;
 	gf_codes_plan_free(&plan);
-	return 8 * gf_image_size(plan.size) <= shape->nr_keys * shape->bits;
+	return 8 * (gf_image_overhead(shape) + plan.size) <= budget_bits(shape);
 }
 
 /* Bisects down to a resolution that fits, where one less does not. */
@@ -177,9 +186,57 @@ static int list_hashed(struct builder *builder)
 	const struct gf_shape *shape = &builder->shape;
 	struct gf_hash hash;
 
-	gf_hash_init(&hash, shape->nr_units, gf_hash_universe(shape->nr_units, shape->bits),
-		     shape->seed);
+	gf_hash_init(&hash, shape->nr_units, universe_of(shape), shape->seed);
 	return gf_list_hashed(&hash, shape, &builder->keys, builder->codes, &builder->nr_codes);
+}
+
+static int make_segments(struct builder *builder, const struct gf_options *options)
+{
+	struct gf_shape *shape = &builder->shape;
+	struct gf_fit *fit = &builder->fit;
+	const unsigned int tail = options->has_tail ? options->tail : shape->bits / 2;
+	int err;
+
+	gf_shape_set_units(shape, 1, 1);
+	shape->hashed = true;
+	*fit = (struct gf_fit){ .shape = shape, .keys = builder->keys, .codes = builder->codes };
+	if (options->exact)
+		err = gf_fit_exactly(fit);
+	else
+		err = gf_fit_to_budget(fit, tail, budget_bits(shape) / 8,
+				       gf_image_overhead(shape) + sizeof(struct gf_disk_section));
+	builder->nr_codes = fit->nr_codes;
+	shape->nr_units = fit->nr_codes;
+	return err;
+}
+
+/* The identity is exact and quicker to probe, and it can count in steps of the spacing. */
+static int make_fitted(struct builder *builder, const struct gf_options *options)
+{
+	if (identity_fits(&builder->shape)) {
+		const int fits = try_resolution(builder, 1);
+
+		if (fits)
+			return min(fits, 0);
+	}
+	return make_segments(builder, options);
+}
+
+static int make_exact(struct builder *builder, const struct gf_options *options)
+{
+	if (one_group(&builder->shape))
+		return list_units(builder);
+	return make_segments(builder, options);
+}
+
+/* The exact set was given no bits, so its image records those that it took. */
+static void record_bits(struct builder *builder, const struct gf_codes_plan *plan)
+{
+	const u64 nr_keys = builder->shape.nr_keys;
+	const u64 bits = div64_u64(8 * (plan->size + builder->fit.table_size) + nr_keys - 1,
+				   nr_keys);
+
+	builder->shape.bits = clamp_t(u64, bits, GF_MIN_BITS, GF_MAX_BITS);
 }
 
 static int make_codes(struct builder *builder, const struct gf_options *options)
@@ -196,6 +253,10 @@ static int make_codes(struct builder *builder, const struct gf_options *options)
 		return -ENOMEM;
 	if (options->bucketing)
 		return choose_resolution(builder);
+	if (options->fit)
+		return make_fitted(builder, options);
+	if (options->exact)
+		return make_exact(builder, options);
 
 	if (shape->resolution > 1)
 		err = list_units(builder);
@@ -210,11 +271,27 @@ static int make_codes(struct builder *builder, const struct gf_options *options)
 	return list_units(builder);
 }
 
+static bool tail_valid(const struct gf_options *options)
+{
+	const unsigned int bits = options->bits ? options->bits : GF_DEFAULT_BITS;
+
+	if (!options->has_tail)
+		return !options->tail;
+	/* A code's high part takes two bits. */
+	return options->fit && options->tail <= min(bits - 2, (unsigned int)GF_MAX_TAIL);
+}
+
 bool gf_options_valid(const struct gf_options *options)
 {
-	if (options->bits && (options->bits < GF_MIN_BITS || options->bits > GF_MAX_BITS))
+	const bool hash_options = options->force_hash || options->resolution > 1 || options->rate;
+
+	if ((options->bits || options->millibits) &&
+	    !gf_bits_valid(options->bits, options->millibits))
 		return false;
-	if (options->bucketing && (options->force_hash || options->resolution > 1 || options->rate))
+	/* Each of these decides on the units in a way of its own. */
+	if (hash_options + options->bucketing + options->fit + options->exact > 1)
+		return false;
+	if (!tail_valid(options) || (options->exact && options->bits))
 		return false;
 	if (!options->rate != !options->range || (options->rate && options->bits))
 		return false;
@@ -226,13 +303,14 @@ int gf_build(struct gf_filter *filter, const struct gf_keys *keys, const struct 
 	struct builder builder = {
 		.shape.types = options->types,
 		.shape.bits = options->bits ? options->bits : GF_DEFAULT_BITS,
+		.shape.millibits = options->millibits,
 		.shape.spacing = 1,
 		.shape.resolution = max(options->resolution, 1ULL),
 		.shape.seed = options->seed,
 		.keys = *keys,
 	};
 	struct gf_codes_plan plan = { .nodes = NULL };
-	const struct gf_contents contents = {
+	struct gf_contents contents = {
 		.shape = &builder.shape,
 		.plan = &plan,
 		.run = options->run,
@@ -251,10 +329,14 @@ int gf_build(struct gf_filter *filter, const struct gf_keys *keys, const struct 
 		gf_free(builder.copy);
 		if (!err)
 			err = gf_codes_plan(&plan, builder.codes, builder.nr_codes);
+		if (!err && options->exact)
+			record_bits(&builder, &plan);
+		contents.segments = gf_bytes_of(builder.fit.table, builder.fit.table_size);
 	}
 	if (!err)
 		err = gf_image_create(filter, &contents);
 	gf_codes_plan_free(&plan);
+	gf_free(builder.fit.table);
 	gf_free(builder.codes);
 	return err;
 }

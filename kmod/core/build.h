@@ -10,10 +10,15 @@
  * struct gf_options - how to build a filter
  * @types: recorded in the image
  * @bits: bits per key; zero for the default, or to follow @rate
+ * @millibits: thousandths of a bit on top of @bits
  * @resolution: key values to a unit; zero means 1
  * @seed: for the hash
  * @force_hash: hash, with no spacing, even if the identity would fit
  * @bucketing: use the identity, at the finest resolution at which the image fits
+ * @fit: make segments, as fine as the image can have in the bits
+ * @has_tail: with @fit: use @tail instead of half the bits
+ * @tail: the hashed bits of a code
+ * @exact: store the exact set, whatever it takes
  * @rate: take the fewest bits that bound false positives by this share of 2^64
  * @range: with @rate: the values in a range
  * @run: fences and data
@@ -24,10 +29,15 @@
 struct gf_options {
 	struct gf_types types;
 	unsigned int bits;
+	unsigned int millibits;
 	u64 resolution;
 	u64 seed;
 	bool force_hash;
 	bool bucketing;
+	bool fit;
+	bool has_tail;
+	bool exact;
+	unsigned int tail;
 	u64 rate;
 	u64 range;
 	struct gf_run run;

@@ -21,10 +21,11 @@
  */
 static u64 universe_for(const struct gf_shape *shape)
 {
-	const u64 budget = shape->nr_keys * (256 * (shape->bits - 1) + BUCKET_COST);
+	const u64 bits = gf_budget_bits(shape->nr_keys, shape->bits, shape->millibits);
+	const u64 budget = 256 * (bits - shape->nr_keys) + shape->nr_keys * BUCKET_COST;
 	u64 best = 0;
 
-	if (shape->nr_keys * shape->bits < shape->nr_units * GF_MIN_BITS)
+	if (bits < shape->nr_units * GF_MIN_BITS)
 		return 0;
 	for (unsigned int low_bits = 0; low_bits <= GF_MAX_LOW_BITS; low_bits++) {
 		const u64 for_codes = shape->nr_units * 256 * (low_bits + 1);
@@ -95,7 +96,8 @@ static struct gf_shape shape_of(const struct gf_byte_part *part)
 
 bool gf_byte_options_valid(const struct gf_options *options)
 {
-	return gf_options_valid(options) && !options->bucketing && options->resolution <= 1 &&
+	return gf_options_valid(options) && !options->bucketing && !options->fit &&
+	       !options->exact && options->resolution <= 1 &&
 	       options->types.group == GF_GROUP_NONE && !options->run.fences;
 }
 
@@ -124,6 +126,7 @@ int gf_build_from_entries(struct gf_filter *filter, struct gf_entries *entries,
 	shape.nr_units = entries->nr_entries;
 	shape.seed = options->seed;
 	shape.hashed = true;
+	shape.millibits = options->millibits;
 	if (options->bits)
 		shape.bits = options->bits;
 

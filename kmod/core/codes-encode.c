@@ -43,6 +43,11 @@ u64 gf_codes_flat_bits(u64 count, u64 width)
 	return count * (low_bits + 1) + (width >> low_bits) + 1;
 }
 
+u64 gf_codes_flat_size(u64 count, u64 width)
+{
+	return gf_node_size(width, count, best_low_bits(count, width)) + GF_CODES_PADDING;
+}
+
 /* The index of the first code from @start on that is past @chunk. */
 static __always_inline u32 chunk_end(const u64 *codes, u32 count, u32 start, u64 chunk,
 				     unsigned int low_bits)

@@ -24,6 +24,9 @@ struct gf_codes_plan {
  */
 u64 gf_codes_flat_bits(u64 count, u64 width);
 
+/* The bytes of such a set in full, if none of its codes cluster. */
+u64 gf_codes_flat_size(u64 count, u64 width);
+
 /**
  * gf_codes_plan() - lay out a code set
  * @plan: gets the layout. Free it with gf_codes_plan_free().

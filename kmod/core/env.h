@@ -75,6 +75,7 @@ typedef __u8 u8;
 typedef __u16 u16;
 typedef __u32 u32;
 typedef __u64 u64;
+typedef __s32 s32;
 typedef __s64 s64;
 
 #define U32_MAX (~0U)
@@ -98,6 +99,7 @@ typedef __s64 s64;
 		__auto_type max_b = (b);       \
 		max_a > max_b ? max_a : max_b; \
 	})
+#define clamp_t(type, value, lo, hi) min(max((type)(value), (type)(lo)), (type)(hi))
 #define swap(a, b)                        \
 	({                                \
 		__auto_type swap_a = (a); \
@@ -144,6 +146,11 @@ static inline int fls64(u64 word)
 }
 
 static inline u64 div64_u64(u64 dividend, u64 divisor)
+{
+	return dividend / divisor;
+}
+
+static inline s64 div64_s64(s64 dividend, s64 divisor)
 {
 	return dividend / divisor;
 }

@@ -21,6 +21,8 @@ enum gf_mode gf_filter_mode(const struct gf_filter *filter)
 
 	if (!filter->image || (gf_filter_is_bytes(filter) && !shape->hashed))
 		return GF_MODE_NONE;
+	if (filter->segments.count)
+		return filter->segments.lossless ? GF_MODE_EXACT : GF_MODE_FITTED;
 	if (shape->resolution > 1)
 		return shape->hashed ? GF_MODE_PREFIX : GF_MODE_BUCKETING;
 	return shape->hashed ? GF_MODE_HASHED : GF_MODE_EXACT;

@@ -10,12 +10,19 @@
 #include "cuts.h"
 #include "fences.h"
 #include "hash.h"
-#include "shape.h"
+#include "segments.h"
 
 #define GF_IMAGE_VERSION 1
 #define GF_MAX_NOTE_SIZE 65536
 
-enum gf_mode { GF_MODE_NONE, GF_MODE_HASHED, GF_MODE_EXACT, GF_MODE_BUCKETING, GF_MODE_PREFIX };
+enum gf_mode {
+	GF_MODE_NONE,
+	GF_MODE_HASHED,
+	GF_MODE_EXACT,
+	GF_MODE_BUCKETING,
+	GF_MODE_PREFIX,
+	GF_MODE_FITTED,
+};
 
 /* Only GF_MAYBE has its lowest bit set. */
 enum gf_answer {
@@ -34,6 +41,7 @@ enum gf_answer {
  * @bmi2: the CPU has fast BMI2
  * @hash: if the shape is hashed
  * @codes: the code set
+ * @segments: in the fitted mode, and for the exact set of several groups: its units
  * @fences: the run's blocks, and in @fences.data its length and checksum
  * @image: the bytes that all of this points into. gf_image_load() makes the same filter
  *      of them again. NULL only after gf_filter_from_bounds().
@@ -51,6 +59,7 @@ struct gf_filter {
 	bool bmi2;
 	struct gf_hash hash;
 	struct gf_codes codes;
+	struct gf_segments segments;
 	struct gf_fences fences;
 	const u8 *image;
 	size_t size;

@@ -14,14 +14,9 @@
 #ifndef GF_HASH_H
 #define GF_HASH_H
 
-#include "env.h"
+#include "u128.h"
 
 #define GF_MAX_UNIVERSE BIT_ULL(56)
-
-struct gf_u128 {
-	u64 low;
-	u64 high;
-};
 
 struct gf_hash {
 	u64 universe; /* r */
@@ -35,10 +30,11 @@ struct gf_hash {
  * gf_hash_universe() - how many codes a budget pays for
  * @nr_units: the distinct values to hash, at least one
  * @bits: the bits for each
+ * @millibits: thousandths of a bit more
  *
  * Return: r.
  */
-u64 gf_hash_universe(u64 nr_units, unsigned int bits);
+u64 gf_hash_universe(u64 nr_units, unsigned int bits, unsigned int millibits);
 
 /**
  * gf_hash_init() - choose a hash
@@ -55,6 +51,12 @@ static inline bool gf_hash_meets_rate(u64 nr_units, u64 universe, u64 units, u64
 	return units <= mul_u64_u64_shr(rate, div64_u64(universe, nr_units), 64);
 }
 
+/* Chooses a hash with r = W = 2^@tail, which only rotates each block. */
+static inline void gf_hash_init_tail(struct gf_hash *hash, unsigned int tail, u64 seed)
+{
+	gf_hash_init(hash, 1, BIT_ULL(tail), seed);
+}
+
 /* The finalizer of splitmix64. */
 static __always_inline u64 gf_mix(u64 x)
 {
@@ -68,23 +70,6 @@ static inline u64 gf_random(u64 *state)
 {
 	*state += 0x9e3779b97f4a7c15ULL;
 	return gf_mix(*state);
-}
-
-/* sum + factor * x, modulo 2^128. */
-static __always_inline struct gf_u128 gf_mul_add(struct gf_u128 sum, struct gf_u128 factor, u64 x)
-{
-#ifdef __SIZEOF_INT128__
-	__uint128_t all = ((__uint128_t)sum.high << 64 | sum.low) +
-			  ((__uint128_t)factor.high << 64 | factor.low) * x;
-
-	return (struct gf_u128){ (u64)all, (u64)(all >> 64) };
-#else
-	u64 low = factor.low * x;
-
-	sum.low += low;
-	sum.high += factor.high * x + mul_u64_u64_shr(factor.low, x, 64) + (sum.low < low);
-	return sum;
-#endif
 }
 
 /* h before its "mod r". A result below r is the code as it stands. */
@@ -104,6 +89,12 @@ static __always_inline u64 gf_hash(const struct gf_hash *hash, u64 group, u64 x)
 	u64 code = gf_hash_unwrapped(hash, group, x);
 
 	return code < hash->universe ? code : code - hash->universe;
+}
+
+/* gf_hash() after gf_hash_init_tail(). */
+static __always_inline u64 gf_hash_tail(const struct gf_hash *hash, u64 group, u64 x)
+{
+	return gf_hash_unwrapped(hash, group, x) & (hash->universe - 1);
 }
 
 #endif

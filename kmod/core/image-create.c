@@ -2,13 +2,13 @@
 /* Writes an image. */
 #include "image.h"
 
-u64 gf_image_size(u64 codes_size)
+u64 gf_image_overhead(const struct gf_shape *shape)
 {
-	u64 size = sizeof(struct gf_disk_header) + sizeof(struct gf_disk_section) +
+	u64 size = sizeof(struct gf_disk_header) + 2 * sizeof(struct gf_disk_section) +
 		   sizeof(struct gf_disk_shape);
 
-	if (codes_size)
-		size += sizeof(struct gf_disk_section) + codes_size;
+	if (shape->millibits)
+		size += sizeof(struct gf_disk_section) + sizeof(__le16);
 	return size;
 }
 
@@ -60,11 +60,17 @@ static void measure(const struct gf_contents *contents, u64 *sizes)
 	if (run->nr_fences || run->data.has_crc || sizes[GF_SECTION_SEPARATORS])
 		sizes[GF_SECTION_FENCES] = gf_fences_size(run->nr_fences);
 	sizes[GF_SECTION_NOTE] = contents->note.length;
+	sizes[GF_SECTION_SEGMENTS] = contents->segments.length;
+	if (contents->shape->millibits)
+		sizes[GF_SECTION_FRACTION] = sizeof(__le16);
 }
 
 /* Whether a reader would give wrong answers if it skipped the section. */
-static bool is_required(u32 type)
+static bool is_required(const struct gf_contents *contents, u32 type)
 {
+	/* Without the hash, the bits are only a label. */
+	if (type == GF_SECTION_FRACTION)
+		return contents->shape->hashed;
 	return type != GF_SECTION_FENCES && type != GF_SECTION_SEPARATORS &&
 	       type != GF_SECTION_NOTE;
 }
@@ -73,7 +79,7 @@ static int put_section(const struct gf_contents *contents, u32 type, u64 size, u
 {
 	*(struct gf_disk_section *)out = (struct gf_disk_section){
 		.type = cpu_to_le32(type),
-		.flags = cpu_to_le32(is_required(type) ? GF_SECTION_REQUIRED : 0),
+		.flags = cpu_to_le32(is_required(contents, type) ? GF_SECTION_REQUIRED : 0),
 		.size = cpu_to_le64(size),
 	};
 	out += sizeof(struct gf_disk_section);
@@ -94,6 +100,12 @@ static int put_section(const struct gf_contents *contents, u32 type, u64 size, u
 		break;
 	case GF_SECTION_NOTE:
 		gf_bytes_put(contents->note, out);
+		break;
+	case GF_SECTION_SEGMENTS:
+		gf_bytes_put(contents->segments, out);
+		break;
+	case GF_SECTION_FRACTION:
+		put_unaligned_le16(contents->shape->millibits, out);
 		break;
 	}
 	return 0;

@@ -139,6 +139,28 @@ static bool load_shape(struct gf_shape *shape, const struct section *section)
 	return true;
 }
 
+static bool load_fraction(struct gf_shape *shape, const struct section *section)
+{
+	if (!section->bytes)
+		return true;
+	if (section->size != sizeof(__le16))
+		return false;
+	shape->millibits = get_unaligned_le16(section->bytes);
+	return gf_bits_valid(shape->bits, shape->millibits);
+}
+
+static int load_segments(struct gf_filter *filter, const struct section *section)
+{
+	const struct gf_shape *shape = &filter->shape;
+
+	if (!section->bytes)
+		return 0;
+	if (gf_filter_is_bytes(filter) || !shape->nr_keys || !shape->hashed ||
+	    shape->spacing != shape->resolution)
+		return -EBADMSG;
+	return gf_segments_load(&filter->segments, section->bytes, section->size, shape);
+}
+
 static bool load_bytes(struct gf_filter *filter, const struct section *section)
 {
 	if (!gf_filter_is_bytes(filter))
@@ -152,6 +174,8 @@ static bool codes_fit(const struct gf_filter *filter)
 	const struct gf_shape *shape = &filter->shape;
 	const struct gf_node *root = &filter->codes.root;
 
+	if (filter->segments.count)
+		return root->last < gf_segments_nr_codes(&filter->segments);
 	if (shape->hashed)
 		return root->last < filter->hash.universe;
 	return root->first == gf_unit(shape, shape->least) &&
@@ -174,9 +198,12 @@ static int load_codes(struct gf_filter *filter, const struct section *section, b
 	filter->has_entries = gf_filter_is_bytes(filter);
 	filter->has_codes = !filter->has_entries;
 
-	if (filter->has_codes && shape->hashed) {
+	if (filter->segments.count) {
+		gf_hash_init_tail(&filter->hash, filter->segments.grid.tail, shape->seed);
+	} else if (filter->has_codes && shape->hashed) {
 		gf_hash_init(&filter->hash, shape->nr_units,
-			     gf_hash_universe(shape->nr_units, shape->bits), shape->seed);
+			     gf_hash_universe(shape->nr_units, shape->bits, shape->millibits),
+			     shape->seed);
 		filter->direct = !shape->bounds.hi.group && shape->spacing == shape->resolution;
 	}
 	return codes_fit(filter) ? 0 : -EBADMSG;
@@ -218,8 +245,12 @@ static int open_image(struct gf_filter *filter, const u8 *image, size_t size, bo
 	*filter =
 		(struct gf_filter){ .image = image, .size = size, .bmi2 = gf_cpu_has_fast_bmi2() };
 	if (!load_shape(&filter->shape, &sections[GF_SECTION_SHAPE]) ||
+	    !load_fraction(&filter->shape, &sections[GF_SECTION_FRACTION]) ||
 	    !load_bytes(filter, &sections[GF_SECTION_BYTES]))
 		return refuse(why, -EBADMSG, "the image's description of its keys is invalid");
+	err = load_segments(filter, &sections[GF_SECTION_SEGMENTS]);
+	if (err)
+		return refuse(why, err, "the image's segments are invalid");
 	err = load_codes(filter, &sections[GF_SECTION_CODES], trusted);
 	if (err)
 		return refuse(why, err, "the image's codes are invalid");

@@ -25,6 +25,8 @@ enum gf_section_type {
 	GF_SECTION_BYTES,
 	GF_SECTION_SEPARATORS,
 	GF_SECTION_NOTE,
+	GF_SECTION_SEGMENTS,
+	GF_SECTION_FRACTION,
 	GF_NR_SECTION_TYPES
 };
 
@@ -62,6 +64,7 @@ struct gf_disk_shape {
  * @note: its note, which may be empty
  * @bytes: for byte keys, their section; otherwise NULL
  * @separators: for byte keys, their fences; or NULL
+ * @segments: its table of segments, which may be empty
  */
 struct gf_contents {
 	const struct gf_shape *shape;
@@ -70,10 +73,11 @@ struct gf_contents {
 	struct gf_bytes note;
 	const struct gf_byte_part *bytes;
 	const struct gf_separators *separators;
+	struct gf_bytes segments;
 };
 
-/* The bytes of an image that has only a shape, and a code set that takes @codes_size. */
-u64 gf_image_size(u64 codes_size);
+/* The bytes of an image that has only @shape and codes, less those of the code set itself. */
+u64 gf_image_overhead(const struct gf_shape *shape);
 
 /**
  * gf_image_create() - write an image and open it

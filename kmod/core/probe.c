@@ -27,6 +27,16 @@ enum gf_answer gf_probe_pieces(const struct gf_filter *filter, u64 group, u64 lo
 	}
 }
 
+enum gf_answer gf_probe_unusual(const struct gf_filter *filter, const struct gf_range *range)
+{
+	const enum gf_answer answer = gf_probe_bounds(&(struct gf_probe){ filter, range, NULL });
+
+	/* Only segments keep the order of keys across groups. */
+	if (answer == GF_MAYBE && filter->segments.count && !gf_fitted_any(filter, range))
+		return GF_EMPTY;
+	return answer;
+}
+
 noinline int gf_probe_start_over(const struct gf_filter *filter, u64 distance, u64 extra)
 {
 	const u64 lo = filter->codes.root.first + distance;
@@ -41,7 +51,8 @@ static __always_inline int probe_one(const struct gf_filter *filter, const struc
 	enum gf_answer answer;
 
 	if (gf_probe_begin(filter, range, &codes, &answer))
-		return gf_probe_alone(filter, codes, bmi2);
+		return gf_probe_confirm(filter, range, codes.extra,
+					gf_probe_alone(filter, codes, bmi2));
 	if (gf_filter_is_bytes(filter))
 		return -EDOM;
 	if (answer == GF_BACKWARDS)

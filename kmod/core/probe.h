@@ -33,6 +33,26 @@ struct gf_interval {
  */
 enum gf_answer gf_probe_pieces(const struct gf_filter *filter, u64 group, u64 lo, u64 hi);
 
+/* The answer of a filter that has segments, for a range that meets its bounds. */
+bool gf_fitted_any(const struct gf_filter *filter, const struct gf_range *range);
+
+/**
+ * gf_fitted_begin() - the first step, for a filter that has segments
+ * @filter: the filter
+ * @range: a range within one group
+ * @from: its first key part, after gf_clip()
+ * @to: its last
+ * @codes: gets an interval within the root's. It may be too wide: see gf_probe_confirm().
+ * @answer: gets the answer instead, if there is no such interval
+ *
+ * Return: whether there is one.
+ */
+bool gf_fitted_begin(const struct gf_filter *filter, const struct gf_range *range, u64 from, u64 to,
+		     struct gf_interval *codes, enum gf_answer *answer);
+
+/* The answer for a range that the bounds rule out, that crosses groups, or that has no codes. */
+enum gf_answer gf_probe_unusual(const struct gf_filter *filter, const struct gf_range *range);
+
 static __always_inline bool gf_probe_codes(const struct gf_filter *filter, u64 lo, u64 hi)
 {
 	return gf_codes_any(&filter->codes, lo, hi, filter->bmi2);
@@ -60,9 +80,11 @@ static __always_inline bool gf_probe_begin(const struct gf_filter *filter,
 
 	if (unlikely(group != range->hi.group || !filter->has_codes ||
 		     !gf_clip(shape, range, &lo, &hi))) {
-		*answer = gf_probe_bounds(&(struct gf_probe){ filter, range, NULL });
+		*answer = gf_probe_unusual(filter, range);
 		return false;
 	}
+	if (filter->segments.count)
+		return gf_fitted_begin(filter, range, lo, hi, codes, answer);
 
 	if (shape->spacing != shape->resolution) {
 		/* A spacing rounds lo up to its grid; a resolution rounds it down. */
@@ -101,6 +123,20 @@ static __always_inline bool gf_probe_finish(const struct gf_chunk *chunk, u64 di
 {
 	return likely(gf_chunk_is_usual(chunk, distance, extra)) &&
 	       likely(gf_chunk_try(chunk, distance, extra, found, bmi2));
+}
+
+/*
+ * The answer, once it is known whether a code was @found among @extra + 1. If the tails of a
+ * fitted range are not one interval, its whole units are asked, and a find proves nothing yet.
+ */
+static __always_inline bool gf_probe_confirm(const struct gf_filter *filter,
+					     const struct gf_range *range, u64 extra, bool found)
+{
+	const unsigned int tail = filter->segments.grid.tail;
+
+	if (tail && extra >= gf_mask(tail) && found)
+		return gf_fitted_any(filter, range);
+	return found;
 }
 
 /* The general search, for the code at @distance from the root's first and @extra more. */

@@ -3,7 +3,8 @@
  * What a filter holds, and how its keys become codes. A key part first becomes a unit.
  * Usually that is the key part itself. With a resolution, several neighbouring values
  * share a unit. With a spacing, all keys are a multiple of it apart, and the units count
- * those steps. The units are then hashed, or are the codes as they stand.
+ * those steps. The units are then hashed, or are the codes as they stand. The fitted
+ * mode has units of its own: see segments.h.
  */
 #ifndef GF_SHAPE_H
 #define GF_SHAPE_H
@@ -13,6 +14,7 @@
 #define GF_MIN_BITS 3
 #define GF_DEFAULT_BITS 16
 #define GF_MAX_BITS 64
+#define GF_MILLIBITS 1000 /* to a bit */
 #define GF_MAX_KEYS (1U << 31)
 
 /**
@@ -28,7 +30,8 @@
  * @seed: for the hash
  * @types: what the keys stood for
  * @bits: the bits per key that it was given
- * @hashed: whether the units are hashed
+ * @millibits: thousandths of a bit on top of those
+ * @hashed: whether the units are hashed, or have hashed tails
  */
 struct gf_shape {
 	struct gf_range bounds;
@@ -42,8 +45,22 @@ struct gf_shape {
 	u64 seed;
 	struct gf_types types;
 	unsigned int bits;
+	u16 millibits;
 	bool hashed;
 };
+
+static inline bool gf_bits_valid(unsigned int bits, unsigned int millibits)
+{
+	if (millibits >= GF_MILLIBITS || (millibits && bits == GF_MAX_BITS))
+		return false;
+	return bits >= GF_MIN_BITS && bits <= GF_MAX_BITS;
+}
+
+/* The bits that @nr_keys may take in all. */
+static inline u64 gf_budget_bits(u64 nr_keys, unsigned int bits, unsigned int millibits)
+{
+	return nr_keys * bits + div64_u64(nr_keys * millibits, GF_MILLIBITS);
+}
 
 /**
  * gf_shape_set_units() - choose how key parts become units

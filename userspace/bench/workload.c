@@ -2,15 +2,20 @@
 #include "workload.h"
 
 #include <err.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #define MAX_CLUSTER 2000
 #define NEAR 64
 #define EVEN_GAP 1000003
+#define NEIGHBOURS 16
+#define WIDE_SHARE 25
 #define MAX_REAL_KEYS (1 << 22)
 
-const char *const key_kind_names[] = { "uniform", "clustered", "even", "real" };
+const char *const key_kind_names[] = {
+	"uniform", "clustered", "even", "real", "lognormal", "bursts"
+};
 const char *const range_kind_names[] = { "uncorrelated", "adversarial", "non-empty" };
 
 void *workload_alloc(size_t count, size_t size)
@@ -37,22 +42,72 @@ uint64_t workload_below(uint64_t *state, uint64_t limit)
 	return (uint64_t)((unsigned __int128)workload_random(state) * limit >> 64);
 }
 
+/* Above 0, and at most 1. */
+static double random_share(uint64_t *state)
+{
+	return (double)((workload_random(state) >> 11) + 1) * 0x1p-53;
+}
+
 /* Exponential gaps make uniform keys that come out sorted. */
 static uint64_t random_gap(uint64_t *state, double mean)
 {
-	double share = (double)((workload_random(state) >> 11) + 1) * 0x1p-53;
+	const double share = random_share(state);
 
-	return 1 + (uint64_t)(-__builtin_log(share) * mean) + workload_below(state, 1024);
+	return 1 + (uint64_t)(-log(share) * mean) + workload_below(state, 1024);
 }
 
-struct key_set workload_keys(enum key_kind kind, size_t count, uint64_t seed)
+static int compare_keys(const void *left, const void *right)
 {
-	struct key_set set = { workload_alloc(count, sizeof(uint64_t)), count };
+	const uint64_t *a = left, *b = right;
+
+	return (*a > *b) - (*a < *b);
+}
+
+void workload_make_distinct(struct key_set *set)
+{
+	size_t count = 0;
+
+	qsort(set->keys, set->count, sizeof(*set->keys), compare_keys);
+	for (size_t i = 0; i < set->count; i++)
+		if (!count || set->keys[i] != set->keys[count - 1])
+			set->keys[count++] = set->keys[i];
+	set->count = count;
+}
+
+static void draw_lognormal(struct key_set *set, uint64_t seed)
+{
+	for (size_t i = 0; i < set->count; i++) {
+		const double radius = sqrt(-2 * log(random_share(&seed)));
+		const double normal = radius * cos(2 * M_PI * random_share(&seed));
+
+		set->keys[i] = (uint64_t)fmin(0x1p44 * exp(2 * normal), 0x1p63);
+	}
+	workload_make_distinct(set);
+}
+
+static void draw_bursts(struct key_set *set, uint64_t seed)
+{
+	uint64_t key = UINT64_C(1775000000) * 1000000000, left = 0;
+	double mean = 0;
+
+	for (size_t i = 0; i < set->count; i++) {
+		if (!left--) {
+			key += random_gap(&seed, 60e9);
+			left = workload_below(&seed, MAX_CLUSTER);
+			mean = 1e4 * pow(1000, random_share(&seed));
+		}
+		key += random_gap(&seed, mean);
+		set->keys[i] = key;
+	}
+}
+
+static void draw_spread(struct key_set *set, enum key_kind kind, uint64_t seed)
+{
 	/* Leaves room for the gaps to add up to more than their mean. */
-	const double mean = 0x1p64 / ((double)count + 100000) * 0.75;
+	const double mean = 0x1p64 / ((double)set->count + 100000) * 0.75;
 	uint64_t key = 0, left = 0;
 
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < set->count; i++) {
 		if (kind == KEYS_EVEN) {
 			key += EVEN_GAP;
 		} else if (kind == KEYS_UNIFORM) {
@@ -64,10 +119,22 @@ struct key_set workload_keys(enum key_kind kind, size_t count, uint64_t seed)
 			key += random_gap(&seed, mean * MAX_CLUSTER / 2);
 			left = workload_below(&seed, MAX_CLUSTER);
 		}
-		if (i && key <= set.keys[i - 1])
+		if (i && key <= set->keys[i - 1])
 			errx(EXIT_FAILURE, "the generated keys ran past 2^64");
-		set.keys[i] = key;
+		set->keys[i] = key;
 	}
+}
+
+struct key_set workload_keys(enum key_kind kind, size_t count, uint64_t seed)
+{
+	struct key_set set = { workload_alloc(count, sizeof(uint64_t)), count };
+
+	if (kind == KEYS_LOGNORMAL)
+		draw_lognormal(&set, seed);
+	else if (kind == KEYS_BURSTS)
+		draw_bursts(&set, seed);
+	else
+		draw_spread(&set, kind, seed);
 	return set;
 }
 
@@ -149,4 +216,19 @@ void workload_ranges(const struct key_set *set, enum range_kind kind, uint64_t l
 	}
 	if (near.keys != set->keys)
 		free(near.keys);
+}
+
+struct grafite_range workload_wide_range(const struct key_set *set, uint64_t *state)
+{
+	const size_t gaps = 2 * (size_t)NEIGHBOURS;
+
+	for (;;) {
+		const uint64_t *around = set->keys + workload_below(state, set->count - gaps);
+		const uint64_t span = around[gaps] - around[0];
+		const uint64_t lo = around[0] + workload_below(state, span);
+		const uint64_t hi = lo + span / gaps / WIDE_SHARE;
+
+		if (!workload_holds_key(set, lo, hi))
+			return grafite_range_of(0, lo, hi);
+	}
 }

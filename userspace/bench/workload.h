@@ -5,7 +5,16 @@
 
 #include <grafite.h>
 
-enum key_kind { KEYS_UNIFORM, KEYS_CLUSTERED, KEYS_EVEN, KEYS_REAL, NR_KEY_KINDS };
+enum key_kind {
+	KEYS_UNIFORM,
+	KEYS_CLUSTERED,
+	KEYS_EVEN,
+	KEYS_REAL,
+	KEYS_LOGNORMAL,
+	KEYS_BURSTS,
+	NR_KEY_KINDS,
+};
+
 enum range_kind { RANGES_UNCORRELATED, RANGES_ADVERSARIAL, RANGES_NON_EMPTY, NR_RANGE_KINDS };
 
 extern const char *const key_kind_names[NR_KEY_KINDS];
@@ -25,9 +34,14 @@ uint64_t workload_below(uint64_t *state, uint64_t limit);
 
 /*
  * Uniform keys spread over 64 bits, and so do clusters, which have 1 to 2,000 keys
- * that lie 1 to 64 apart. Even keys lie 1,000,003 apart. Not for KEYS_REAL.
+ * that lie 1 to 64 apart. Even keys lie 1,000,003 apart. Lognormal keys are 2^44 times
+ * exp(2z), for a normal z. Bursts are times in nanoseconds: 1 to 2,000 keys at a mean gap
+ * of their own, from 10 us to 10 ms, and a mean of a minute between. Not for KEYS_REAL.
  */
 struct key_set workload_keys(enum key_kind kind, size_t count, uint64_t seed);
+
+/* Sorts the keys and drops repeats. */
+void workload_make_distinct(struct key_set *set);
 
 /* The first column of the table that scripts/geoip names. */
 struct key_set workload_real_keys(const char *path);
@@ -41,5 +55,11 @@ bool workload_holds_key(const struct key_set *set, uint64_t lo, uint64_t hi);
  */
 void workload_ranges(const struct key_set *set, enum range_kind kind, uint64_t length,
 		     uint64_t seed, struct grafite_range *ranges, size_t count);
+
+/*
+ * An empty range that lies anywhere among the 16 keys on each side of a random one, and
+ * is a 25th as wide as their mean gap.
+ */
+struct grafite_range workload_wide_range(const struct key_set *set, uint64_t *state);
 
 #endif

@@ -48,21 +48,3 @@ struct grafite_filter_info describe_filter(const struct grafite_filter *filter)
 	require(grafite_filter_describe(filter, &info), "describe");
 	return info;
 }
-
-static int compare_keys(const void *left, const void *right)
-{
-	const uint64_t *a = left, *b = right;
-
-	return (*a > *b) - (*a < *b);
-}
-
-void make_distinct(struct key_set *set)
-{
-	size_t count = 0;
-
-	qsort(set->keys, set->count, sizeof(*set->keys), compare_keys);
-	for (size_t i = 0; i < set->count; i++)
-		if (!count || set->keys[i] != set->keys[count - 1])
-			set->keys[count++] = set->keys[i];
-	set->count = count;
-}

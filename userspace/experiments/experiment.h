@@ -26,14 +26,15 @@ void require(int error, const char *what);
 struct grafite_filter *build_filter(const struct key_set *set, struct grafite_options options);
 struct grafite_filter_info describe_filter(const struct grafite_filter *filter);
 
-/* Sorts the keys and drops repeats. */
-void make_distinct(struct key_set *set);
-
 /* rates.c: the false-positive rates of one filter. */
 void run_rates(const struct settings *settings);
 void run_correlation(const struct settings *settings);
 void run_bits(const struct settings *settings);
 void run_seeds(const struct settings *settings);
+
+/* fitted.c: the fitted mode beside the others. */
+void run_fitted(const struct settings *settings);
+void run_tailless(const struct settings *settings);
 
 /* transfers.c: the model of a levelled store. */
 void run_store(const struct settings *settings);

@@ -15,6 +15,8 @@ static const struct {
 	{ "correlation", run_correlation, 0, "" },
 	{ "bits", run_bits, 0, "" },
 	{ "seeds", run_seeds, 1, " GEOIP" },
+	{ "fitted", run_fitted, 1, " GEOIP" },
+	{ "tailless", run_tailless, 1, " GEOIP" },
 	{ "store", run_store, 0, "" },
 	{ "prefixes", run_prefixes, 0, "" },
 	{ "levels", run_levels, 0, "" },

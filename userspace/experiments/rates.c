@@ -82,7 +82,7 @@ static struct key_set keys_below_2_40(void)
 
 	for (size_t i = 0; i < set.count; i++)
 		set.keys[i] = workload_random(&state) >> 24;
-	make_distinct(&set);
+	workload_make_distinct(&set);
 	return set;
 }
 

@@ -37,7 +37,7 @@ static struct key_set draw_keys(enum shape shape, uint64_t *state)
 	set.keys = workload_alloc(set.count, sizeof(*set.keys));
 	for (size_t i = 0; i < set.count; i++)
 		set.keys[i] = draw_start(clustered, 1, state);
-	make_distinct(&set);
+	workload_make_distinct(&set);
 	return set;
 }
 

@@ -386,6 +386,9 @@ struct grafite_tuning;
  * bits, the types, and the seed with its flag may be set. Half of the sample's
  * empty ranges choose, and the other half is held out to measure the rates.
  * -EINVAL if there is no key or no range, or if some lo is above its hi.
+ *
+ * The fitted mode and fractions of a bit are tried only if @options is given and is
+ * long enough to have a tail: any other caller might have no way to build them.
  */
 int grafite_tune(const uint64_t *keys, size_t count, const struct grafite_range *sample,
 		 size_t nr_ranges, const struct grafite_options *options,
@@ -419,8 +422,9 @@ enum grafite_verdict {
  * @size: sizeof(struct grafite_tuning_info), set by the caller
  * @verdict: enum grafite_verdict
  * @nr_candidates: how many filters were measured
- * @best: the index of the best one, if there is any. It has the lowest rate once
- *      one range in a hundred is taken to lie next to a key.
+ * @best: the index of the best one, if there is any. It is the smallest of those
+ *      with about the lowest rate, once one range in a hundred is taken to lie next
+ *      to a key.
  * @nr_keys: distinct keys
  * @budget_bytes: what an image may take
  * @nr_outside: ranges that the first and last key answer, with no filter

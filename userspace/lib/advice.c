@@ -3,9 +3,6 @@
 #include "core/codes-encode.h"
 #include "library.h"
 
-/* For each code: there are up to 1.6 buckets, and the directory takes 0.27 bits for each. */
-#define MOST_INDEX_BITS 0.44
-
 uint64_t grafite_filter_guards(const struct grafite_filter *filter, double rate)
 {
 	const enum gf_mode mode = gf_filter_mode(&filter->core);
@@ -28,6 +25,5 @@ double grafite_filter_exact_bits(const struct grafite_filter *filter)
 	if (!filter->core.has_codes || shape->bounds.lo.group != shape->bounds.hi.group)
 		return 0;
 	width = (shape->greatest - shape->least) / shape->spacing;
-	return (double)gf_codes_flat_bits(shape->nr_keys, width) / (double)shape->nr_keys +
-	       MOST_INDEX_BITS;
+	return 8 * (double)gf_codes_flat_size(shape->nr_keys, width) / (double)shape->nr_keys;
 }

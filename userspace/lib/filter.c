@@ -6,7 +6,9 @@
 #include "core/image.h"
 #include "library.h"
 
-#define BUILD_FLAGS (GRAFITE_BUILD_SEED | GRAFITE_BUILD_HASH | GRAFITE_BUILD_BUCKETING)
+#define BUILD_FLAGS                                                                              \
+	(GRAFITE_BUILD_SEED | GRAFITE_BUILD_HASH | GRAFITE_BUILD_BUCKETING | GRAFITE_BUILD_FIT | \
+	 GRAFITE_BUILD_TAIL | GRAFITE_BUILD_EXACT)
 
 int gf_options_in(struct gf_options *core, const struct grafite_options *given)
 {
@@ -25,10 +27,15 @@ int gf_options_in(struct gf_options *core, const struct grafite_options *given)
 	*core = (struct gf_options){
 		.types = { options.key_type, options.group_type },
 		.bits = options.bits,
+		.millibits = options.millibits,
 		.resolution = options.resolution,
 		.seed = options.seed,
 		.force_hash = options.flags & GRAFITE_BUILD_HASH,
 		.bucketing = options.flags & GRAFITE_BUILD_BUCKETING,
+		.fit = options.flags & GRAFITE_BUILD_FIT,
+		.has_tail = options.flags & GRAFITE_BUILD_TAIL,
+		.exact = options.flags & GRAFITE_BUILD_EXACT,
+		.tail = options.tail,
 		.rate = options.rate > 0 ? max((u64)(options.rate * 0x1p64), 1ULL) : 0,
 		.range = options.range,
 		.run.data = { options.data_length, options.data_crc, options.has_data_crc },
@@ -161,6 +168,7 @@ int grafite_filter_describe(const struct grafite_filter *filter, struct grafite_
 		.image_version = le32_to_cpu(((const struct gf_disk_header *)core->image)->version),
 		.mode = gf_filter_mode(core),
 		.bits = shape->bits,
+		.millibits = shape->millibits,
 		.key_type = shape->types.key,
 		.group_type = shape->types.group,
 		.nr_keys = shape->nr_keys,
@@ -194,6 +202,12 @@ int grafite_filter_describe(const struct grafite_filter *filter, struct grafite_
 		ours.code_bytes = streams;
 		ours.index_bytes = index;
 	}
+	if (core->segments.count) {
+		ours.universe = gf_segments_nr_codes(&core->segments);
+		ours.tail = core->segments.grid.tail;
+		ours.nr_segments = core->segments.count;
+		ours.segment_bytes = ours.nr_segments * core->segments.record_size;
+	}
 	return gf_struct_out(info, &ours, sizeof(ours));
 }
 
@@ -205,6 +219,8 @@ double grafite_filter_bound(const struct grafite_filter *filter, uint64_t range)
 		return 1;
 	if (!range || !core->hash.universe)
 		return 0;
+	if (core->segments.count)
+		return core->segments.lossless ? 0 : 1;
 	return min((double)gf_units_in(&core->shape, range) * (double)core->shape.nr_units /
 			   (double)core->hash.universe,
 		   1.0);

@@ -164,7 +164,7 @@ static void collision_rates(const struct gf_keys *keys, u64 budget, double rates
 		nr_units -= merges[shift];
 		/* The index takes about a third of a bit for each unit. */
 		bits = gf_bits_within(budget - nr_units / 3, nr_units);
-		rates[shift] = (double)nr_units / (double)gf_hash_universe(nr_units, bits);
+		rates[shift] = (double)nr_units / (double)gf_hash_universe(nr_units, bits, 0);
 	}
 }
 

@@ -1,32 +1,19 @@
 // SPDX-License-Identifier: MIT
 /* Tuning: build the few filters that promise most, and measure each on the sample. */
-#include <math.h>
 #include <sys/random.h>
 
-#include "library.h"
 #include "sample.h"
+#include "tuning.h"
 
-/* Resolution 1, Bucketing, and four prefix filters. */
-#define MAX_CANDIDATES 6
-
-/* The choice takes this share of ranges to lie next to keys, so a guarantee wins a near tie. */
-#define NEAR_SHARE 0.01
-
-struct candidate {
-	struct grafite_candidate measured;
-	struct grafite_options options;
-	double cost;
-};
-
-struct grafite_tuning {
-	struct grafite_tuning_info info;
-	struct candidate candidates[MAX_CANDIDATES];
-};
+/* A hashed filter's bits are sought in tenths. Its index takes about three of them. */
+#define TENTH (GRAFITE_MILLIBITS / 10)
+#define INDEX_MILLIBITS (3 * TENTH)
 
 struct tuner {
 	struct gf_keys keys; /* sorted */
 	struct gf_sample sample;
 	struct grafite_options options;
+	bool knows_fit; /* the caller's options have room for a tail and a fraction */
 	struct grafite_tuning *tuning;
 };
 
@@ -49,45 +36,33 @@ static u64 count_units(const struct tuner *tuner, u64 resolution)
 	return count;
 }
 
-static double count_maybe(const struct grafite_filter *filter, const struct gf_range_list *list)
+static struct gf_tally tally(const struct grafite_filter *filter, const struct gf_range_list *list)
 {
-	size_t count = 0;
+	struct gf_tally result = { .asked = list->count };
 
 	for (size_t i = 0; i < list->count; i++)
-		count += gf_filter_probe(&filter->core, &list->ranges[i]);
-	return (double)count;
+		result.wrong += gf_filter_probe(&filter->core, &list->ranges[i]);
+	return result;
 }
 
-static double share(double part, size_t whole, double of_nothing)
+static struct gf_candidate measure(const struct tuner *tuner, const struct grafite_filter *filter,
+				   const struct grafite_options *options)
 {
-	return whole ? part / (double)whole : of_nothing;
+	const struct gf_tallies tallies = {
+		.choosing = tally(filter, &tuner->sample.choosing),
+		.held_out = tally(filter, &tuner->sample.held_out),
+		.near = tally(filter, &tuner->sample.near),
+	};
+
+	return gf_candidate_of(filter, options, &tallies, &tuner->tuning->info);
 }
 
 static void add_candidate(struct tuner *tuner, const struct grafite_filter *filter,
 			  const struct grafite_options *options)
 {
-	const struct gf_sample *sample = &tuner->sample;
-	const double choosing = count_maybe(filter, &sample->choosing);
-	const double held_out = count_maybe(filter, &sample->held_out);
-	const double near = count_maybe(filter, &sample->near);
-	struct grafite_tuning_info *info = &tuner->tuning->info;
-	struct candidate *candidates = tuner->tuning->candidates;
+	const struct gf_candidate candidate = measure(tuner, filter, options);
 
-	candidates[info->nr_candidates] = (struct candidate){
-		.measured.mode = gf_filter_mode(&filter->core),
-		.measured.resolution = filter->core.shape.resolution,
-		.measured.image_bytes = filter->core.size,
-		.measured.rate = share(held_out, sample->held_out.count, NAN),
-		.measured.near_rate = share(near, sample->near.count, NAN),
-		.measured.spared = share((double)info->nr_empty - choosing - held_out,
-					 info->nr_empty + info->nr_occupied, 0),
-		.options = *options,
-		.cost = share(choosing, sample->choosing.count, 0) +
-			share(near, sample->near.count, 0) * NEAR_SHARE,
-	};
-	if (candidates[info->nr_candidates].cost < candidates[info->best].cost)
-		info->best = info->nr_candidates;
-	info->nr_candidates++;
+	gf_tuning_add(tuner->tuning, &candidate);
 }
 
 static bool one_group(const struct gf_keys *keys)
@@ -104,44 +79,63 @@ static int build(const struct gf_keys *keys, const struct grafite_options *optio
 	return grafite_build((const uint64_t *)keys->words, keys->count, options, filter);
 }
 
+/* The bits of a hashed filter are a whole number of steps of this many millibits. */
+static u32 step_of(const struct tuner *tuner)
+{
+	return tuner->knows_fit ? TENTH : GRAFITE_MILLIBITS;
+}
+
+static void set_millibits(struct grafite_options *options, u32 millibits)
+{
+	options->bits = millibits / GRAFITE_MILLIBITS;
+	options->millibits = millibits % GRAFITE_MILLIBITS;
+}
+
 /*
  * Finds the most bits, from @least on, at which the image fits; *best stays NULL if there
- * are none. A unit usually costs its bits and a fraction, so this takes two builds.
- * But the hash keeps close keys close, and dense ones cost far less.
+ * are none. A unit usually costs its bits and a fraction, so a good @guess takes a build or
+ * two. But the hash keeps close keys close, and dense ones cost far less.
  */
-static int fit_bits(const struct tuner *tuner, u32 least, struct grafite_options *options,
-		    struct grafite_filter **best)
+static int fit_bits(const struct tuner *tuner, u32 least, u64 guess,
+		    struct grafite_options *options, struct grafite_filter **best)
 {
-	const u64 budget = tuner->tuning->info.budget_bytes;
-	u32 fitting = least - 1, too_many = GF_MAX_BITS + 1;
+	const s64 budget = (s64)tuner->tuning->info.budget_bytes, step = step_of(tuner);
+	s64 fitting = (s64)least * GRAFITE_MILLIBITS / step - 1;
+	s64 too_many = (s64)GF_MAX_BITS * GRAFITE_MILLIBITS / step + 1;
+	s64 steps = (s64)guess / step;
 
 	while (fitting + 1 < too_many) {
 		struct grafite_filter *filter;
-		int err = build(&tuner->keys, options, &filter);
+		s64 spare; /* millibits for each unit */
+		int err;
 
+		steps = min(max(steps, fitting + 1), too_many - 1);
+		set_millibits(options, steps * step);
+		err = build(&tuner->keys, options, &filter);
 		if (err)
 			return err;
-		if (filter->core.size > budget) {
-			too_many = options->bits;
+		spare = (budget - (s64)filter->core.size) * 8 * GRAFITE_MILLIBITS /
+			(s64)filter->core.shape.nr_units;
+		if ((s64)filter->core.size > budget) {
+			too_many = steps;
 			grafite_filter_free(filter);
 		} else {
-			fitting = options->bits;
+			fitting = steps;
 			grafite_filter_free(*best);
 			*best = filter;
-			if (!filter->core.shape.hashed ||
-			    8 * (budget - filter->core.size) < filter->core.shape.nr_units)
+			if (!filter->core.shape.hashed || spare < max(step, (s64)2 * TENTH))
 				break;
 		}
-		options->bits = *best ? (fitting + too_many) / 2 : too_many - 1;
+		steps = *best ? (fitting + too_many) / 2 : too_many + spare / step - 1;
 	}
-	options->bits = fitting;
+	set_millibits(options, fitting * step);
 	return 0;
 }
 
 /* The hash spends its bits on units, so the fewer those are, the more each one gets. */
 static int try_resolution(struct tuner *tuner, u64 resolution)
 {
-	const u64 budget = tuner->tuning->info.nr_keys * tuner->options.bits;
+	const u64 budget = 8 * tuner->tuning->info.budget_bytes * GRAFITE_MILLIBITS;
 	struct grafite_options options = tuner->options;
 	struct grafite_filter *filter = NULL;
 	int err = 0;
@@ -151,13 +145,13 @@ static int try_resolution(struct tuner *tuner, u64 resolution)
 		options.resolution = resolution;
 	}
 	/* Dense groups shrink again at many bits, once each has its codes in one piece. */
-	if (!one_group(&tuner->keys)) {
-		options.bits = GF_MAX_BITS;
-		err = fit_bits(tuner, GF_MAX_BITS, &options, &filter);
-	}
+	if (!one_group(&tuner->keys))
+		err = fit_bits(tuner, GF_MAX_BITS, 0, &options, &filter);
 	if (!err && !filter) {
-		options.bits = gf_bits_within(budget, count_units(tuner, resolution));
-		err = fit_bits(tuner, GF_MIN_BITS, &options, &filter);
+		const u64 each = budget / count_units(tuner, resolution);
+
+		err = fit_bits(tuner, GF_MIN_BITS, each - min(each, (u64)INDEX_MILLIBITS), &options,
+			       &filter);
 	}
 	if (!err && filter)
 		add_candidate(tuner, filter, &options);
@@ -183,10 +177,88 @@ static int try_bucketing(struct tuner *tuner)
 	return 0;
 }
 
+/* Gives -ERANGE if the image does not fit, and otherwise also its *@nr_segments. */
+static int measure_fitted(const struct tuner *tuner, u32 tail, struct gf_candidate *candidate,
+			  u32 *nr_segments)
+{
+	struct grafite_options options = tuner->options;
+	struct grafite_filter *filter;
+	int err;
+
+	options.flags |= GRAFITE_BUILD_FIT;
+	if (tail != options.bits / 2) {
+		options.flags |= GRAFITE_BUILD_TAIL;
+		options.tail = tail;
+	}
+	err = build(&tuner->keys, &options, &filter);
+	if (err)
+		return err;
+	*candidate = measure(tuner, filter, &options);
+	*nr_segments = filter->core.segments.count;
+	grafite_filter_free(filter);
+	return candidate->measured.image_bytes > tuner->tuning->info.budget_bytes ? -ERANGE : 0;
+}
+
+static int try_tailless(struct tuner *tuner)
+{
+	struct gf_candidate candidate;
+	u32 nr_segments;
+	int err = measure_fitted(tuner, 0, &candidate, &nr_segments);
+
+	if (err)
+		return err == -ERANGE ? 0 : err;
+	/* With one segment it is Bucketing over again. */
+	if (nr_segments > 1 || !one_group(&tuner->keys))
+		gf_tuning_add(tuner->tuning, &candidate);
+	return 0;
+}
+
+/* Moves the tail of *@best by @step for as long as that lowers the cost. */
+static int climb(const struct tuner *tuner, struct gf_candidate *best, int step)
+{
+	const int longest = min((int)tuner->options.bits - 2, GRAFITE_MAX_TAIL);
+
+	for (int tail = (int)best->measured.tail + step; tail > 0 && tail <= longest;
+	     tail += step) {
+		struct gf_candidate next;
+		u32 nr_segments;
+		int err = measure_fitted(tuner, tail, &next, &nr_segments);
+
+		if (err)
+			return err == -ERANGE ? 0 : err;
+		if (next.cost >= best->cost)
+			break;
+		*best = next;
+	}
+	return 0;
+}
+
+/* The default tail, and the best other one if that does better. */
+static int try_tails(struct tuner *tuner)
+{
+	const u32 half = tuner->options.bits / 2;
+	const int step = (int)(half + 3) / 4;
+	struct gf_candidate best;
+	u32 nr_segments;
+	int err = measure_fitted(tuner, half, &best, &nr_segments);
+
+	if (err)
+		return err == -ERANGE ? 0 : err;
+	gf_tuning_add(tuner->tuning, &best);
+	if (best.measured.mode == GRAFITE_MODE_EXACT)
+		return 0;
+	err = climb(tuner, &best, step);
+	if (!err && best.measured.tail == half)
+		err = climb(tuner, &best, -step);
+	if (!err && best.measured.tail != half)
+		gf_tuning_add(tuner->tuning, &best);
+	return err;
+}
+
 /* The estimate's choice and its neighbours, and the grid that the ranges keep to, if any. */
 static int try_prefixes(struct tuner *tuner)
 {
-	const u64 budget = tuner->tuning->info.nr_keys * tuner->options.bits;
+	const u64 budget = 8 * tuner->tuning->info.budget_bytes;
 	const u64 best = gf_sample_best_prefix(&tuner->sample, &tuner->keys, budget);
 	const u64 grid = gf_sample_alignment(&tuner->sample, &tuner->keys,
 					     gf_key_zero(tuner->options.key_type));
@@ -207,20 +279,6 @@ static bool found_exact(const struct grafite_tuning *tuning)
 	return count && tuning->candidates[count - 1].measured.mode == GRAFITE_MODE_EXACT;
 }
 
-static enum grafite_verdict judge(const struct grafite_tuning *tuning)
-{
-	const struct grafite_tuning_info *info = &tuning->info;
-
-	if (share((double)info->nr_empty, info->nr_empty + info->nr_occupied, 0) <
-	    GRAFITE_TUNE_MIN_SPARED)
-		return GRAFITE_VERDICT_FEW_EMPTY;
-	if (!info->nr_candidates)
-		return GRAFITE_VERDICT_NO_FIT;
-	if (tuning->candidates[info->best].measured.spared < GRAFITE_TUNE_MIN_SPARED)
-		return GRAFITE_VERDICT_FEW_BITS;
-	return GRAFITE_VERDICT_HELPS;
-}
-
 static int compare_filters(struct tuner *tuner)
 {
 	const struct gf_sample *sample = &tuner->sample;
@@ -230,7 +288,8 @@ static int compare_filters(struct tuner *tuner)
 
 	tuning->info = (struct grafite_tuning_info){
 		.nr_keys = nr_keys,
-		.budget_bytes = nr_keys * tuner->options.bits / 8,
+		.budget_bytes =
+			gf_budget_bits(nr_keys, tuner->options.bits, tuner->options.millibits) / 8,
 		.nr_outside = sample->nr_outside,
 		.nr_occupied = sample->nr_occupied,
 		.nr_empty = sample->choosing.count + sample->held_out.count,
@@ -239,9 +298,13 @@ static int compare_filters(struct tuner *tuner)
 	err = try_resolution(tuner, 1);
 	if (!err && !found_exact(tuning))
 		err = try_bucketing(tuner);
+	if (!err && !found_exact(tuning) && tuner->knows_fit)
+		err = try_tailless(tuner);
+	if (!err && !found_exact(tuning) && tuner->knows_fit)
+		err = try_tails(tuner);
 	if (!err && !found_exact(tuning) && tuning->info.nr_empty)
 		err = try_prefixes(tuner);
-	tuning->info.verdict = judge(tuning);
+	gf_tuning_conclude(tuning);
 	return err;
 }
 
@@ -257,13 +320,15 @@ static int take_options(struct grafite_options *options, const struct grafite_op
 		.size = sizeof(*options),
 		.flags = GRAFITE_BUILD_SEED,
 		.bits = given.bits ?: GF_DEFAULT_BITS,
+		.millibits = given.millibits,
 		.key_type = given.key_type,
 		.group_type = given.group_type,
 		.seed = given.seed,
 	};
-	if (options->bits < GF_MIN_BITS || options->bits > GF_MAX_BITS ||
-	    (given.flags & ~GRAFITE_BUILD_SEED) || given.resolution || given.rate != 0 ||
-	    given.range || given.nr_fences || given.has_data_crc || given.reserved)
+	if (!gf_bits_valid(options->bits, options->millibits) || (given.millibits && !given.bits) ||
+	    given.tail || (given.flags & ~GRAFITE_BUILD_SEED) || given.resolution ||
+	    given.rate != 0 || given.range || given.nr_fences || given.has_data_crc ||
+	    given.reserved)
 		return -EINVAL;
 	if (!given.flags && getentropy(&options->seed, sizeof(options->seed)))
 		return -errno;
@@ -293,6 +358,7 @@ static int tune(const void *words, size_t count, bool grouped, const struct graf
 		err = gf_sort_keys(&tuner.keys, &sorted);
 	if (err)
 		return err;
+	tuner.knows_fit = options && options->size > offsetof(struct grafite_options, tail);
 	if (sorted)
 		tuner.keys.words = sorted;
 
@@ -323,30 +389,4 @@ int grafite_tune_grouped(const struct grafite_key *keys, size_t count,
 			 const struct grafite_options *options, struct grafite_tuning **tuning)
 {
 	return tune(keys, count, true, sample, nr_ranges, options, tuning);
-}
-
-void grafite_tuning_free(struct grafite_tuning *tuning)
-{
-	free(tuning);
-}
-
-int grafite_tuning_describe(const struct grafite_tuning *tuning, struct grafite_tuning_info *info)
-{
-	return gf_struct_out(info, &tuning->info, sizeof(*info));
-}
-
-int grafite_tuning_candidate(const struct grafite_tuning *tuning, uint32_t index,
-			     struct grafite_candidate *candidate)
-{
-	if (index >= tuning->info.nr_candidates)
-		return -ENOENT;
-	return gf_struct_out(candidate, &tuning->candidates[index].measured, sizeof(*candidate));
-}
-
-int grafite_tuning_options(const struct grafite_tuning *tuning, uint32_t index,
-			   struct grafite_options *options)
-{
-	if (index >= tuning->info.nr_candidates)
-		return -ENOENT;
-	return gf_struct_out(options, &tuning->candidates[index].options, sizeof(*options));
 }

@@ -17,7 +17,8 @@
 #define FEW_RANGES 100
 
 static struct key_layout layout = KEY_LAYOUT_DEFAULTS;
-static struct grafite_options budget = { .size = sizeof(budget), .bits = GRAFITE_DEFAULT_BITS };
+static struct grafite_options budget = { .size = offsetof(struct grafite_options, millibits),
+					 .bits = GRAFITE_DEFAULT_BITS };
 static struct range_source source;
 static struct optional_u64 seed;
 

@@ -63,6 +63,11 @@ static void write_seeds(void)
 		{ .bits = 40, .key_type = GRAFITE_KEY_TIME },
 		{ .flags = GRAFITE_BUILD_BUCKETING, .bits = 24 },
 		{ .flags = GRAFITE_BUILD_HASH, .bits = 8, .resolution = 1000 },
+		{ .bits = 9, .millibits = 500 },
+		{ .flags = GRAFITE_BUILD_FIT, .bits = 8 },
+		{ .flags = GRAFITE_BUILD_FIT | GRAFITE_BUILD_TAIL, .bits = 4 },
+		{ .flags = GRAFITE_BUILD_FIT, .bits = 24, .group_type = GRAFITE_GROUP_U64 },
+		{ .flags = GRAFITE_BUILD_EXACT, .group_type = GRAFITE_GROUP_U64 },
 	};
 
 	write_image(modes[0], 0, false);

@@ -16,6 +16,7 @@ static struct grafite_key keys[NR_KEYS];
 static struct grafite_range ranges[NR_RANGES];
 static struct grafite_tuning_info info = { .size = sizeof(info) };
 static struct grafite_tuning *tuning;
+static uint32_t options_size = sizeof(struct grafite_options);
 
 static uint64_t below(uint64_t limit)
 {
@@ -43,7 +44,7 @@ static void make_ranges(uint64_t distance, uint64_t length)
 static struct grafite_options with_bits(uint32_t bits, uint32_t flags)
 {
 	return (struct grafite_options){
-		.size = sizeof(struct grafite_options),
+		.size = options_size,
 		.flags = GRAFITE_BUILD_SEED | flags,
 		.bits = bits,
 		.group_type = GRAFITE_GROUP_U64,
@@ -79,7 +80,7 @@ static struct grafite_candidate candidate_at(uint32_t index)
 
 static struct outcome build_candidate(uint32_t index)
 {
-	struct grafite_options options = { .size = sizeof(options) };
+	struct grafite_options options = { .size = options_size };
 
 	CHECK_EQ(grafite_tuning_options(tuning, index, &options), 0);
 	return build(options);
@@ -101,6 +102,7 @@ static void tune(uint32_t bits, size_t nr_ranges)
 		CHECK(8 * built.info.image_bytes <= built.info.nr_keys * bits);
 		CHECK_EQ(candidate.image_bytes, built.info.image_bytes);
 		CHECK_EQ(candidate.mode, built.info.mode);
+		CHECK_EQ(candidate.tail, built.info.tail);
 		CHECK_EQ(candidate.resolution, built.info.resolution);
 		if (info.nr_empty == NR_RANGES && info.nr_held_out > NR_RANGES / 4)
 			CHECK(fabs(candidate.rate - built.rate) < 0.02);
@@ -213,9 +215,72 @@ static void dense_groups_get_more_bits_than_the_budget(void)
 		keys[i] = (struct grafite_key){ i % 10, i / 10 * 32 + below(8) };
 	make_ranges(8, 8);
 	tune(10, NR_RANGES);
-	CHECK_EQ(candidate_at(info.best).mode, GRAFITE_MODE_HASHED);
-	CHECK(build_candidate(info.best).info.bits > 20);
-	CHECK(candidate_at(info.best).rate < 0.001);
+	CHECK_EQ(candidate_at(0).mode, GRAFITE_MODE_HASHED);
+	CHECK(build_candidate(0).info.bits > 20);
+	CHECK(candidate_at(0).rate < 0.001);
+	CHECK_EQ(candidate_at(info.best).mode, GRAFITE_MODE_EXACT);
+}
+
+/* Every other range is wide and far from keys, and the rest are narrow and next to them. */
+static void make_mixed_ranges(void)
+{
+	make_ranges(1, 8);
+	for (size_t i = 0; i < NR_RANGES; i += 2) {
+		ranges[i].lo.key += GAP / 8;
+		ranges[i].hi.key += GAP / 4;
+	}
+}
+
+static void mixed_ranges_get_the_fitted_mode(void)
+{
+	for (uint64_t nr_groups = 1; nr_groups <= 5; nr_groups += 4) {
+		make_keys(nr_groups);
+		make_mixed_ranges();
+		tune(16, NR_RANGES);
+		CHECK_EQ(candidate_at(info.best).mode, GRAFITE_MODE_FITTED);
+		CHECK(candidate_at(info.best).rate < 0.01);
+	}
+}
+
+static void options_without_a_tail_get_filters_that_they_can_build(void)
+{
+	options_size = offsetof(struct grafite_options, millibits);
+	make_keys(1);
+	make_mixed_ranges();
+	tune(16, NR_RANGES);
+	CHECK(info.nr_candidates > 2);
+	for (uint32_t i = 0; i < info.nr_candidates; i++)
+		CHECK(candidate_at(i).mode != GRAFITE_MODE_FITTED);
+}
+
+static void the_hash_gets_what_its_index_leaves(void)
+{
+	struct grafite_options options = with_bits(8, 0);
+
+	make_keys(1);
+	make_ranges(10, 8);
+	options.millibits = 500;
+	CHECK_EQ(grafite_tune_grouped(keys, NR_KEYS, ranges, 1000, &options, &tuning), 0);
+	CHECK_EQ(grafite_tuning_describe(tuning, &info), 0);
+	CHECK_EQ(info.budget_bytes, NR_KEYS * 17 / 16);
+	CHECK(candidate_at(0).image_bytes <= info.budget_bytes);
+	CHECK(candidate_at(0).image_bytes > info.budget_bytes - NR_KEYS / 40);
+}
+
+/* Keys come in 20 bursts, and ranges lie between those, so even the coarsest units will do. */
+static void the_smallest_of_equal_filters_wins(void)
+{
+	for (size_t i = 0; i < NR_KEYS; i++)
+		keys[i].key = i / 1000 * 1024 * GAP + below(GAP);
+	for (size_t i = 0; i < NR_RANGES; i++) {
+		const uint64_t lo = (below(19) * 1024 + 2 + below(1000)) * GAP;
+
+		ranges[i] = grafite_range_of(0, lo, lo + GAP - 1);
+	}
+	tune(8, NR_RANGES);
+	CHECK_EQ(candidate_at(1).mode, GRAFITE_MODE_BUCKETING);
+	CHECK(candidate_at(1).rate == 0 && candidate_at(info.best).rate == 0);
+	CHECK(candidate_at(info.best).image_bytes < candidate_at(1).image_bytes / 10);
 }
 
 static void repeated_keys_add_no_budget(void)
@@ -347,6 +412,10 @@ static const struct tap_case cases[] = {
 	TAP_CASE(ranges_may_end_on_the_keys_own_grid),
 	TAP_CASE(an_exact_set_ends_the_search),
 	TAP_CASE(dense_groups_get_more_bits_than_the_budget),
+	TAP_CASE(mixed_ranges_get_the_fitted_mode),
+	TAP_CASE(options_without_a_tail_get_filters_that_they_can_build),
+	TAP_CASE(the_hash_gets_what_its_index_leaves),
+	TAP_CASE(the_smallest_of_equal_filters_wins),
 	TAP_CASE(repeated_keys_add_no_budget),
 	TAP_CASE(the_verdict_says_why_no_filter_helps),
 	TAP_CASE(copies_of_a_range_are_not_held_out),

@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/* Probes of a filter that has segments. */
+#include "probe.h"
+
+/* The last segment that starts at or before @position. */
+static __always_inline struct gf_segment find_segment(const struct gf_segments *segments,
+						      struct gf_u128 position)
+{
+	u32 index = 0;
+
+	for (u32 count = segments->count; count > 1; count -= count / 2) {
+		const u32 middle = index + count / 2;
+
+		/* Compiles to a conditional move. */
+		index = gf_u128_less(position, gf_segment_start(segments, middle)) ? index : middle;
+	}
+	return gf_segment_get(segments, index);
+}
+
+/* The unit of @position, which is not before *@segment. Moves that on to the one that has it. */
+static __always_inline u64 seek_unit(const struct gf_segments *segments, struct gf_segment *segment,
+				     struct gf_u128 position)
+{
+	const u32 next = segment->index + 1;
+
+	if (next < segments->count && !gf_u128_less(position, gf_segment_start(segments, next)))
+		*segment = find_segment(segments, position);
+	return gf_segment_unit(segment, position);
+}
+
+/* Finds the codes of all units from position @first to @last, unless both lie in one gap. */
+static __always_inline bool whole_units(const struct gf_segments *segments,
+					struct gf_segment *segment, struct gf_u128 first,
+					struct gf_u128 last, u64 *lo, u64 *hi)
+{
+	const u64 from = seek_unit(segments, segment, first);
+	u64 past = seek_unit(segments, segment, last);
+
+	/* In a gap, that is already the unit that follows. */
+	past += past != segment->end;
+	*lo = from << segments->grid.tail;
+	*hi = (past << segments->grid.tail) - 1;
+	return from < past;
+}
+
+/* Whether a code stands for a key from @lo to @hi in one block, which is not before *@segment. */
+static bool block_any(const struct gf_filter *filter, struct gf_segment *segment, struct gf_key lo,
+		      u64 hi)
+{
+	const struct gf_segments *segments = &filter->segments;
+	const u64 unit = seek_unit(segments, segment, gf_position(&segments->grid, lo));
+	const u64 mask = gf_mask(segments->grid.tail), start = unit << segments->grid.tail;
+	const u64 first = gf_hash_tail(&filter->hash, lo.group, lo.key);
+	const u64 last = first + (hi - lo.key);
+
+	if (unit == segment->end)
+		return false;
+	if (gf_probe_codes(filter, start + first, start + min(last, mask)))
+		return true;
+	return last > mask && gf_probe_codes(filter, start, start + (last & mask));
+}
+
+/* Narrows a range that meets the bounds to the keys that have a position, if there are any. */
+static bool clip(const struct gf_shape *shape, struct gf_range *range)
+{
+	if (gf_key_less(range->lo, shape->bounds.lo))
+		range->lo = shape->bounds.lo;
+	else if (range->lo.key < shape->least)
+		range->lo.key = shape->least;
+	else if (range->lo.key > shape->greatest)
+		range->lo = (struct gf_key){ range->lo.group + 1, shape->least };
+
+	if (gf_key_less(shape->bounds.hi, range->hi))
+		range->hi = shape->bounds.hi;
+	else if (range->hi.key > shape->greatest)
+		range->hi.key = shape->greatest;
+	else if (range->hi.key < shape->least)
+		range->hi = (struct gf_key){ range->hi.group - 1, shape->greatest };
+	return !gf_key_less(range->hi, range->lo);
+}
+
+/* A whole block reaches every tail, so only the blocks at the two ends need theirs compared. */
+bool gf_fitted_any(const struct gf_filter *filter, const struct gf_range *whole)
+{
+	const struct gf_segments *segments = &filter->segments;
+	const u64 mask = gf_mask(segments->grid.tail);
+	struct gf_range range = *whole;
+	struct gf_segment segment;
+	struct gf_u128 first, last;
+	u64 lo, hi;
+
+	if (!clip(&filter->shape, &range))
+		return false;
+	first = gf_position(&segments->grid, range.lo);
+	last = gf_position(&segments->grid, range.hi);
+	segment = find_segment(segments, first);
+	if (gf_u128_equal(first, last))
+		return block_any(filter, &segment, range.lo, range.hi.key);
+	if (block_any(filter, &segment, range.lo, range.lo.key | mask))
+		return true;
+
+	first = gf_u128_add(first, 1);
+	if (!gf_u128_equal(first, last) &&
+	    whole_units(segments, &segment, first, gf_u128_sub(last, gf_u128(1)), &lo, &hi) &&
+	    gf_probe_codes(filter, lo, hi))
+		return true;
+	return block_any(filter, &segment, (struct gf_key){ range.hi.group, range.hi.key & ~mask },
+			 range.hi.key);
+}
+
+bool gf_fitted_begin(const struct gf_filter *filter, const struct gf_range *range, u64 from, u64 to,
+		     struct gf_interval *codes, enum gf_answer *answer)
+{
+	const struct gf_segments *segments = &filter->segments;
+	const unsigned int tail = segments->grid.tail;
+	const struct gf_key key = { range->lo.group, from };
+	const struct gf_u128 first = gf_position(&segments->grid, key);
+	const u64 more_blocks = (to >> tail) - (from >> tail);
+	struct gf_segment segment = find_segment(segments, first);
+	u64 lo, hi;
+
+	*answer = GF_EMPTY;
+	if (!whole_units(segments, &segment, first, gf_u128_add(first, more_blocks), &lo, &hi))
+		return false;
+	if (tail && !more_blocks) {
+		const u64 offset = gf_hash_tail(&filter->hash, key.group, from);
+
+		/* Unless the tails wrap around, they are an interval too. */
+		if (offset + (to - from) <= gf_mask(tail)) {
+			lo += offset;
+			hi = lo + (to - from);
+		}
+	}
+	if (unlikely(lo < filter->codes.root.first || hi > filter->codes.root.last)) {
+		if (gf_fitted_any(filter, range))
+			*answer = GF_MAYBE;
+		return false;
+	}
+	*codes = (struct gf_interval){ lo, hi - lo };
+	return true;
+}

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/* Builds the fitted mode's segments and codes. segments.h explains them. */
+#ifndef GF_FIT_H
+#define GF_FIT_H
+
+#include "segments.h"
+#include "sort.h"
+
+/**
+ * struct gf_fit - keys, and the segments and codes that are made of them
+ * @shape: the keys, as surveyed
+ * @keys: the keys in order, at least one
+ * @codes: room for as many codes. Gets them, sorted and distinct.
+ * @nr_codes: gets how many
+ * @table: gets the segments as an image holds them. The caller frees it with gf_free(),
+ *      even after a failure.
+ * @table_size: gets their bytes
+ */
+struct gf_fit {
+	const struct gf_shape *shape;
+	struct gf_keys keys;
+	u64 *codes;
+	u32 nr_codes;
+	u8 *table;
+	u64 table_size;
+};
+
+/**
+ * gf_fit_to_budget() - make the finest units at which an image fits a budget
+ * @fit: the keys, and where the result goes
+ * @tail: the hashed bits of a code
+ * @budget: the bytes that the image may take
+ * @overhead: those that it takes besides the table and the code set
+ *
+ * If not even the coarsest units fit, the headers are not counted.
+ *
+ * Context: may sleep.
+ * Return: 0, -ENOMEM or -EINTR.
+ */
+int gf_fit_to_budget(struct gf_fit *fit, unsigned int tail, u64 budget, u64 overhead);
+
+/* Gives each key a unit that no other value shares. Context and return as above. */
+int gf_fit_exactly(struct gf_fit *fit);
+
+#endif

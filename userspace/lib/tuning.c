@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: MIT
+#include "tuning.h"
+
+#include <math.h>
+
+/* The choice takes this share of ranges to lie next to keys, so a guarantee wins a near tie. */
+#define NEAR_SHARE 0.01
+/* However well a filter with no bound did there, it is taken to fail on this share of them. */
+#define UNBOUNDED_RATE 0.25
+
+/* Costs are equal if they differ by no more than this share of the lower, plus this much. */
+#define EQUAL_SHARE 0.02
+#define EQUAL_MARGIN 1e-4
+
+static double share(size_t part, size_t whole, double of_nothing)
+{
+	return whole ? (double)part / (double)whole : of_nothing;
+}
+
+static double rate_of(struct gf_tally tally, double of_nothing)
+{
+	return share(tally.wrong, tally.asked, of_nothing);
+}
+
+/* The rate next to keys that the choice goes by. */
+static double near_risk(enum gf_mode mode, struct gf_tally near)
+{
+	const double rate = rate_of(near, 0);
+
+	/* Filters that mostly fail there differ by luck, which is not worth a larger image. */
+	if (rate > 0.5)
+		return 1;
+	if (mode == GF_MODE_HASHED || mode == GF_MODE_EXACT)
+		return rate;
+	return max(rate, UNBOUNDED_RATE);
+}
+
+struct gf_candidate gf_candidate_of(const struct grafite_filter *filter,
+				    const struct grafite_options *options,
+				    const struct gf_tallies *tallies,
+				    const struct grafite_tuning_info *info)
+{
+	const size_t spared = info->nr_empty - tallies->choosing.wrong - tallies->held_out.wrong;
+	const enum gf_mode mode = gf_filter_mode(&filter->core);
+
+	return (struct gf_candidate){
+		.measured.mode = mode,
+		.measured.resolution = filter->core.shape.resolution,
+		.measured.tail = filter->core.segments.grid.tail,
+		.measured.image_bytes = filter->core.size,
+		.measured.rate = rate_of(tallies->held_out, NAN),
+		.measured.near_rate = rate_of(tallies->near, NAN),
+		.measured.spared = share(spared, info->nr_empty + info->nr_occupied, 0),
+		.options = *options,
+		.cost = rate_of(tallies->choosing, 0) + near_risk(mode, tallies->near) * NEAR_SHARE,
+	};
+}
+
+void gf_tuning_add(struct grafite_tuning *tuning, const struct gf_candidate *candidate)
+{
+	tuning->candidates[tuning->info.nr_candidates++] = *candidate;
+}
+
+/* The smallest of those that do as well as any. */
+static u32 choose_best(const struct gf_candidate *candidates, u32 count)
+{
+	u64 smallest = U64_MAX;
+	double lowest = INFINITY;
+	u32 best = 0;
+
+	for (u32 i = 0; i < count; i++)
+		lowest = min(lowest, candidates[i].cost);
+	for (u32 i = 0; i < count; i++) {
+		if (candidates[i].cost > lowest * (1 + EQUAL_SHARE) + EQUAL_MARGIN)
+			continue;
+		if (candidates[i].measured.image_bytes < smallest) {
+			smallest = candidates[i].measured.image_bytes;
+			best = i;
+		}
+	}
+	return best;
+}
+
+static enum grafite_verdict judge(const struct grafite_tuning *tuning)
+{
+	const struct grafite_tuning_info *info = &tuning->info;
+
+	if (share(info->nr_empty, info->nr_empty + info->nr_occupied, 0) < GRAFITE_TUNE_MIN_SPARED)
+		return GRAFITE_VERDICT_FEW_EMPTY;
+	if (!info->nr_candidates)
+		return GRAFITE_VERDICT_NO_FIT;
+	if (tuning->candidates[info->best].measured.spared < GRAFITE_TUNE_MIN_SPARED)
+		return GRAFITE_VERDICT_FEW_BITS;
+	return GRAFITE_VERDICT_HELPS;
+}
+
+void gf_tuning_conclude(struct grafite_tuning *tuning)
+{
+	tuning->info.best = choose_best(tuning->candidates, tuning->info.nr_candidates);
+	tuning->info.verdict = judge(tuning);
+}
+
+void grafite_tuning_free(struct grafite_tuning *tuning)
+{
+	free(tuning);
+}
+
+int grafite_tuning_describe(const struct grafite_tuning *tuning, struct grafite_tuning_info *info)
+{
+	return gf_struct_out(info, &tuning->info, sizeof(*info));
+}
+
+int grafite_tuning_candidate(const struct grafite_tuning *tuning, uint32_t index,
+			     struct grafite_candidate *candidate)
+{
+	if (index >= tuning->info.nr_candidates)
+		return -ENOENT;
+	return gf_struct_out(candidate, &tuning->candidates[index].measured, sizeof(*candidate));
+}
+
+int grafite_tuning_options(const struct grafite_tuning *tuning, uint32_t index,
+			   struct grafite_options *options)
+{
+	if (index >= tuning->info.nr_candidates)
+		return -ENOENT;
+	return gf_struct_out(options, &tuning->candidates[index].options, sizeof(*options));
+}
