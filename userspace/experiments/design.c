@@ -32,16 +32,25 @@ static struct grafite_filter *build_prefix(const struct key_set *set, unsigned i
 	}
 }
 
-static struct grafite_filter *build_tuned(const struct store *store, const struct key_set *set)
+double planned_bits(const struct store *store, size_t level)
 {
-	struct grafite_options options = {
-		.size = sizeof(options),
-		.flags = GRAFITE_BUILD_SEED,
-		.bits = BITS_PER_KEY,
-	};
+	uint64_t counts[NR_LEVELS];
+	double split[NR_LEVELS];
+
+	for (size_t i = 0; i < NR_LEVELS; i++)
+		counts[i] = store->levels[i].count;
+	require(grafite_plan(BITS_PER_KEY, counts, NR_LEVELS, split), "plan");
+	return split[level];
+}
+
+static struct grafite_filter *build_tuned(const struct store *store, const struct key_set *set,
+					  struct grafite_options options)
+{
 	struct grafite_tuning_info info = { .size = sizeof(info) };
 	struct grafite_tuning *tuning;
 
+	options.size = sizeof(options);
+	options.flags = GRAFITE_BUILD_SEED;
 	require(grafite_tune(set->keys, set->count, store->sample, store->sample_size, &options,
 			     &tuning),
 		"tune");
@@ -51,13 +60,15 @@ static struct grafite_filter *build_tuned(const struct store *store, const struc
 	return build_filter(set, options);
 }
 
-static struct filters build_filters(const struct store *store, const struct key_set *set,
-				    struct design design)
+static struct filters build_filters(const struct store *store, size_t level, struct design design)
 {
+	const struct key_set *set = &store->levels[level];
 	const unsigned int shift = KEY_BITS - design.prefix;
 	const uint64_t budget = BITS_PER_KEY * set->count;
 	struct grafite_options options = { .bits = BITS_PER_KEY };
 
+	if (design.planned)
+		grafite_set_bits(&options, planned_bits(store, level));
 	switch (design.kind) {
 	case DESIGN_BLOOM:
 		return (struct filters){ { bloom_build(set, shift, budget) }, 1, NULL };
@@ -76,8 +87,11 @@ static struct filters build_filters(const struct store *store, const struct key_
 		options.resolution = design.resolution;
 		options.flags = design.resolution ? 0 : GRAFITE_BUILD_BUCKETING;
 		return (struct filters){ .grafite = build_filter(set, options) };
+	case DESIGN_FITTED:
+		options.flags = GRAFITE_BUILD_FIT | GRAFITE_BUILD_TAIL;
+		return (struct filters){ .grafite = build_filter(set, options) };
 	case DESIGN_TUNED:
-		return (struct filters){ .grafite = build_tuned(store, set) };
+		return (struct filters){ .grafite = build_tuned(store, set, options) };
 	default:
 		return (struct filters){};
 	}
@@ -116,7 +130,7 @@ static double transfers_per_query(const struct store *store, size_t level, enum 
 
 struct cost level_cost(const struct store *store, size_t level, struct design design)
 {
-	struct filters filters = build_filters(store, &store->levels[level], design);
+	struct filters filters = build_filters(store, level, design);
 	uint64_t bits = 0, nr_keys = 0;
 	struct cost cost = {};
 

@@ -14,6 +14,7 @@ enum design_kind {
 			 */
 	DESIGN_PREFIX, /* hashed, with the budget shared among its units, index included */
 	DESIGN_BUCKETING,
+	DESIGN_FITTED, /* with no tail */
 	DESIGN_TUNED,
 };
 
@@ -23,12 +24,14 @@ enum design_kind {
  * @prefix: where the kind has prefixes: how many of a key's leading bits they keep
  * @resolution: for Bucketing: zero takes the finest that fits
  * @no_bounds: do not skip a level by its first and last key. The library's filters always do.
+ * @planned: for the last three kinds: share the store's bits as grafite_plan() says
  */
 struct design {
 	enum design_kind kind;
 	unsigned int prefix;
 	uint64_t resolution;
 	bool no_bounds;
+	bool planned;
 };
 
 struct cost {
@@ -37,6 +40,9 @@ struct cost {
 	double bits_per_key; /* of the whole store */
 	unsigned int modes; /* a bit for each enum grafite_mode that was used */
 };
+
+/* The bits per key that grafite_plan() gives a level. */
+double planned_bits(const struct store *store, size_t level);
 
 /* Both exit if a filter ever gives a wrong "empty". */
 struct cost level_cost(const struct store *store, size_t level, struct design design);

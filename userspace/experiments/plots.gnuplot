@@ -75,6 +75,7 @@ plot loads("none") using 1 lc "gray70" title "no filter", \
      loads("hashed") using 1 lt 1 title "hashed", \
      loads("prefix-bloom-20") using 1 lt 4 title "prefix Bloom, 20", \
      loads("tuned") using 1 lt 2 title "Bucketing", \
+     loads("bucketing-planned") using 1 lt 3 title "Bucketing, planned", \
      loads("oracle") using 1 lc "gray20" title "oracle"
 
 set output "levels.png"
@@ -87,4 +88,5 @@ plot filter("bounds-only") using 8:xtic(1) lc "gray70" title "no filter", \
      filter("bloom-best-each") using 8 lt 5 title "Bloom, per level", \
      filter("prefix-best-each") using 8 lt 3 title "prefix, per level", \
      filter("tuned") using 8 lt 2 title "tuned", \
+     filter("fitted-planned") using 8 lt 1 title "fitted, planned", \
      filter("oracle") using 8 lc "gray20" title "oracle"

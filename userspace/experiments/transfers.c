@@ -8,6 +8,9 @@
 #define TOLERANCE 0.1
 #define MIXED_GOAL 4.05
 #define ABSENT_GOAL 0.55
+#define PLANNED_MIXED_GOAL 3.88
+#define PLANNED_ABSENT_GOAL 0.29
+#define PLANNED_IN_CLUSTERS_GOAL 4.1
 
 #define SHORTEST_PREFIX 12
 #define LONGEST_PREFIX 28
@@ -65,6 +68,23 @@ static void compare_with(const struct reference *reference, const struct store *
 	       reference->name, worst, TOLERANCE);
 }
 
+static struct cost planned_cost(const struct store *store, enum design_kind kind)
+{
+	return store_cost(store, (struct design){ .kind = kind, .planned = true });
+}
+
+static void compare_planned(const struct store *store, const char *name, enum design_kind kind)
+{
+	const struct cost cost = planned_cost(store, kind);
+
+	print_cost(name, cost);
+	expect(cost.bits_per_key <= BITS_PER_KEY && cost.mixed <= PLANNED_MIXED_GOAL &&
+		       cost.transfers[LOAD_ABSENT] <= PLANNED_ABSENT_GOAL,
+	       "in %.4f bits: %.3f on the mix (at most %.2f), %.3f on absent keys (%.2f)",
+	       cost.bits_per_key, cost.mixed, PLANNED_MIXED_GOAL, cost.transfers[LOAD_ABSENT],
+	       PLANNED_ABSENT_GOAL);
+}
+
 void run_store(const struct settings *settings)
 {
 	struct store store = store_create(SHAPE_UNIFORM, nr_queries(settings));
@@ -81,6 +101,11 @@ void run_store(const struct settings *settings)
 	       MIXED_GOAL);
 	expect(tuned.transfers[LOAD_ABSENT] <= ABSENT_GOAL,
 	       "and %.3f on absent keys (at most %.2f)", tuned.transfers[LOAD_ABSENT], ABSENT_GOAL);
+	printf("# the plan gives the levels %.2f, %.2f, %.2f and %.2f bits\n",
+	       planned_bits(&store, 0), planned_bits(&store, 1), planned_bits(&store, 2),
+	       planned_bits(&store, 3));
+	compare_planned(&store, "bucketing-planned", DESIGN_BUCKETING);
+	compare_planned(&store, "fitted-planned", DESIGN_FITTED);
 	store_free(&store);
 }
 
@@ -218,6 +243,7 @@ static void compare_on(const struct store *store, enum shape shape)
 	const struct cost bucketing = store_cost(store,
 						 (struct design){ .kind = DESIGN_BUCKETING });
 	const struct cost tuned = store_cost(store, (struct design){ .kind = DESIGN_TUNED });
+	const struct cost planned = planned_cost(store, DESIGN_FITTED);
 	double bloom, prefix;
 
 	print_row(shape, "bounds-only", store_cost(store, (struct design){ .kind = DESIGN_NONE }));
@@ -225,10 +251,16 @@ static void compare_on(const struct store *store, enum shape shape)
 	prefix = sweep_prefixes(store, shape, DESIGN_PREFIX, "prefix");
 	print_row(shape, "bucketing-same", store_cost(store, same_resolution(store)));
 	print_row(shape, "bucketing", bucketing);
+	print_row(shape, "fitted", store_cost(store, (struct design){ .kind = DESIGN_FITTED }));
 	print_row(shape, "tuned", tuned);
+	print_row(shape, "fitted-planned", planned);
 	print_row(shape, "oracle", store_cost(store, (struct design){ .kind = DESIGN_ORACLE }));
 	expect(tuned.mixed <= fmin(fmin(bloom, prefix), bucketing.mixed) + TOLERANCE,
 	       "%s: no filter beats tune's by more than %.2f", shape_names[shape], TOLERANCE);
+	if (shape == SHAPE_IN_CLUSTERS)
+		expect(planned.mixed <= PLANNED_IN_CLUSTERS_GOAL,
+		       "in clusters, the fitted mode with a plan costs %.3f (at most %.2f)",
+		       planned.mixed, PLANNED_IN_CLUSTERS_GOAL);
 }
 
 void run_levels(const struct settings *settings)

@@ -26,8 +26,16 @@ test_no_seed_is_far_from_the_bound() {
 	meets 3 seeds "$("$top/scripts/geoip")"
 }
 
+test_one_fitted_filter_serves_wide_ranges_and_near_ones() {
+	meets 9 fitted "$("$top/scripts/geoip")"
+}
+
+test_fitted_with_no_tail_matches_or_beats_bucketing() {
+	meets 4 tailless "$("$top/scripts/geoip")"
+}
+
 test_store_matches_its_references_and_tune_beats_them() {
-	meets 13 store
+	meets 15 store
 }
 
 test_best_prefix_follows_the_range_size() {
