@@ -49,10 +49,9 @@ static struct logarithm log_of_spacing(struct gf_u128 span, u32 nr_keys, unsigne
 	return log;
 }
 
-s32 gf_stretch_scale(const struct gf_split *split, u32 index)
+s32 gf_even_scale(struct gf_u128 span, u32 nr_keys)
 {
-	const struct logarithm log = log_of_spacing(gf_stretch_span(split, index),
-						    split->stretches[index].nr_keys, GF_SCALE_BITS);
+	const struct logarithm log = log_of_spacing(span, nr_keys, GF_SCALE_BITS);
 
 	return log.whole * GF_SCALE_STEPS + (s32)(log.fraction >> (32 - GF_SCALE_BITS));
 }

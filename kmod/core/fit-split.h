@@ -42,8 +42,8 @@ static inline struct gf_u128 gf_stretch_span(const struct gf_split *split, u32 i
 			   gf_split_position(split, stretch->first));
 }
 
-/* The scale at which stretch @index would have about one unit for each key. May be negative. */
-s32 gf_stretch_scale(const struct gf_split *split, u32 index);
+/* The scale at which @nr_keys over @span have about one unit each. May be negative. */
+s32 gf_even_scale(struct gf_u128 span, u32 nr_keys);
 
 /**
  * gf_split_by_density() - start a stretch wherever that saves more bits than it takes

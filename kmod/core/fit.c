@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
- * Each stretch of keys becomes a segment, and all get equally many units for each key.
+ * Each stretch of keys becomes a segment, and all get about equally many units for each key.
  * The codes are then evenly dense, which suits the code set, and a range is as likely to
  * touch a key's unit anywhere. How many units that is, is the fineness: GF_SCALE_STEPS
  * times its log2. A search finds the greatest fineness that fits.
@@ -28,7 +28,7 @@ struct fitter {
 	s32 *scales; /* of the stretches, at a fineness of 0 */
 	unsigned int start_size;
 	u64 budget; /* for the table and the code set */
-	s32 finest;
+	s32 finest; /* nothing changes past this fineness, or the units get too many */
 };
 
 static unsigned int bytes_for(unsigned int bits)
@@ -217,7 +217,39 @@ static u32 segment_price(const struct fitter *fitter)
 	return 8 * (sizeof(u32) + sizeof(__le16) + fitter->start_size);
 }
 
-/* Makes room for the table, and finds the scales, and the fineness past which none changes. */
+/*
+ * Ranges that follow the keys want equally many units for each key, and ranges that fall
+ * anywhere want equally wide units. So a stretch that is sparser than the mean gets units
+ * halfway between the two. Its keys are few, and this adds at most a quarter to the units.
+ */
+static int choose_scales(struct fitter *fitter)
+{
+	const struct gf_split *split = &fitter->split;
+	struct gf_u128 covered = gf_u128(0);
+	s32 mean;
+
+	for (u32 i = 0; i < split->count; i++) {
+		const struct gf_u128 span = gf_stretch_span(split, i);
+
+		fitter->scales[i] = gf_even_scale(span, split->stretches[i].nr_keys);
+		covered = gf_u128_sum(covered, gf_u128_add(span, i > 0));
+		if (gf_interrupted_at(i))
+			return -EINTR;
+	}
+	mean = gf_even_scale(covered, fitter->fit->shape->nr_keys);
+
+	fitter->finest = COARSEST;
+	for (u32 i = 0; i < split->count; i++) {
+		if (fitter->scales[i] > mean)
+			fitter->scales[i] -= (fitter->scales[i] - mean) / 2;
+		fitter->finest = max(fitter->finest, fitter->scales[i]);
+		if (gf_interrupted_at(i))
+			return -EINTR;
+	}
+	return 0;
+}
+
+/* Makes room for a segment for each stretch, and chooses their scales. */
 static int adopt_stretches(struct fitter *fitter)
 {
 	const u32 count = fitter->split.count;
@@ -229,15 +261,7 @@ static int adopt_stretches(struct fitter *fitter)
 	fitter->scales = gf_alloc((u64)count * sizeof(*fitter->scales));
 	if (!fit->table || !fitter->scales)
 		return -ENOMEM;
-
-	fitter->finest = COARSEST;
-	for (u32 i = 0; i < count; i++) {
-		fitter->scales[i] = gf_stretch_scale(&fitter->split, i);
-		fitter->finest = max(fitter->finest, fitter->scales[i]);
-		if (gf_interrupted_at(i))
-			return -EINTR;
-	}
-	return 0;
+	return choose_scales(fitter);
 }
 
 /* The table may take half of what the tails and high bits leave, and always a little. */
@@ -266,7 +290,7 @@ int gf_fit_to_budget(struct gf_fit *fit, unsigned int tail, u64 budget, u64 over
 	if (err)
 		goto out;
 
-	/* The spare bit covers the rounding of scales. */
+	/* The spare bit covers sparse stretches, and the rounding of scales. */
 	fitter.finest = min(fitter.finest,
 			    (unit_bits - 1 - fls64(fit->shape->nr_keys)) * GF_SCALE_STEPS);
 	fitter.budget = left;

@@ -35,6 +35,12 @@ static __always_inline struct gf_u128 gf_u128_add(struct gf_u128 a, u64 b)
 	return (struct gf_u128){ a.low + b, a.high + (a.low + b < b) };
 }
 
+static __always_inline struct gf_u128 gf_u128_sum(struct gf_u128 a, struct gf_u128 b)
+{
+	a.high += b.high;
+	return gf_u128_add(a, b.low);
+}
+
 static __always_inline struct gf_u128 gf_u128_sub(struct gf_u128 a, struct gf_u128 b)
 {
 	return (struct gf_u128){ a.low - b.low, a.high - b.high - (a.low < b.low) };
