@@ -113,6 +113,17 @@ void baseline_probe(const struct baseline *filter, const struct grafite_range *r
 	filter->probe<&baseline::any>(ranges, count, maybe);
 }
 
+void baseline_probe_dependent(const struct baseline *filter, const struct grafite_range *ranges,
+			      size_t count, bool *maybe, size_t zero)
+{
+	bool answer = false;
+
+	for (size_t i = 0; i < count; i++) {
+		filter->probe<&baseline::any>(&ranges[i + (answer & zero)], 1, &answer);
+		maybe[i] = answer;
+	}
+}
+
 void baseline_probe_by_rank(const struct baseline *filter, const struct grafite_range *ranges,
 			    size_t count, bool *maybe)
 {

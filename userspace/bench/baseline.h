@@ -19,6 +19,10 @@ size_t baseline_bytes(const struct baseline *baseline);
 void baseline_probe(const struct baseline *baseline, const struct grafite_range *ranges,
 		    size_t count, bool *maybe);
 
+/* The same, but each range is found through the answer before it, masked with @zero. */
+void baseline_probe_dependent(const struct baseline *baseline, const struct grafite_range *ranges,
+			      size_t count, bool *maybe, size_t zero);
+
 /* The same answers from sd_vector's public interface alone: two ranks. */
 void baseline_probe_by_rank(const struct baseline *baseline, const struct grafite_range *ranges,
 			    size_t count, bool *maybe);

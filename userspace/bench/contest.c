@@ -13,7 +13,7 @@
 #define SLOW_SHARE 4
 #define PREFETCH_LEAD 32
 
-static void must(int error, const char *what)
+void must(int error, const char *what)
 {
 	if (error)
 		errx(EXIT_FAILURE, "%s: %s", what, grafite_strerror(error));
@@ -56,7 +56,7 @@ static double time_load(const struct grafite_filter *filter)
 	return time;
 }
 
-struct build_result contest_build(struct contest *contest)
+struct build_result contest_build(struct contest *contest, const uint64_t *keys)
 {
 	const struct grafite_options options = {
 		.size = sizeof(options),
@@ -75,14 +75,14 @@ struct build_result contest_build(struct contest *contest)
 		reset_peak_memory();
 		peak = peak_memory();
 		start = nanoseconds();
-		must(grafite_build(set->keys, set->count, &options, &contest->filter), "build");
+		must(grafite_build(keys, set->count, &options, &contest->filter), "build");
 		ours[round] = nanoseconds() - start;
 		peak = peak_memory() - peak;
 		loads[round] = time_load(contest->filter);
 
 		reset_peak_memory();
 		start = nanoseconds();
-		contest->baseline = baseline_build(set->keys, set->count, BITS);
+		contest->baseline = baseline_build(keys, set->count, BITS);
 		theirs[round] = nanoseconds() - start;
 	}
 	grafite_filter_image(contest->filter, &size);
@@ -113,8 +113,23 @@ static void load_at_random(const struct grafite_filter *filter, size_t count, bo
 	}
 }
 
-static void run(const struct contest *contest, enum contender who,
-		const struct grafite_range *ranges, size_t count, bool *maybe)
+/* No compiler knows this to be zero, so an address that it masks an answer into must wait. */
+static volatile size_t opaque_zero;
+
+static void probe_dependent(const struct grafite_filter *filter, const struct grafite_range *ranges,
+			    size_t count, bool *maybe)
+{
+	const size_t zero = opaque_zero;
+	size_t answer = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		answer = grafite_probe(filter, &ranges[i + (answer & zero)]);
+		maybe[i] = answer;
+	}
+}
+
+void contest_run(const struct contest *contest, enum contender who,
+		 const struct grafite_range *ranges, size_t count, bool *maybe)
 {
 	const struct grafite_filter *filter = contest->filter;
 
@@ -140,6 +155,12 @@ static void run(const struct contest *contest, enum contender who,
 		for (size_t i = 0; i < count; i++)
 			maybe[i] = workload_holds_key(&contest->set, ranges[i].lo.key,
 						      ranges[i].hi.key);
+		break;
+	case DEPENDENT:
+		probe_dependent(filter, ranges, count, maybe);
+		break;
+	case BASELINE_DEPENDENT:
+		baseline_probe_dependent(contest->baseline, ranges, count, maybe, opaque_zero);
 		break;
 	default:
 		load_at_random(filter, count, maybe);
@@ -173,30 +194,35 @@ struct probe_result contest_probe(const struct contest *contest, enum range_kind
 				  uint64_t length, size_t count)
 {
 	struct grafite_range *ranges = workload_alloc(count, sizeof(*ranges));
+	const enum contender end = contest->dependent ? NR_CONTENDERS : DEPENDENT;
 	double times[NR_CONTENDERS][MAX_ROUNDS];
 	struct probe_result result = { .rate = 0 };
 	bool *maybe[NR_CONTENDERS];
 
 	workload_ranges(&contest->set, kind, length, length + kind, ranges, count);
-	for (enum contender who = 0; who < NR_CONTENDERS; who++)
+	for (enum contender who = 0; who < end; who++)
 		maybe[who] = workload_alloc(count, sizeof(bool));
 
 	for (unsigned int round = 0; round < contest->rounds; round++) {
-		for (enum contender who = 0; who < NR_CONTENDERS; who++) {
+		for (enum contender who = 0; who < end; who++) {
 			size_t its = who == RANKS || who == SEARCH ? count / SLOW_SHARE : count;
 			double start = nanoseconds();
 
-			run(contest, who, ranges, its, maybe[who]);
+			contest_run(contest, who, ranges, its, maybe[who]);
 			times[who][round] = (nanoseconds() - start) / (double)its;
 		}
 		check(maybe, count, kind == RANGES_NON_EMPTY);
+		if (contest->dependent &&
+		    (memcmp(maybe[SINGLE], maybe[DEPENDENT], count) != 0 ||
+		     memcmp(maybe[BASELINE], maybe[BASELINE_DEPENDENT], count) != 0))
+			errx(EXIT_FAILURE, "dependent and independent probes disagree");
 	}
 
 	if (kind != RANGES_NON_EMPTY) {
 		result.rate = share_of(maybe[SINGLE], count);
 		result.baseline_rate = share_of(maybe[BASELINE], count);
 	}
-	for (enum contender who = 0; who < NR_CONTENDERS; who++) {
+	for (enum contender who = 0; who < end; who++) {
 		result.time[who] = median(times[who], contest->rounds);
 		free(maybe[who]);
 	}

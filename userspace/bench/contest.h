@@ -12,6 +12,7 @@
 struct contest {
 	struct key_set set;
 	unsigned int rounds;
+	bool dependent; /* whether the last two contenders take part */
 	struct grafite_filter *filter;
 	struct baseline *baseline;
 };
@@ -26,7 +27,17 @@ struct build_result {
 	double scratch_bytes;
 };
 
-enum contender { SINGLE, BATCH, BASELINE, RANKS, SEARCH, LIMIT, NR_CONTENDERS };
+enum contender {
+	SINGLE,
+	BATCH,
+	BASELINE,
+	RANKS,
+	SEARCH,
+	LIMIT,
+	DEPENDENT,
+	BASELINE_DEPENDENT,
+	NR_CONTENDERS
+};
 
 /* Per range. Every "maybe" on an empty range is a false positive. */
 struct probe_result {
@@ -35,13 +46,23 @@ struct probe_result {
 	double baseline_rate;
 };
 
-/* Leaves the last filter and baseline in @contest. */
-struct build_result contest_build(struct contest *contest);
+/* Builds from @keys, which are the contest's in any order. Leaves the results in @contest. */
+struct build_result contest_build(struct contest *contest, const uint64_t *keys);
 
 /* Exits if any contender gives a wrong answer. */
 struct probe_result contest_probe(const struct contest *contest, enum range_kind kind,
 				  uint64_t length, size_t count);
 
+/* Exits if a library call gave a negative errno. */
+void must(int error, const char *what);
+
+/* One turn of one contender. */
+void contest_run(const struct contest *contest, enum contender who,
+		 const struct grafite_range *ranges, size_t count, bool *maybe);
+
 void contest_end(struct contest *contest);
+
+/* fitted.c: prints the fitted mode's times beside the hashed mode's. */
+void compare_fitted(size_t nr_keys);
 
 #endif

@@ -9,7 +9,7 @@ build/obj/userspace/bench/baseline.o: userspace/bench/baseline.cc userspace/benc
 	@mkdir -p $(@D)
 	$(CXX) -std=c++17 -O3 -march=native -DNDEBUG -Wall -Wextra -Werror $(INCLUDES) -c $< -o $@
 
-build/bench: $(call objects,$(addprefix userspace/bench/,main.c contest.c workload.c)) \
+build/bench: $(call objects,$(addprefix userspace/bench/,main.c contest.c fitted.c workload.c)) \
 		build/obj/userspace/bench/baseline.o build/libgrafite.a
 	$(CXX) $(LDFLAGS) $^ -lsdsl $(LIB_LIBS) -o $@
 

@@ -10,7 +10,7 @@ set xrange [7e5:1.5e8]
 set xtics ("1M" 1e6, "10M" 1e7, "100M" 1e8)
 set grid
 set key outside right Left reverse
-rows = "< awk '$1 == \"probe\" && $2 == \"uniform\" && $4 == \"adversarial\" && $5 == 32 && !seen[$3]++' " . ARG1
+rows = "< awk '$1 == \"probe\" && $2 == \"uniform\" && $3 >= 1e6 && $4 == \"adversarial\" && $5 == 32 && !seen[$3]++' " . ARG1
 set style data linespoints
 plot rows using 3:10 title "binary search" lw 2, \
      rows using 3:9 title "baseline, two ranks" lw 2, \
