@@ -59,19 +59,14 @@ static u64 choose_universe(struct gf_shape *shape, const struct gf_options *opti
 static int plan_codes(struct gf_entries *entries, const struct gf_shape *shape, u64 universe,
 		      u64 **codes, struct gf_codes_plan *plan)
 {
-	const u64 count = (entries->own.size + entries->others.size) / sizeof(struct gf_key);
-	struct gf_keys all = { .count = count, .grouped = true };
 	struct gf_hash hash;
+	struct gf_keys all;
 	u32 nr_codes;
-	int err;
+	int err = gf_entries_join(entries, &all);
 
-	if (count > GF_MAX_KEYS)
-		return -E2BIG;
-	err = gf_buffer_append(&entries->own, entries->others.bytes, entries->others.size);
 	if (err)
 		return err;
-	all.words = entries->own.bytes;
-	*codes = gf_alloc((count + GF_SPARE_CODES) * sizeof(**codes));
+	*codes = gf_alloc((all.count + GF_SPARE_CODES) * sizeof(**codes));
 	if (!*codes)
 		return -ENOMEM;
 

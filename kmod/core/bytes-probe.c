@@ -108,6 +108,8 @@ static struct ask ask_at(const struct gf_cuts *cuts, const struct question *ques
 	const struct gf_key entry = gf_entry(cuts, &hash, cut, question->lo, stem);
 	u64 hi = 0;
 
+	if (!gf_cut_x_bytes(cut))
+		hi = entry.key;
 	for (unsigned int i = 0; i < gf_cut_x_bytes(cut); i++)
 		hi = hi << 8 | top_byte(&question->top, stem + i);
 	return (struct ask){ entry.group, entry.key, hi };

@@ -5,6 +5,7 @@
  * An entry is a prefix of the key, in two parts. The "stem" is hashed, together with the
  * cut, and serves as a group. The next few bytes, padded with zeros, are read as a number x,
  * which serves as the key part. So entries with one stem keep their order in the codes.
+ * If x has no bytes, the hash is the key part instead, in group 0, and so takes one word.
  *
  *	cut		stems				bytes of x
  *	(whole key)	the key				0
@@ -155,11 +156,11 @@ static __always_inline struct gf_key gf_entry(const struct gf_cuts *cuts, struct
 		low = gf_short_word(data, hash->at, stem);
 	}
 	state = gf_fold(low ^ cuts->secret[1], high ^ hash->state);
+	state += ((u64)gf_cut_tag(cut) << 16 | stem) * cuts->secret[2];
 
-	return (struct gf_key){
-		.group = state + ((u64)gf_cut_tag(cut) << 16 | stem) * cuts->secret[2],
-		.key = gf_bytes_number(key, stem, gf_cut_x_bytes(cut)),
-	};
+	if (!gf_cut_x_bytes(cut))
+		return (struct gf_key){ 0, state };
+	return (struct gf_key){ state, gf_bytes_number(key, stem, gf_cut_x_bytes(cut)) };
 }
 
 /* The entry that a lookup of @key asks. */

@@ -1,17 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 #include "entries.h"
 #include "shape.h"
-#include "sort.h"
 
-#define ENTRY_SIZE sizeof(struct gf_key)
-#define MAX_SIZE ((u64)GF_MAX_KEYS * ENTRY_SIZE)
 /* Others get a turn after about this many bytes of keys. */
 #define BYTES_PER_TURN (1U << 18)
 
 int gf_entries_init(struct gf_entries *entries, const struct gf_cut *cuts, size_t nr_cuts, u64 seed)
 {
+	int err;
+
 	*entries = (struct gf_entries){ .sorted = true };
-	return gf_cuts_init(&entries->cuts, cuts, nr_cuts, seed);
+	err = gf_cuts_init(&entries->cuts, cuts, nr_cuts, seed);
+	for (u32 i = 0; i < entries->cuts.count; i++)
+		if (gf_cut_x_bytes(entries->cuts.list[i]))
+			entries->grouped = true;
+	return err;
 }
 
 void gf_entries_free(struct gf_entries *entries)
@@ -21,55 +24,78 @@ void gf_entries_free(struct gf_entries *entries)
 	gf_free(entries->kept);
 }
 
-/* Sorts @list, and drops its repeats. */
-static int compact(struct gf_buffer *list)
+static __always_inline u64 entry_size(const struct gf_entries *entries)
 {
-	const struct gf_keys keys = { list->bytes, list->size / ENTRY_SIZE, true };
-	struct gf_key *distinct = list->bytes;
-	const struct gf_key *sorted;
-	size_t count = 0;
-	u64 *words;
+	return entries->grouped ? sizeof(struct gf_key) : sizeof(u64);
+}
+
+static struct gf_keys keys_in(const struct gf_entries *entries, const struct gf_buffer *list)
+{
+	return (struct gf_keys){ list->bytes, div64_u64(list->size, entry_size(entries)),
+				 entries->grouped };
+}
+
+/* @list has room. */
+static __always_inline void put(const struct gf_entries *entries, struct gf_buffer *list,
+				struct gf_key entry)
+{
+	u64 *words = list->bytes + list->size;
+
+	if (entries->grouped)
+		*words++ = entry.group;
+	*words = entry.key;
+	list->size += entry_size(entries);
+}
+
+/* Sorts @list, and drops its repeats. */
+static int compact(const struct gf_entries *entries, struct gf_buffer *list)
+{
+	struct gf_keys keys = keys_in(entries, list);
+	u64 *sorted;
 	int err;
 
 	if (!keys.count)
 		return 0;
-	err = gf_sort_keys(&keys, &words);
+	err = gf_sort_keys(&keys, &sorted);
 	if (err)
 		return err;
-	sorted = (const struct gf_key *)words;
+	keys.words = sorted;
+	list->size = 0;
 	for (u32 i = 0; i < keys.count && !err; i++) {
-		if (!i || !gf_key_equal(sorted[i], sorted[i - 1]))
-			distinct[count++] = sorted[i];
+		if (!i || !gf_key_equal(gf_keys_at(&keys, i), gf_keys_at(&keys, i - 1)))
+			put(entries, list, gf_keys_at(&keys, i));
 		if (gf_interrupted_at(i))
 			err = -EINTR;
 	}
-	list->size = count * ENTRY_SIZE;
-	gf_free(words);
+	gf_free(sorted);
 	return err;
 }
 
 /* Unsorted keys repeat entries without limit, so a full list drops repeats before it grows. */
-static noinline int make_room(struct gf_buffer *list, bool sorted)
+static noinline int make_room(const struct gf_entries *entries, struct gf_buffer *list)
 {
-	int err = sorted ? 0 : compact(list);
+	const u64 size = entry_size(entries);
+	int err = entries->sorted ? 0 : compact(entries, list);
 
 	if (err)
 		return err;
-	if (list->size >= MAX_SIZE)
+	if (list->size >= GF_MAX_KEYS * size)
 		return -E2BIG;
-	return gf_buffer_reserve(list, max(list->size / 2 / ENTRY_SIZE, 256ULL) * ENTRY_SIZE);
+	err = gf_buffer_reserve(list, (keys_in(entries, list).count / 2 + 256) * size);
+	list->room = min(list->room, GF_MAX_KEYS * size);
+	return err;
 }
 
-static __always_inline int push(struct gf_buffer *list, struct gf_key entry, bool sorted)
+static __always_inline int push(const struct gf_entries *entries, struct gf_buffer *list,
+				struct gf_key entry)
 {
-	if (unlikely(list->size == list->room || list->size == MAX_SIZE)) {
-		int err = make_room(list, sorted);
+	if (unlikely(list->size == list->room)) {
+		int err = make_room(entries, list);
 
 		if (err)
 			return err;
 	}
-	*(struct gf_key *)(list->bytes + list->size) = entry;
-	list->size += ENTRY_SIZE;
+	put(entries, list, entry);
 	return 0;
 }
 
@@ -124,7 +150,7 @@ static int add_cuts(struct gf_entries *entries, struct gf_bytes key, size_t shar
 			entry = gf_entry(cuts, &hash, *cut, key, stem);
 			if (gf_key_equal(entry, own))
 				continue;
-			err = push(&entries->others, entry, entries->sorted);
+			err = push(entries, &entries->others, entry);
 			if (err)
 				return err;
 		}
@@ -162,7 +188,7 @@ static __always_inline int add_key(struct gf_entries *entries, struct gf_bytes k
 		widen_bounds(entries, key);
 
 	own = gf_own_entry(&entries->cuts, key);
-	err = push(&entries->own, own, entries->sorted);
+	err = push(entries, &entries->own, own);
 	if (!entries->cuts.count)
 		entries->nr_entries++;
 	else if (!err)
@@ -180,7 +206,7 @@ int gf_entries_add(struct gf_entries *entries, const struct gf_bytes *keys, size
 	if (count > GF_MAX_KEYS)
 		return -E2BIG;
 	/* A caller that brings all its keys at once is spared the growing. */
-	if (!entries->own.room && gf_buffer_reserve(&entries->own, (u64)count * ENTRY_SIZE))
+	if (!entries->own.room && gf_buffer_reserve(&entries->own, count * entry_size(entries)))
 		return -ENOMEM;
 
 	for (size_t i = 0; i < count; i++) {
@@ -189,7 +215,7 @@ int gf_entries_add(struct gf_entries *entries, const struct gf_bytes *keys, size
 		err = add_key(entries, keys[i]);
 		if (err)
 			return err;
-		work += keys[i].length + ENTRY_SIZE;
+		work += keys[i].length + sizeof(*keys);
 		if (unlikely(work >= BYTES_PER_TURN)) {
 			work = 0;
 			if (gf_interrupted())
@@ -222,29 +248,43 @@ int gf_entries_keep(struct gf_entries *entries)
 
 int gf_entries_count(struct gf_entries *entries)
 {
-	const struct gf_key *own = entries->own.bytes, *others = entries->others.bytes;
-	size_t at = 0;
+	struct gf_keys own, others;
+	u32 at = 0;
 	int err;
 
 	if (entries->sorted)
 		return 0;
-	err = compact(&entries->own);
+	err = compact(entries, &entries->own);
 	if (!err)
-		err = compact(&entries->others);
+		err = compact(entries, &entries->others);
 	if (err)
 		return err;
+	own = keys_in(entries, &entries->own);
+	others = keys_in(entries, &entries->others);
 
 	/* One key's own entry can be another's other one. */
-	entries->nr_keys = entries->own.size / ENTRY_SIZE;
-	entries->nr_entries = entries->nr_keys;
-	for (size_t i = 0; i < entries->others.size / ENTRY_SIZE; i++) {
-		while (at < entries->nr_keys && gf_key_less(own[at], others[i]))
+	entries->nr_keys = own.count;
+	entries->nr_entries = own.count;
+	for (u32 i = 0; i < others.count; i++) {
+		const struct gf_key other = gf_keys_at(&others, i);
+
+		while (at < own.count && gf_key_less(gf_keys_at(&own, at), other))
 			at++;
-		if (at == entries->nr_keys || !gf_key_equal(own[at], others[i]))
+		if (at == own.count || !gf_key_equal(gf_keys_at(&own, at), other))
 			entries->nr_entries++;
 		if (gf_interrupted_at(i))
 			return -EINTR;
 	}
+	return 0;
+}
+
+int gf_entries_join(struct gf_entries *entries, struct gf_keys *all)
+{
+	if (entries->own.size + entries->others.size > GF_MAX_KEYS * entry_size(entries))
+		return -E2BIG;
+	if (gf_buffer_append(&entries->own, entries->others.bytes, entries->others.size))
+		return -ENOMEM;
+	*all = keys_in(entries, &entries->own);
 	return 0;
 }
 

@@ -9,14 +9,16 @@
 
 #include "buffer.h"
 #include "cuts.h"
+#include "sort.h"
 
 /**
  * struct gf_entries - the entries so far
  * @cuts: which entries a key has
- * @own: each key's own entry, as struct gf_key. So these also count the keys.
+ * @own: each key's own entry. So these also count the keys.
  * @others: the other entries
  * @nr_keys: distinct keys; unless @sorted, only after gf_entries_count()
  * @nr_entries: distinct entries, likewise
+ * @grouped: the lists hold struct gf_key; if no cut has an x, they hold bare key parts
  * @sorted: the keys came in order
  * @previous: the latest key, if @nr_keys is not zero
  * @first: the least
@@ -29,6 +31,7 @@ struct gf_entries {
 	struct gf_buffer others;
 	u64 nr_keys;
 	u64 nr_entries;
+	bool grouped;
 	bool sorted;
 	struct gf_bytes previous;
 	struct gf_bytes first;
@@ -57,6 +60,9 @@ int gf_entries_keep(struct gf_entries *entries);
 
 /* Brings the two counts up to date. 0, -ENOMEM or -EINTR. */
 int gf_entries_count(struct gf_entries *entries);
+
+/* Joins the two lists as @all. 0, -E2BIG or -ENOMEM. Only gf_entries_free() may follow. */
+int gf_entries_join(struct gf_entries *entries, struct gf_keys *all);
 
 /* At most how many entries gf_entries_add() would store for @keys. Allocates nothing. */
 u64 gf_entries_most(const struct gf_cut *cuts, size_t nr_cuts, const struct gf_bytes *keys,

@@ -213,8 +213,8 @@ int grafite_build_unfiltered(const struct grafite_bytes *first, const struct gra
 
 /*
  * A builder takes keys a few at a time, in any order, and gives the filter that the
- * functions above would. It keeps 8 bytes for a number with no group, and 16 for any
- * other key or for an entry of a byte key. After a call has failed, so does each later one.
+ * functions above would. It keeps 8 or 16 bytes for each key, or for each entry of a
+ * byte key. After a call has failed, so does each later one.
  */
 struct grafite_builder;
 
