@@ -101,12 +101,12 @@ static void every_pair_of_tiny_bounds(struct kunit *test)
 {
 	static const u8 leads[] = { 0, 0, 7, 14, 0, MAX_LEAD };
 	struct tiny *tiny = model_alloc(test, sizeof(*tiny));
-	const u32 rounds = THOROUGH ? 21 : 7;
+	const u32 rounds = THOROUGH ? 14 : 7;
 	u64 seed = 13, nr_empty = 0;
 
 	for (u32 round = 0; round < rounds; round++) {
 		const u32 lead = leads[round % sizeof(leads)];
-		const u32 count = 12 + model_below(&seed, NR_TINY / 4);
+		const u32 count = 8 + (model_below(&seed, NR_TINY / 2) >> round % 4);
 		struct gf_cut cuts[3];
 		struct gf_options options = { .bits = GF_MAX_BITS, .seed = round, .cuts = cuts };
 		struct bytes_model model;

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The files in golden/. Each line of NAME.txt is a range and its answer:
- * LO-GROUP LO HI-GROUP HI MAYBE, in hexadecimal.
+ * LO-GROUP LO HI-GROUP HI MAYBE, in hexadecimal. For byte keys it is xLO xHI UPPER MAYBE.
  */
+#include "bytes-golden.h"
 #include "golden.h"
 
 #define NR_ANSWERS 100
@@ -66,7 +67,50 @@ static void stored_images_are_reproduced(struct kunit *test)
 	}
 }
 
+static bool read_bound(FILE *file, u8 *bytes, struct gf_bytes *bound)
+{
+	char word[257];
+
+	if (fscanf(file, "%256s", word) != 1)
+		return false;
+	*bound = gf_bytes_of(bytes, strlen(word) / 2);
+	for (size_t i = 0; i < bound->length; i++)
+		if (sscanf(word + 1 + 2 * i, "%2hhx", &bytes[i]) != 1)
+			return false;
+	return true;
+}
+
+static void stored_byte_images_answer_and_are_reproduced(struct kunit *test)
+{
+	static u8 image[1 << 16];
+
+	for (u32 i = 0; i < NR_BYTES_GOLDEN; i++) {
+		const size_t size = read_image(test, bytes_golden[i].name, image, sizeof(image));
+		FILE *answers = open_golden(test, bytes_golden[i].name, "txt");
+		struct gf_byte_range range = { .reserved = 0 };
+		struct bytes_model model;
+		struct gf_filter filter;
+		int maybe, count = 0;
+		u8 lo[128], hi[128];
+		const char *why;
+
+		KUNIT_ASSERT_EQ(test, gf_image_load(&filter, image, size, &why), 0);
+		for (; read_bound(answers, lo, &range.lo) && read_bound(answers, hi, &range.hi) &&
+		       fscanf(answers, "%u %d", &range.upper, &maybe) == 2;
+		     count++)
+			KUNIT_ASSERT_EQ(test, gf_filter_probe_bytes(&filter, &range), maybe);
+		KUNIT_ASSERT_EQ(test, count, NR_ANSWERS);
+		fclose(answers);
+
+		bytes_golden_build(test, &bytes_golden[i], &model, &filter);
+		KUNIT_ASSERT_TRUE(test, filter.size == size && !memcmp(image, filter.image, size));
+		gf_free(filter.image);
+		bytes_model_free(&model);
+	}
+}
+
 static struct kunit_case cases[] = {
+	KUNIT_CASE(stored_byte_images_answer_and_are_reproduced),
 	KUNIT_CASE(stored_images_give_their_answers),
 	KUNIT_CASE(stored_images_are_reproduced),
 	{},

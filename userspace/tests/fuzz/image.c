@@ -5,6 +5,7 @@
 
 #include "fuzz.h"
 #include "common/key.h"
+#include "../../lib/library.h"
 
 #define CRC_OFFSET 12
 #define CRC_START 16
@@ -28,13 +29,21 @@ static void make_keys(struct grafite_key *keys, size_t count, bool clustered, bo
 	}
 }
 
+/* Frees it too. */
+static void write_filter(struct grafite_filter *filter)
+{
+	size_t size;
+	const void *image = grafite_filter_image(filter, &size);
+
+	write_seed(image, size);
+	grafite_filter_free(filter);
+}
+
 static void write_image(struct grafite_options options, size_t count, bool clustered)
 {
 	struct grafite_fence fences[3];
 	struct grafite_key keys[MAX_KEYS];
 	struct grafite_filter *filter;
-	const void *image;
-	size_t size;
 
 	make_keys(keys, count, clustered, options.group_type);
 	options.size = sizeof(options);
@@ -49,9 +58,60 @@ static void write_image(struct grafite_options options, size_t count, bool clust
 	}
 	if (grafite_build_grouped(keys, count, &options, &filter))
 		abort();
-	image = grafite_filter_image(filter, &size);
-	write_seed(image, size);
-	grafite_filter_free(filter);
+	write_filter(filter);
+}
+
+/* Keys such as "07/3/x", in order, with a fence for every tenth. */
+static void write_byte_image(const struct grafite_cut *cuts, size_t nr_cuts, size_t count)
+{
+	const struct grafite_options options = {
+		.size = sizeof(options),
+		.flags = GRAFITE_BUILD_SEED,
+		.bits = 40,
+		.key_type = GRAFITE_KEY_BYTES,
+		.cuts = cuts,
+		.nr_cuts = nr_cuts,
+		.note = "note",
+		.note_size = 4,
+	};
+	struct grafite_builder *builder;
+	struct grafite_filter *filter;
+
+	if (grafite_builder_new(&options, &builder))
+		abort();
+	for (size_t i = 0; i < count; i++) {
+		char text[64];
+		const int length = sprintf(text, "%02zu/%zu/%.*s", i / 7, i % 7, (int)(i % 5),
+					   "xxxx");
+		const struct grafite_bytes key = grafite_bytes_of(text, length);
+
+		if (!(i % 10))
+			grafite_builder_fence(builder, i);
+		grafite_builder_add_bytes(builder, &key, 1);
+	}
+	if (grafite_builder_finish(builder, count, NULL, &filter))
+		abort();
+	grafite_builder_free(builder);
+	write_filter(filter);
+}
+
+static void write_byte_seeds(void)
+{
+	static const struct grafite_cut cuts[] = {
+		{ GRAFITE_CUT_DELIMITER, '/', 0 },
+		{ GRAFITE_CUT_DELIMITER, '/', 8 },
+		{ GRAFITE_CUT_FIXED, 0, 12 },
+		{ GRAFITE_CUT_ALL, 0, 0 },
+	};
+	const struct grafite_bytes last = grafite_bytes_of("last", 4);
+	struct grafite_filter *filter;
+
+	for (size_t nr_cuts = 0; nr_cuts <= 4; nr_cuts++)
+		write_byte_image(cuts, nr_cuts, 100);
+	write_byte_image(cuts, 1, 0);
+	if (grafite_build_unfiltered(NULL, &last, &filter))
+		abort();
+	write_filter(filter);
 }
 
 static void write_seeds(void)
@@ -70,6 +130,7 @@ static void write_seeds(void)
 		{ .flags = GRAFITE_BUILD_EXACT, .group_type = GRAFITE_GROUP_U64 },
 	};
 
+	write_byte_seeds();
 	write_image(modes[0], 0, false);
 	write_image(modes[3], 1, false);
 	for (size_t i = 0; i < sizeof(modes) / sizeof(*modes); i++) {
@@ -99,6 +160,53 @@ static struct grafite_range choose_range(const struct grafite_filter_info *info,
 	return range;
 }
 
+/* The start of the filter's first or last key. */
+static struct grafite_bytes choose_bound(const struct grafite_filter_info *info, uint64_t *state)
+{
+	struct grafite_bytes key = next_random(state) & 1 ? info->first_key : info->last_key;
+
+	if (next_random(state) & 1)
+		key.length = next_random(state) % (key.length + 1);
+	return key;
+}
+
+/* Only the core can be asked for a hit. */
+static void check_hits(const struct gf_filter *filter, const struct gf_byte_range *range)
+{
+	const struct gf_range heads = gf_byte_range_heads(range);
+	const struct gf_probe probe = { filter, &heads, range };
+
+	assert(gf_probe_bounds(&probe) == GF_MAYBE);
+	for (enum gf_part part = 0; part <= GF_PART_LAST && filter->fences.count; part++) {
+		const struct gf_hit hit = gf_probe_hit(&probe, part);
+
+		assert(hit.offset < filter->fences.data.length);
+		assert(hit.length && hit.length <= filter->fences.data.length - hit.offset);
+	}
+}
+
+static void check_byte_probes(const struct grafite_filter *filter,
+			      const struct grafite_filter_info *info, uint64_t state)
+{
+	struct grafite_byte_range ranges[NR_RANGES];
+	bool maybe[NR_RANGES];
+
+	for (size_t i = 0; i < NR_RANGES; i++) {
+		const struct grafite_bytes lo = choose_bound(info, &state);
+		struct grafite_bytes hi = choose_bound(info, &state);
+
+		if (grafite_compare_bytes(&lo, &hi) > 0)
+			hi = lo;
+		ranges[i] = grafite_byte_range_of(lo, hi, i % 3);
+	}
+	assert(!grafite_probe_bytes_batch(filter, ranges, NR_RANGES, maybe));
+	for (size_t i = 0; i < NR_RANGES; i++) {
+		assert(grafite_probe_bytes(filter, &ranges[i]) == maybe[i]);
+		if (maybe[i])
+			check_hits(&filter->core, (const struct gf_byte_range *)&ranges[i]);
+	}
+}
+
 static void check_probes(const struct grafite_filter *filter, uint64_t state)
 {
 	struct grafite_filter_info info = { .size = sizeof(info) };
@@ -109,8 +217,10 @@ static void check_probes(const struct grafite_filter *filter, uint64_t state)
 	assert(bound >= 0 && bound <= 1);
 	assert(!grafite_filter_describe(filter, &info));
 	assert(info.key_type <= GRAFITE_KEY_IP && info.group_type <= GRAFITE_GROUP_NAME);
-	if (info.key_type > GRAFITE_KEY_STRING)
+	if (info.key_type == GRAFITE_KEY_BYTES) {
+		check_byte_probes(filter, &info, state);
 		return;
+	}
 	format_key(info.bounds.hi, (struct key_types){ info.key_type, info.group_type });
 	for (size_t i = 0; i < NR_RANGES; i++)
 		ranges[i] = choose_range(&info, &state);
