@@ -30,9 +30,8 @@ static void byte_images_are_the_same_everywhere(struct kunit *test)
 static void the_order_of_keys_and_cuts_does_not_matter(struct kunit *test)
 {
 	static const struct gf_cut cuts[] = {
-		{ GF_CUT_DELIMITER, '/', 0 }, { GF_CUT_DELIMITER, '/', 2 },
-		{ GF_CUT_FIXED, 0, 10 },      { GF_CUT_ALL, 0, 0 },
-		{ GF_CUT_DELIMITER, '/', 2 }, { GF_CUT_FIXED, 0, 10 },
+		{ GF_CUT_DELIMITER, '/', 0 }, { GF_CUT_DELIMITER, '/', 2 }, { GF_CUT_FIXED, 0, 10 },
+		{ GF_CUT_ALL, 0, 0 },	      { GF_CUT_DELIMITER, '/', 2 }, { GF_CUT_FIXED, 0, 10 },
 		{ GF_CUT_DELIMITER, '/', 0 },
 	};
 	struct gf_options options = { .bits = GF_MAX_BITS, .cuts = cuts };
@@ -49,7 +48,8 @@ static void the_order_of_keys_and_cuts_does_not_matter(struct kunit *test)
 
 		if (other.nr_cuts == 4)
 			other.cuts += 3;
-		KUNIT_ASSERT_EQ(test, gf_build_bytes(&sorted, model.rows, model.count, &options), 0);
+		KUNIT_ASSERT_EQ(test, gf_build_bytes(&sorted, model.rows, model.count, &options),
+				0);
 		KUNIT_ASSERT_EQ(test, gf_build_bytes(&drawn, model.drawn, model.count, &other), 0);
 		KUNIT_ASSERT_TRUE(test, same_image(&sorted, &drawn));
 		KUNIT_ASSERT_LE(test, sorted.shape.nr_units,
@@ -104,7 +104,8 @@ static void entries_share_the_bits(struct kunit *test)
 	options.bits = fewest - 1;
 	KUNIT_ASSERT_EQ(test, gf_build_bytes(&filter, model.rows, model.count, &options), -ERANGE);
 	for (options.bits = fewest; options.bits <= GF_MAX_BITS; options.bits += 5) {
-		KUNIT_ASSERT_EQ(test, gf_build_bytes(&filter, model.rows, model.count, &options), 0);
+		KUNIT_ASSERT_EQ(test, gf_build_bytes(&filter, model.rows, model.count, &options),
+				0);
 		KUNIT_ASSERT_LE(test, 3 * 8 * (filter.codes.size - FIXED_CODE_BYTES),
 				filter.shape.nr_keys * (3 * options.bits + 1));
 		gf_free(filter.image);
@@ -138,12 +139,16 @@ static void limits_and_bad_options_are_refused(struct kunit *test)
 
 	KUNIT_ASSERT_EQ(test, try_build(too_long, (struct gf_options){}), -E2BIG);
 	KUNIT_ASSERT_EQ(test, try_build(key, (struct gf_options){ .note = note }), -E2BIG);
-	KUNIT_ASSERT_EQ(test, try_build(key, (struct gf_options){ .cuts = many, .nr_cuts = 9 }), -E2BIG);
+	KUNIT_ASSERT_EQ(test, try_build(key, (struct gf_options){ .cuts = many, .nr_cuts = 9 }),
+			-E2BIG);
 	for (u32 i = 0; i < ARRAY_SIZE(bad); i++)
-		KUNIT_ASSERT_EQ(test, try_build(key, (struct gf_options){ .cuts = &bad[i], .nr_cuts = 1 }), -EINVAL);
+		KUNIT_ASSERT_EQ(
+			test, try_build(key, (struct gf_options){ .cuts = &bad[i], .nr_cuts = 1 }),
+			-EINVAL);
 	KUNIT_ASSERT_EQ(test, try_build(key, (struct gf_options){ .bucketing = true }), -EINVAL);
 	KUNIT_ASSERT_EQ(test, try_build(key, (struct gf_options){ .resolution = 2 }), -EINVAL);
-	KUNIT_ASSERT_EQ(test, try_build(key, (struct gf_options){ .types.group = GF_GROUP_U64 }), -EINVAL);
+	KUNIT_ASSERT_EQ(test, try_build(key, (struct gf_options){ .types.group = GF_GROUP_U64 }),
+			-EINVAL);
 
 	KUNIT_ASSERT_EQ(test, gf_build_bytes(&filter, &longest, 1, &(struct gf_options){}), 0);
 	KUNIT_ASSERT_EQ(test, gf_filter_probe_bytes(&filter, &range), -E2BIG);
@@ -165,7 +170,10 @@ static void byte_fences_must_fit_the_keys(struct kunit *test)
 {
 	const struct gf_bytes keys[] = { TEXT("apple"), TEXT("apricot"), TEXT("banana") };
 	static const u8 faulty[][4] = {
-		{ 1, 1, 2, 2 }, { 0, 0, 1, 1 }, { 0, 2, 1, 2 }, { 0, 0, 2, 1 },
+		{ 1, 1, 2, 2 },
+		{ 0, 0, 1, 1 },
+		{ 0, 2, 1, 2 },
+		{ 0, 0, 2, 1 },
 	};
 	struct gf_byte_fence fences[2] = { { keys[0], keys[0], 0 }, { keys[1], keys[2], 5 } };
 	const struct gf_options options = {
@@ -202,8 +210,8 @@ static void no_keys_differs_from_no_filter(struct kunit *test)
 
 	KUNIT_ASSERT_EQ(test, gf_build_unfiltered(&bounded, last, first), -EINVAL);
 	KUNIT_ASSERT_EQ(test, gf_build_unfiltered(&bounded, first, last), 0);
-	KUNIT_ASSERT_TRUE(test, !gf_filter_is_void(&bounded) &&
-					gf_filter_mode(&bounded) == GF_MODE_NONE);
+	KUNIT_ASSERT_TRUE(test,
+			  !gf_filter_is_void(&bounded) && gf_filter_mode(&bounded) == GF_MODE_NONE);
 	KUNIT_ASSERT_EQ(test, probe_key(&bounded, TEXT("0123456789abcdef/a")), 0);
 	KUNIT_ASSERT_EQ(test, probe_key(&bounded, TEXT("0123456789abcdef/c")), 1);
 	KUNIT_ASSERT_EQ(test, probe_key(&bounded, TEXT("0123456789abcdef/d\0")), 0);
@@ -230,10 +238,10 @@ static size_t section_at(const struct gf_filter *filter, u32 type)
 	}
 }
 
-#define SHAPE(field) GF_SECTION_SHAPE, offsetof(struct gf_disk_shape, field)
-#define BYTES(field) GF_SECTION_BYTES, offsetof(struct gf_disk_bytes, field)
-/* The type in the section's header, which makes it one to skip, or another. */
-#define TYPE(section) section, -(int)sizeof(struct gf_disk_section)
+#define SHAPE(field) offsetof(struct gf_disk_shape, field)
+#define BYTES(field) offsetof(struct gf_disk_bytes, field)
+/* The type in the section's header, which makes it one to skip. */
+#define TYPE (-(int)sizeof(struct gf_disk_section))
 
 static void crafted_byte_images_are_refused(struct kunit *test)
 {
@@ -242,22 +250,22 @@ static void crafted_byte_images_are_refused(struct kunit *test)
 		int at;
 		u8 flip;
 	} faults[] = {
-		{ SHAPE(key_type), GF_KEY_BYTES ^ GF_KEY_STRING },
-		{ SHAPE(group_type), GF_GROUP_U64 },
-		{ SHAPE(hashed), 1 },
-		{ SHAPE(nr_keys) + 2, 1 },
-		{ SHAPE(spacing), 2 },
-		{ SHAPE(resolution), 2 },
-		{ SHAPE(least), 1 },
-		{ SHAPE(greatest), 1 },
-		{ SHAPE(first) + 8, 1 },
-		{ SHAPE(last) + 8, 1 },
-		{ BYTES(universe) + 7, 1 },
-		{ BYTES(first_length), 1 },
-		{ BYTES(last_length) + 1, 1 },
-		{ BYTES(nr_cuts) + 3, 0x40 },
-		{ BYTES(nr_cuts) + 4, 4 }, /* the kind of the first cut */
-		{ TYPE(GF_SECTION_FENCES), 0x40 },
+		{ GF_SECTION_SHAPE, SHAPE(key_type), GF_KEY_BYTES ^ GF_KEY_STRING },
+		{ GF_SECTION_SHAPE, SHAPE(group_type), GF_GROUP_U64 },
+		{ GF_SECTION_SHAPE, SHAPE(hashed), 1 },
+		{ GF_SECTION_SHAPE, SHAPE(nr_keys) + 2, 1 },
+		{ GF_SECTION_SHAPE, SHAPE(spacing), 2 },
+		{ GF_SECTION_SHAPE, SHAPE(resolution), 2 },
+		{ GF_SECTION_SHAPE, SHAPE(least), 1 },
+		{ GF_SECTION_SHAPE, SHAPE(greatest), 1 },
+		{ GF_SECTION_SHAPE, SHAPE(first) + 8, 1 },
+		{ GF_SECTION_SHAPE, SHAPE(last) + 8, 1 },
+		{ GF_SECTION_BYTES, BYTES(universe) + 7, 1 },
+		{ GF_SECTION_BYTES, BYTES(first_length), 1 },
+		{ GF_SECTION_BYTES, BYTES(last_length) + 1, 1 },
+		{ GF_SECTION_BYTES, BYTES(nr_cuts) + 3, 0x40 },
+		{ GF_SECTION_BYTES, BYTES(nr_cuts) + 4, 4 }, /* the kind of the first cut */
+		{ GF_SECTION_FENCES, TYPE, 0x40 },
 		{ GF_SECTION_FENCES, 1, 1 }, /* the data's length, from 300 to 44 */
 		{ GF_SECTION_SEPARATORS, 0, 1 },
 		{ GF_SECTION_SEPARATORS, 3, 1 },
@@ -279,7 +287,9 @@ static void crafted_byte_images_are_refused(struct kunit *test)
 		copy[section_at(&built, faults[i].section) + faults[i].at] ^= faults[i].flip;
 		((struct gf_disk_header *)copy)->crc =
 			cpu_to_le32(gf_crc32(0, copy + checked_from, built.size - checked_from));
-		KUNIT_ASSERT_EQ(test, gf_image_load(&loaded, copy, built.size, &why) == -EBADMSG ? 0 : i + 1, 0);
+		KUNIT_ASSERT_EQ(
+			test,
+			gf_image_load(&loaded, copy, built.size, &why) == -EBADMSG ? 0 : i + 1, 0);
 	}
 	gf_free(copy);
 	gf_free(built.image);
@@ -324,6 +334,7 @@ static struct kunit_case cases[] = {
 	{},
 };
 
-static struct kunit_suite bytes_image_suite = { .name = "dm-grafite-bytes-image", .test_cases = cases };
+static struct kunit_suite bytes_image_suite = { .name = "dm-grafite-bytes-image",
+						.test_cases = cases };
 
 kunit_test_suite(bytes_image_suite);

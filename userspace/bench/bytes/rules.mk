@@ -1,0 +1,26 @@
+# SPDX-License-Identifier: MIT
+
+.PHONY: bench-bytes
+
+BYTES_BENCH := build/obj/userspace/bench/bytes
+BYTES_KEYS := $(BYTES_BENCH)/keys.o build/obj/userspace/bench/workload.o build/libgrafite.a
+
+$(BYTES_BENCH)/%.o: LOCAL_FLAGS += -Iuserspace
+
+$(BYTES_BENCH)/bloom.o: userspace/bench/bytes/bloom.cc userspace/bench/bytes/bloom.h
+	@mkdir -p $(@D)
+	$(CXX) -std=c++17 -O2 -Wall -Wextra -Werror $(INCLUDES) -c $< -o $@
+
+build/bytes-rates: $(BYTES_BENCH)/rates.o $(BYTES_KEYS)
+	$(LINK) $^ $(LIB_LIBS) -lm -o $@
+
+build/bytes-speed: $(BYTES_BENCH)/speed.o $(BYTES_BENCH)/bloom.o $(BYTES_KEYS)
+	$(CXX) $(LDFLAGS) $^ -lrocksdb $(LIB_LIBS) -o $@
+
+# `make bench` ends with this.
+bench-bytes:
+	scripts/setup bench
+	$(MAKE) $(JOBS) build/bytes-rates build/bytes-speed
+	find /usr -xdev -type f >build/paths.txt
+	build/bytes-rates "$$(scripts/words)" build/paths.txt
+	GLIBC_TUNABLES=glibc.malloc.hugetlb=1 build/bytes-speed 1 10
