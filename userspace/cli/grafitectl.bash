@@ -24,7 +24,9 @@ _grafitectl_words() {
 	help=$("$1" "$command" --help 2>/dev/null)
 	case $3 in
 	--format) echo text u64le sosd && return ;;
-	--type) echo u64 i64 time string && return ;;
+	--type) echo u64 i64 time ip bytes string && return ;;
+	--encoding) echo raw hex escaped && return ;;
+	--cut) echo all / /+8 && return ;;
 	--group-type) echo u64 name && return ;;
 	--separator) echo tab space none && return ;;
 	--plain-reads) echo off observe on && return ;;

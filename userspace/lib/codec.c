@@ -7,6 +7,7 @@
 #include <strings.h>
 
 #define NS_PER_SECOND 1000000000
+#define LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 
 struct scanner {
 	const char *at;
@@ -123,22 +124,52 @@ static bool take_clock(struct scanner *s, int64_t *seconds, int64_t *ns)
 	return true;
 }
 
+static size_t take_any_of(struct scanner *s, const char *characters)
+{
+	const char *start = s->at;
+
+	while (s->at < s->end && *s->at && strchr(characters, *s->at))
+		s->at++;
+	return s->at - start;
+}
+
+/*
+ * What may follow an offset, and changes nothing: Java's "[Europe/Paris]", or Go's name of the
+ * zone and its monotonic clock, as in " CEST m=+0.25".
+ */
+static bool take_zone_name(struct scanner *s)
+{
+	if (take(s, '[')) {
+		const char *close = memchr(s->at, ']', s->end - s->at);
+
+		s->at = close ? close + 1 : s->end;
+		return close;
+	}
+	/* Three letters at least, since PM would change the time. */
+	if (take(s, ' ') && take_any_of(s, LETTERS "+-0123456789") < 3)
+		return false;
+	return !take_word(s, " m=") || take_any_of(s, "+-.0123456789");
+}
+
 static bool take_zone(struct scanner *s, int64_t *seconds)
 {
-	int hours, minutes = 0, sign;
+	int hours, minutes = 0, sign = 1;
 
 	if (s->at == s->end)
 		return true;
 	take(s, ' ');
 	if (take_word(s, "Z") || take_word(s, "UTC") || take_word(s, "GMT"))
-		return true;
-	sign = take(s, '+') ? 1 : take(s, '-') ? -1 : 0;
-	if (!sign || !take_number(s, 2, 2, &hours))
+		return s->at == s->end || (*s->at == '[' && take_zone_name(s));
+	if (take(s, '-'))
+		sign = -1;
+	else if (!take(s, '+'))
+		return false;
+	if (!take_number(s, 2, 2, &hours))
 		return false;
 	if ((take(s, ':') || at_digit(s)) && !take_number(s, 2, 2, &minutes))
 		return false;
 	*seconds -= sign * (hours * 3600 + minutes * 60);
-	return hours < 24 && minutes < 60;
+	return hours < 24 && minutes < 60 && take_zone_name(s);
 }
 
 int grafite_encode_time(const char *text, size_t length, uint64_t *key)

@@ -26,7 +26,8 @@ hold keys of a range. An extent is _stale_ once it has been written to.
 
 _NAME_ is a name under /dev/mapper, or a path. Ranges include both _LO_ and
 _HI_, which are written as the filter's keys were. A date alone is its midnight,
-as _HI_ too. Negative bounds follow *--*.
+as _HI_ too. A bound beyond the reach of the keys' type, such as 9999-12-31,
+means "no end". Negative bounds follow *--*.
 A file named *-* is standard input or output. Sizes are bytes, or have one of
 the binary units K, M, G, T, P and E, as in 4K or 1GiB. Durations have one of
 the units ns, us, ms, s, min, h and d. Options cannot be abbreviated.
@@ -36,18 +37,40 @@ the units ns, us, ms, s, min, h and d. Options cannot be abbreviated.
 These need neither root nor the module.
 
 *build* _KEYS_ *-o* _FILTER_ [_option_...]
-	Makes a filter, and reports on standard error its mode, its size and the
-	widest range that it guards at 1%. The keys may be in any order and may
-	repeat. Takes the options of *KEY FILES*, and these:
+	Makes a filter. Standard error shows the first key as it was read, the
+	filter's mode and size, the ranges that it is good for, and what would serve
+	the others. The keys may be in any order and may repeat.
+	Takes the options of *KEY FILES*, and these:
 
 	*-o*, *--output* _FILTER_
 		Where the filter goes. An earlier file stays intact until the new
 		one is whole.
 
 	*--bits* _B_
-		Bits per key, from 3 to 64; 16 by default. An empty range of _L_
-		values is "maybe" at a rate of at most _L_ / 2^(_B_-2). If the exact
-		set of keys fits in these bits, that is built instead.
+		Bits per key, from 3 to 64, with up to three decimals; 16 by default.
+		An empty range of _L_ values is "maybe" at a rate of at most
+		_L_ / 2^(_B_-2). If the exact set of keys fits in these bits, that is
+		built instead.
+
+	*--fit* [*--tail* _K_]
+		Fit the filter to the keys' density. It serves wide ranges, and narrow
+		ones next to keys, but has no bound. _K_ of the bits go to the narrow
+		ones: half by default, 0 for none, and at most 32 or _B_-2.
+
+	*--exact*
+		Keep the exact set of keys, whatever it takes.
+
+	*--cut* _CUT_
+		For byte keys, which otherwise serve only lookups: the prefixes to
+		hold too. Give up to 8. A key and its cuts share its bits, and each
+		needs 3. _CUT_ is one of:
+
+		- a length, such as 12: prefixes of that length, and ranges in their
+		  last 8 bytes
+		- a delimiter, such as / or \\x00: prefixes that end with it
+		- a delimiter and up to 8 bytes, such as /+8: ranges of a big-endian
+		  number that follows a name
+		- all: any prefix
 
 	*--fpr* _P_ *--range* _L_
 		Take the fewest bits that keep the rate within _P_, such as 0.01 or
@@ -73,18 +96,25 @@ These need neither root nor the module.
 		blocks, not the whole extent. The file must be sorted.
 
 *probe* _FILTER_ _LO_ _HI_++
-*probe* _FILTER_ *--ranges* _FILE_
+*probe* _FILTER_ *--prefix* _P_++
+*probe* _FILTER_ *--ranges*|*--keys*|*--prefixes* _FILE_
 	Prints "empty" or "maybe" for each range.
 
 *dump* _FILTER_
 	Checks a filter and shows what it holds, its size, its bound, the guarantee
 	that it has and the one that it lacks.
 
-*tune* _KEYS_ *--ranges* _FILE_ [*--bits* _B_] [*--seed* _N_] [_option_...]
-	Tries modes and resolutions on a sample of ranges, within _B_ bits per key
-	for the whole image. Shows each one's size, its rate on held-out ranges and
-	its rate next to keys, and names the best options for *build*, or says that
-	no filter helps. Takes the options of *KEY FILES*.
+*tune* _KEYS_ *--ranges*|*--keys*|*--prefixes* _FILE_ [*--bits* _B_] [*--seed* _N_] [_option_...]
+	Tries modes, resolutions and cuts on a sample of queries, within _B_ bits
+	per key for the whole image. The sample may be all three kinds of file.
+	Shows each filter's size, its rate on held-out ranges and its rate next to
+	keys, and names the best options for *build*, or says that no filter helps.
+	Takes the options of *KEY FILES*.
+
+*plan* *--bits* _B_ _COUNT_...
+	For runs of these many keys, all of which a query asks, prints the *--bits*
+	of each, one to a line. They come to _B_ bits per key in all, and give the
+	fewest wrong answers.
 
 # COMMANDS FOR DEVICES
 
@@ -181,8 +211,34 @@ These need neither root nor the module.
 	line of *--ranges* has its own.
 
 *--ranges* _FILE_
-	Each line is _LO_ _HI_ or _GROUP_ _LO_ _HI_, split at tabs, commas or
-	semicolons or, failing those, at spaces.
+	Each line is _LO_ _HI_ or _GROUP_ _LO_ _HI_, split at tabs, commas,
+	semicolons or spaces. For byte keys and strings, all lines have the same
+	separator.
+
+*--keys* _FILE_
+	Each line is a _KEY_ or _GROUP_ _KEY_ to look up.
+
+*--prefix* _P_, *--prefixes* _FILE_
+	In place of a range: the byte keys or strings that start with _P_, or with
+	each line. For addresses, a network such as 10.0.0.0/24.
+
+*--exclusive*
+	_HI_ is not in the range, so _LO_ = _HI_ is empty.
+
+*--encoding* raw|hex|escaped
+	How keys, groups and bounds are spelled, in files and in arguments. hex takes
+	either case and a leading 0x or \\x, and reads numbers too. escaped has
+	\\xNN, as this program prints, and the backslash escapes of database dumps.
+	The filter does not record it.
+
+*--quotes*, *--no-quotes*
+	Whether " quotes a field. By default it does, unless a line within the
+	quotes could be a row, which is an error, or the file has tabs or one column
+	and *--encoding* is escaped.
+
+*--comments*, *--no-comments*
+	Whether lines that start with # are comments. By default they are, unless
+	one could be a row.
 
 *--json*
 	For the commands that report. See *OUTPUT*.
@@ -201,23 +257,22 @@ is reported, and whatever is ambiguous is an error that names the line.
 *--key* _COL_
 	The keys' column: a number from 1, or a header's name.
 
-*--type* u64|i64|time|string
+*--type* u64|i64|time|ip|bytes|string
 	Numbers are decimal, or hexadecimal after 0x. Times are ISO 8601, and UTC
-	unless they have an offset. Strings count by their first 16 bytes.
+	unless they have an offset. ip is IPv4 and IPv6 addresses. Byte keys are
+	any 0 to 65,535 bytes, and keep the blanks around them. Strings count only
+	by their first 16 bytes, so prefer bytes.
 
 *--group* _COL_ [*--group-type* u64|name]
 	The column of each key's series or tenant. Names rule out *--fences*.
 
 *--header*, *--no-header*
 	By default the first row is a header if _COL_ is a name, or if its key
-	starts with a letter. Strings in a numbered column need one of these.
+	starts with a letter. Strings, and byte keys with a numbered *--key*, need
+	one of these.
 
 *--separator* _CHAR_|tab|space|none
 	By default, whichever of tab, semicolon, comma and | most rows have.
-
-*--comments*, *--no-comments*
-	Whether lines that start with # are comments. By default they are, unless
-	one could be a row.
 
 *--ragged*
 	Accept rows that differ in their number of fields.
@@ -239,9 +294,16 @@ is reported, and whatever is ambiguous is an error that names the line.
 |  prefix
 :  near-keys+bounded
 :  likewise, and else at a bounded rate
+|  fitted
+:  unbounded
+:  seldom, whether wide or next to a key, but with no bound
 |  none
 :  within-bounds
 :  if it meets the extent's bounds
+
+For strings, wrong\_maybe has "past-16-bytes": those that share their first 16
+bytes are one key. For byte keys it has "uncut": a range is "maybe" unless it is
+a lookup, or a cut serves it.
 
 # OUTPUT
 
@@ -252,7 +314,7 @@ backslash and each byte that is not visible UTF-8 appear as \\xNN.
 
 *--json* prints one object on one line, with the same names. Rows are in an
 array: "ranges" for *probe*, "spans" for *query*, "extents" for *list*,
-"devices" for *status* and "candidates" for *tune*. Keys, ids, seeds and other
+"devices" for *status*, "runs" for *plan* and "candidates" for *tune*. Keys, ids, seeds and other
 values that may use all 64 bits are strings, so that no reader rounds them. Later versions only add
 members. After an error the object is left unfinished.
 

@@ -13,7 +13,7 @@ static const struct option_spec options[] = { KEYSPACE_OPTION(store), JSON_OPTIO
 static enum status print_extent(struct table *table, const struct grafite_extent *extent,
 				struct key_types types)
 {
-	const struct mode_words *words = mode_words(extent->mode);
+	const struct mode_words *words = mode_words(extent->mode, types.key);
 	const struct label first = format_key(extent->bounds.lo, types);
 	const struct label last = format_key(extent->bounds.hi, types);
 	bool has_bounds = extent->nr_keys || extent->mode == GRAFITE_MODE_NONE;

@@ -6,27 +6,47 @@
 
 static struct range_source source;
 static struct table table = { .name = "ranges" };
+static uint64_t answered;
 
 static const struct option_spec options[] = {
-	RANGES_OPTION(source),
-	GROUP_OPTION(source),
+	RANGE_FILE_OPTIONS(source),
+	RANGE_OPTIONS(source),
 	JSON_OPTION,
 	{},
 };
 
-static enum status probe(const struct grafite_range *ranges, size_t count, void *filter)
+static enum status print_answer(bool maybe)
 {
+	const char *answer = maybe ? "maybe" : "empty";
+	const struct cell cell = cell_text("answer", answer);
+
+	answered++;
+	if (report_json)
+		return table_add(&table, &cell, 1);
+	puts(answer);
+	return STATUS_OK;
+}
+
+static enum status probe(const struct range_batch *batch, void *filter)
+{
+	enum status status = STATUS_OK;
 	bool maybe[RANGE_BATCH];
-	int error = grafite_probe_batch(filter, ranges, count, maybe);
-	enum status status = error ? fail(STATUS_INPUT, "%s", grafite_strerror(error)) : STATUS_OK;
+	size_t next = 0;
+	int error;
 
-	for (size_t i = 0; i < count && !status; i++) {
-		const struct cell answer = cell_text("answer", maybe[i] ? "maybe" : "empty");
+	if (batch->types.key == GRAFITE_KEY_BYTES)
+		error = grafite_probe_bytes_batch(filter, batch->byte_ranges, batch->count, maybe);
+	else
+		error = grafite_probe_batch(filter, batch->ranges, batch->count, maybe);
+	if (error)
+		return fail(STATUS_INPUT, "%s", grafite_strerror(error));
 
-		if (report_json)
-			status = table_add(&table, &answer, 1);
-		else
-			puts(answer.text);
+	while (!status && answered < batch->end) {
+		/* A range that the batch left out holds no key. */
+		const bool asked = next < batch->count && batch->numbers[next] == answered;
+
+		status = print_answer(asked && maybe[next]);
+		next += asked;
 	}
 	return status ?: report_flush();
 }
@@ -38,8 +58,9 @@ static enum status run(char **operands)
 
 	if (status)
 		return status;
-	status = filter_file_open(&file, operands[0]) ?:
-			 ranges_read(&source, file.types, probe, file.filter);
+	status = filter_file_open(&file, operands[0]);
+	if (!status)
+		status = ranges_read(&source, file.types, probe, file.filter);
 	filter_file_close(&file);
 	return table_end(&table, status, NULL, 0);
 }
@@ -47,13 +68,16 @@ static enum status run(char **operands)
 const struct command cmd_probe = {
 	.name = "probe",
 	.summary = "ask a filter whether ranges are empty",
-	.usage = "FILTER LO HI [--group G] [--json]\n"
-		 "FILTER --ranges FILE [--group G] [--json]",
+	.usage = "FILTER LO HI [OPTION...]\n"
+		 "FILTER --prefix P [OPTION...]\n"
+		 "FILTER --ranges|--keys|--prefixes FILE [OPTION...]",
 	.details =
 		"Prints one line for each range: \"empty\", which is never wrong, or \"maybe\".\n"
-		"Both bounds are included, and are written as the filter's keys were.\n"
-		"A date alone is its midnight, as HI too. Negative bounds follow --.",
+		"Bounds are written as the filter's keys were. Both are included, unless you\n"
+		"give --exclusive. A date alone is its midnight. Negative bounds follow --.",
 	.example = "probe data.grf 1000 1999\n"
+		   "probe log.grf 2026-04-03 2026-04-04 --exclusive\n"
+		   "probe paths.grf --prefix /usr/share/\n"
 		   "probe signed.grf -- -20 -10",
 	.options = options,
 	.min_operands = 1,

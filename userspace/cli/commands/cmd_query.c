@@ -12,13 +12,13 @@ static struct table table = { .name = "spans" };
 static uint64_t answered;
 
 static const struct option_spec options[] = {
-	RANGES_OPTION(source), GROUP_OPTION(source), KEYSPACE_OPTION(store), JSON_OPTION, {},
+	RANGE_FILE_OPTIONS(source), RANGE_OPTIONS(source), KEYSPACE_OPTION(store), JSON_OPTION, {},
 };
 
-static enum status print_span(const struct grafite_span *span)
+static enum status print_span(const struct range_batch *batch, const struct grafite_span *span)
 {
 	const struct cell cells[] = {
-		cell_count("range", answered + span->range + 1),
+		cell_count("range", batch->numbers[span->range] + 1),
 		cell_word("id", span->id),
 		cell_count("offset", span->offset),
 		cell_count("length", span->length),
@@ -28,18 +28,18 @@ static enum status print_span(const struct grafite_span *span)
 	return table_add(&table, cells, ARRAY_SIZE(cells));
 }
 
-static enum status query(const struct grafite_range *ranges, size_t count, void *context)
+static enum status query(const struct range_batch *batch, void *context)
 {
 	struct grafite_request request = { .size = sizeof(request), .keyspace = store.keyspace };
 	struct grafite_result **result = context;
-	int error = grafite_query(store.handle, &request, ranges, count, result);
+	int error = grafite_query(store.handle, &request, batch->ranges, batch->count, result);
 	enum status status = STATUS_OK;
 
 	if (error)
 		return store_fail(&store, error);
 	for (size_t i = 0; !status && i < (*result)->nr_spans; i++)
-		status = print_span(&(*result)->spans[i]);
-	answered += count;
+		status = print_span(batch, &(*result)->spans[i]);
+	answered = batch->end;
 	if (!status)
 		status = report_flush();
 	return status;

@@ -11,7 +11,7 @@ static struct range_source source;
 static bool newline, take_stale;
 
 static const struct option_spec options[] = {
-	GROUP_OPTION(source),
+	RANGE_OPTIONS(source),
 	KEYSPACE_OPTION(store),
 	{ "newline", NULL, "add a newline to each span that ends without one", option_flag,
 	  &newline },
@@ -55,15 +55,15 @@ static enum status print_span(const struct grafite_span *span, struct input *byt
 	return STATUS_OK;
 }
 
-static enum status read_range(const struct grafite_range *range,
-			      size_t count __attribute__((unused)),
+static enum status read_range(const struct range_batch *batch,
 			      void *context __attribute__((unused)))
 {
 	struct hits hits = {};
-	enum status status = hits_find(&hits, &store, range, take_stale);
+	enum status status = batch->count ? hits_find(&hits, &store, batch->ranges, take_stale) :
+					    STATUS_OK;
 	size_t spans_left = hits.count;
 
-	if (!status)
+	if (!status && batch->count)
 		status = hits_read(&hits, print_span, &spans_left);
 	hits_free(&hits);
 	return status;
@@ -71,10 +71,11 @@ static enum status read_range(const struct grafite_range *range,
 
 static enum status run(char **operands)
 {
-	enum status status = store_open(&store, operands[0], O_RDONLY);
+	enum status status = ranges_take_operands(&source, operands + 1);
 	struct key_types types;
 
-	source.bounds = operands + 1;
+	if (!status)
+		status = store_open(&store, operands[0], O_RDONLY);
 	if (!status)
 		status = store_types(&store, &types);
 	if (!status)
@@ -92,7 +93,7 @@ const struct command cmd_read = {
 		   "empty range prints nothing and costs no I/O. Fails if an extent is stale.",
 	.example = "read store 1000 1999",
 	.options = options,
-	.min_operands = 3,
+	.min_operands = 1,
 	.max_operands = 3,
 	.run = run,
 };

@@ -6,6 +6,7 @@
 
 /* Each is defined in its cmd_NAME.c, and is listed in the table in main.c. */
 extern const struct command cmd_build;
+extern const struct command cmd_plan;
 extern const struct command cmd_probe;
 extern const struct command cmd_dump;
 extern const struct command cmd_tune;

@@ -17,7 +17,9 @@ void note_at(const struct position *position, const char *format, ...)
 	va_list arguments;
 	int used = 0;
 
-	if (position && position->file)
+	if (position && position->file && !position->line)
+		used = snprintf(line, sizeof(line), "%.*s: ", PATH_MAX, position->file);
+	else if (position && position->file)
 		used = snprintf(line, sizeof(line), "%.*s: line %" PRIu64 ": ", PATH_MAX,
 				position->file, position->line);
 	va_start(arguments, format);

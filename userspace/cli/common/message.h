@@ -16,7 +16,7 @@ enum status {
 	STATUS_INCOMPLETE = 6,
 };
 
-/* A line of a file, or with a NULL file the command line. */
+/* A line of a file from 1, or with 0 all of it. With a NULL file, the command line. */
 struct position {
 	const char *file;
 	uint64_t line;
@@ -30,6 +30,11 @@ void note_at(const struct position *position, const char *format, ...)
 #define fail(result, ...) (note(__VA_ARGS__), (enum status)(result))
 #define fail_at(position, ...) (note_at(position, __VA_ARGS__), (enum status)STATUS_INPUT)
 #define fail_memory() fail(STATUS_MEMORY, "out of memory")
+
+static inline const char *plural(uint64_t count)
+{
+	return count == 1 ? "" : "s";
+}
 
 /* Reports errno for a file. */
 enum status fail_file(const char *path);

@@ -6,8 +6,9 @@
 #include <stdarg.h>
 
 #include "array.h"
+#include "encoding.h"
 
-static const char too_large[] = "is past the greatest number, 18446744073709551615";
+const char number_too_large[] = "is past the greatest number, 18446744073709551615";
 static const char size_prefixes[] = "KMGTPE";
 
 static const struct {
@@ -25,28 +26,24 @@ static const struct {
 	{ "", 1 },
 };
 
-/* Takes the digits at the start of the text. False if they pass 64 bits. */
-static inline bool take_digits(struct text *text, unsigned int base, uint64_t *value)
+/* False unless the text is all digits. Inlined, so that the base is a constant. */
+static inline bool read_digits(struct text text, unsigned int base, struct integer *number)
 {
+	bool overflows = false;
 	uint64_t sum = 0;
-	size_t i;
 
-	for (i = 0; i < text->length; i++) {
-		unsigned char c = text->bytes[i];
-		unsigned int digit = c - '0';
+	for (size_t i = 0; i < text.length; i++) {
+		unsigned int digit = digit_value(text.bytes[i]);
 
-		if (digit > 9) {
-			if (base != 16 || !isxdigit(c))
-				break;
-			digit = tolower(c) - 'a' + 10;
-		}
+		if (digit >= base)
+			return false;
 		if (__builtin_mul_overflow(sum, base, &sum) ||
 		    __builtin_add_overflow(sum, digit, &sum))
-			return false;
+			overflows = true;
 	}
-	*text = text_from(*text, i);
-	*value = sum;
-	return true;
+	number->magnitude = sum;
+	number->overflows = overflows;
+	return text.length;
 }
 
 static const char *why_no_number(struct text text)
@@ -58,52 +55,43 @@ static const char *why_no_number(struct text text)
 	if (text_has_any(text, "eE") && text_has_only(text, "0123456789+-.,eE"))
 		return "has an exponent, which may have cost it digits: write them all out";
 	if (text_has_only(text, "0123456789abcdefABCDEF"))
-		return "is not a decimal number: hexadecimal needs 0x in front";
+		return "is not a decimal number: hexadecimal needs 0x in front, or --encoding hex";
 	if (text_has_only(text, "0123456789+-.,'_ \xc2\xa0\xe2\x80\xaf") &&
 	    !text_has_any(text_from(text, 1), "+-"))
 		return "is not a whole number: write digits alone, with no fraction or thousands separator";
 	return "is not a number: write one such as 1000 or 0x3e8";
 }
 
-static const char *parse_magnitude(struct text text, bool *negative, uint64_t *value)
+const char *parse_integer(struct text text, bool hex, struct integer *number)
 {
-	struct text rest = text;
-	size_t digits;
-	bool fits, hex;
+	struct text digits = text;
+	bool valid;
 
-	*negative = rest.length && rest.bytes[0] == '-';
-	if (*negative || (rest.length && rest.bytes[0] == '+'))
-		rest = text_from(rest, 1);
-	hex = rest.length > 2 && rest.bytes[0] == '0' && (rest.bytes[1] | 0x20) == 'x';
-	if (hex)
-		rest = text_from(rest, 2);
-	digits = rest.length;
-	fits = hex ? take_digits(&rest, 16, value) : take_digits(&rest, 10, value);
-	if (!fits)
-		return too_large;
-	return digits && !rest.length ? NULL : why_no_number(text);
+	number->negative = text.length && text.bytes[0] == '-';
+	if (number->negative || (text.length && text.bytes[0] == '+'))
+		digits = text_from(text, 1);
+	if (hex) {
+		valid = read_digits(skip_hex_prefix(digits), 16, number);
+		return valid ? NULL : "is not a hexadecimal number such as 3e8";
+	}
+	if (digits.length > 2 && digits.bytes[0] == '0' && (digits.bytes[1] | 0x20) == 'x')
+		valid = read_digits(text_from(digits, 2), 16, number);
+	else
+		valid = read_digits(digits, 10, number);
+	return valid ? NULL : why_no_number(text);
 }
 
 const char *parse_u64(struct text text, uint64_t *value)
 {
-	bool negative;
-	const char *why = parse_magnitude(text, &negative, value);
+	struct integer number;
+	const char *why = parse_integer(text, false, &number);
 
-	return negative && (!why || why == too_large) ? "is negative" : why;
-}
-
-const char *parse_i64(struct text text, int64_t *value)
-{
-	uint64_t magnitude;
-	bool negative;
-	const char *why = parse_magnitude(text, &negative, &magnitude);
-
-	if (why && why != too_large)
+	if (why)
 		return why;
-	if (why || magnitude > (uint64_t)INT64_MAX + negative)
-		return "is outside the signed numbers, -9223372036854775808 to 9223372036854775807";
-	*value = (int64_t)(negative ? -magnitude : magnitude);
-	return NULL;
+	if (number.negative)
+		return "is negative";
+	*value = number.magnitude;
+	return number.overflows ? number_too_large : NULL;
 }
 
 /* Splits a number from the unit after it. */
@@ -127,7 +115,7 @@ const char *parse_size(struct text text, uint64_t *bytes)
 
 	why = parse_quantity(text, &count, &unit);
 	if (why)
-		return why == too_large ? why : no_size;
+		return why == number_too_large ? why : no_size;
 	*bytes = count;
 	if (!unit.length || text_is(unit, "B"))
 		return NULL;
@@ -138,7 +126,7 @@ const char *parse_size(struct text text, uint64_t *bytes)
 	if (!prefix || (unit.length && !text_is(unit, "iB")))
 		return no_size;
 	if (__builtin_mul_overflow(count, UINT64_C(1024) << 10 * (prefix - size_prefixes), bytes))
-		return too_large;
+		return number_too_large;
 	return NULL;
 }
 
@@ -146,15 +134,16 @@ const char *parse_duration(struct text text, uint64_t *ns)
 {
 	struct text unit;
 	uint64_t count;
+	const bool valid = !parse_quantity(text, &count, &unit);
 
-	/* Case matters: 1M could be minutes, months or a million. */
-	if (!parse_quantity(text, &count, &unit))
-		for (size_t i = 0; i < ARRAY_SIZE(time_units); i++)
-			if (unit.length == strlen(time_units[i].name) &&
-			    text_starts(unit, time_units[i].name))
-				return __builtin_mul_overflow(count, time_units[i].ns, ns) ?
-					       "is more than 584 years" :
-					       NULL;
+	for (size_t i = 0; valid && i < ARRAY_SIZE(time_units); i++) {
+		/* Case matters: 1M could be minutes, months or a million. */
+		if (text_compare(unit, text_of(time_units[i].name)))
+			continue;
+		if (__builtin_mul_overflow(count, time_units[i].ns, ns))
+			return "is more than 584 years";
+		return NULL;
+	}
 	return "is not a duration: write a whole number and ns, us, ms, s, min, h or d";
 }
 

@@ -10,9 +10,19 @@
 
 #include "text.h"
 
-/* Decimal, or hexadecimal after 0x. */
+/* A whole number as it was written. If it @overflows 64 bits, @magnitude says nothing. */
+struct integer {
+	uint64_t magnitude;
+	bool negative;
+	bool overflows;
+};
+
+/* What is wrong with a number that overflows. */
+extern const char number_too_large[];
+
+/* Decimal, or hexadecimal after 0x or if @hex. */
+const char *parse_integer(struct text text, bool hex, struct integer *number);
 const char *parse_u64(struct text text, uint64_t *value);
-const char *parse_i64(struct text text, int64_t *value);
 
 /* Such as 4096, 4K or 1GiB. */
 const char *parse_size(struct text text, uint64_t *bytes);

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: MIT
 #include "options.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <getopt.h>
 #include <grafite.h>
+#include <stdarg.h>
 
-#define MAX_OPTIONS 32
+#define MAX_OPTIONS 64
 #define FIRST_LONG_OPTION 256
 
 static const struct command *running;
@@ -21,6 +23,12 @@ const char *option_string(const char *text, void *target)
 {
 	*(const char **)target = text;
 	return *text ? NULL : "is empty";
+}
+
+const char *option_text(const char *text, void *target)
+{
+	*(const char **)target = text;
+	return NULL;
 }
 
 const char *option_choice(const char *text, void *target)
@@ -52,11 +60,13 @@ const char *option_u32(const char *text, void *target)
 
 const char *option_bits(const char *text, void *target)
 {
-	const uint32_t *bits = target;
+	double *bits = target;
+	char *end;
 
-	if (option_u32(text, target) || *bits < GRAFITE_MIN_BITS || *bits > GRAFITE_MAX_BITS)
-		return "is not a whole number from 3 to 64";
-	return NULL;
+	*bits = strtod(text, &end);
+	if (!*end && *bits >= GRAFITE_MIN_BITS && *bits <= GRAFITE_MAX_BITS)
+		return NULL;
+	return "is not a number from 3 to 64, such as 16 or 7.5";
 }
 
 const char *option_u64(const char *text, void *target)
@@ -114,23 +124,67 @@ enum status fail_usage(const char *mistake)
 }
 
 /* By the whole name only: getopt would take --key for --keyspace. */
-static const struct option_spec *find_option(const char *word)
+static const struct option_spec *find_option(const struct option_spec *spec, const char *name)
 {
-	size_t length;
+	const size_t length = strcspn(name, "=");
+	const struct option_spec *found = NULL;
 
-	word = text_starts(text_of(word), "-o") ? "output" : word + 2;
-	length = strcspn(word, "=");
-	for (const struct option_spec *spec = specs; spec->name; spec++)
-		if (strlen(spec->name) == length && !strncmp(spec->name, word, length))
-			return spec;
-	return NULL;
+	for (; spec->target && !found; spec++) {
+		if (!spec->name)
+			found = find_option(spec->target, name);
+		else if (strlen(spec->name) == length && !strncmp(spec->name, name, length))
+			found = spec;
+	}
+	return found;
+}
+
+static enum status store_value(const struct option_spec *spec, const char *value)
+{
+	const char *why = spec->parse(value, spec->target);
+
+	return why ? fail(STATUS_INPUT, "--%s: '%s' %s", spec->name, value, why) : STATUS_OK;
+}
+
+enum status options_parse_words(const struct option_spec *table, struct text words)
+{
+	if (words.length && words.bytes[words.length - 1])
+		return fail(STATUS_INPUT, "the recorded options are cut short");
+	for (; words.length; words = text_from(words, strlen(words.bytes) + 1)) {
+		const char *value = strchr(words.bytes, '=');
+		const struct option_spec *spec = NULL;
+
+		if (text_starts(words, "--"))
+			spec = find_option(table, words.bytes + 2);
+		if (!spec || !spec->value != !value)
+			return fail(STATUS_INPUT,
+				    "the recorded option '%s' needs a later grafitectl",
+				    shown(words).text);
+		if (store_value(spec, value ? value + 1 : NULL))
+			return STATUS_INPUT;
+	}
+	return STATUS_OK;
+}
+
+void put_option_word(FILE *stream, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	vfprintf(stream, format, arguments);
+	va_end(arguments);
+	fputc('\0', stream);
+}
+
+void put_option_flag(FILE *stream, const char *name, bool is_set)
+{
+	if (is_set)
+		put_option_word(stream, "--%s", name);
 }
 
 /* Takes what getopt_long() made of one word. */
 static enum status store_option(int found, const char *word)
 {
-	const struct option_spec *spec = find_option(word);
-	const char *why;
+	const struct option_spec *spec = find_option(specs, word[1] == 'o' ? "output" : word + 2);
 
 	if (isdigit((unsigned char)word[1]))
 		return fail_usage(
@@ -141,25 +195,20 @@ static enum status store_option(int found, const char *word)
 		return fail_usage(
 			format_label("--%s takes %s value", spec->name, spec->value ? "a" : "no")
 				.text);
-	why = spec->parse(optarg, spec->target);
-	if (why)
-		return fail(STATUS_INPUT, "--%s: '%s' %s", spec->name, optarg, why);
-	return STATUS_OK;
+	return store_value(spec, optarg);
 }
 
-static void gather_specs(const struct option_spec *spec)
+/* Flattens the table into specs[], after the first @count. Returns their number. */
+static size_t gather_specs(const struct option_spec *spec, size_t count)
 {
-	size_t count = 0;
-
-	for (; spec->target && count < MAX_OPTIONS; spec++) {
-		const struct option_spec *nested = spec->target;
-
+	for (; spec->target; spec++) {
+		assert(count < MAX_OPTIONS);
 		if (spec->name)
 			specs[count++] = *spec;
 		else
-			while (nested->name && count < MAX_OPTIONS)
-				specs[count++] = *nested++;
+			count = gather_specs(spec->target, count);
 	}
+	return count;
 }
 
 enum status command_run(const struct command *command, int argc, char **argv)
@@ -168,7 +217,7 @@ enum status command_run(const struct command *command, int argc, char **argv)
 	int count = 0;
 
 	running = command;
-	gather_specs(command->options);
+	gather_specs(command->options, 0);
 	for (int i = 0; specs[i].name; i++)
 		table[i + 1] = (struct option){ specs[i].name, !!specs[i].value, NULL,
 						FIRST_LONG_OPTION + i };

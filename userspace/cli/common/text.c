@@ -1,20 +1,47 @@
 // SPDX-License-Identifier: MIT
 #include "text.h"
 
+#include <stdarg.h>
 #include <strings.h>
 #include <wchar.h>
 #include <wctype.h>
 
 #define SHOWN_BYTES 80
 
+void sentence_add(struct sentence *sentence, const char *format, ...)
+{
+	const size_t used = strlen(sentence->text);
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(sentence->text + used, sizeof(sentence->text) - used, format, arguments);
+	va_end(arguments);
+}
+
 struct label shown(struct text text)
 {
-	bool cut = text.length > SHOWN_BYTES;
 	struct label label;
+	char *end = label.text;
+	size_t i;
 
-	snprintf(label.text, sizeof(label.text), "%.*s%s", cut ? SHOWN_BYTES : (int)text.length,
-		 text.bytes, cut ? "..." : "");
+	/* Whoever prints the label escapes the other bytes. */
+	for (i = 0; i < text.length && end < label.text + SHOWN_BYTES; i++) {
+		if (text.bytes[i])
+			*end++ = text.bytes[i];
+		else
+			end = stpcpy(end, "\\x00");
+	}
+	stpcpy(end, i < text.length ? "..." : "");
 	return label;
+}
+
+int text_compare(struct text a, struct text b)
+{
+	int order = memcmp(a.bytes, b.bytes, a.length < b.length ? a.length : b.length);
+
+	if (order)
+		return order;
+	return (a.length > b.length) - (a.length < b.length);
 }
 
 bool text_starts(struct text text, const char *prefix)

@@ -17,6 +17,14 @@ struct label {
 	char text[128];
 };
 
+/* Likewise, with room for a list. */
+struct sentence {
+	char text[1024];
+};
+
+void sentence_add(struct sentence *sentence, const char *format, ...)
+	__attribute__((format(printf, 2, 3)));
+
 /* As much of a text as a message has room for. */
 struct label shown(struct text text);
 
@@ -35,6 +43,15 @@ static inline bool is_blank(char c)
 	return c == ' ' || c == '\t';
 }
 
+/* The value of a digit, up to 15 for f or F; or 16 if it is none. */
+static inline unsigned int digit_value(char c)
+{
+	if (c >= '0' && c <= '9')
+		return c - '0';
+	c |= 0x20;
+	return c >= 'a' && c <= 'f' ? c - 'a' + 10 : 16;
+}
+
 static inline struct text text_trim(struct text text)
 {
 	while (text.length && is_blank(text.bytes[0]))
@@ -43,6 +60,9 @@ static inline struct text text_trim(struct text text)
 		text.length--;
 	return text;
 }
+
+/* As memcmp(), and then by length. */
+int text_compare(struct text a, struct text b);
 
 bool text_starts(struct text text, const char *prefix);
 bool text_has_any(struct text text, const char *bytes);

@@ -1,42 +1,16 @@
 // SPDX-License-Identifier: MIT
 #include "columns.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 
-static bool is_number(const char *column)
+void columns_begin(struct columns *columns, const struct key_layout *layout)
 {
-	return text_has_only(text_of(column), "0123456789");
-}
-
-static enum status number_column(struct columns *columns, const char *column, size_t *index)
-{
-	uint64_t number;
-
-	if (!column)
-		return STATUS_OK;
-	if (!is_number(column)) {
-		columns->named = true;
-		*index = NO_COLUMN;
-		return STATUS_OK;
-	}
-	if (parse_u64(text_of(column), &number) || !number || number > MAX_ROW_FIELDS)
-		return fail(STATUS_INPUT, "there is no column %s: they count from 1 to %d", column,
-			    MAX_ROW_FIELDS);
-	*index = number - 1;
-	return STATUS_OK;
-}
-
-enum status columns_begin(struct columns *columns, const struct key_layout *layout)
-{
-	enum status status;
-
-	*columns = (struct columns){ .key = 0, .group = NO_COLUMN };
-	status = number_column(columns, layout->key_column, &columns->key) ?:
-			 number_column(columns, layout->group_column, &columns->group);
-	if (!status && columns->named && layout->no_header)
-		return fail(STATUS_INPUT, "with --no-header, give columns by their numbers");
-	return status;
+	*columns = (struct columns){};
+	if (layout->key.name || layout->group.name)
+		columns->key = SIZE_MAX;
+	else if (layout->key.number)
+		columns->key = layout->key.number - 1;
+	columns->group = layout->group.number ? layout->group.number - 1 : columns->key;
 }
 
 static struct label list_fields(const struct row *row)
@@ -51,7 +25,7 @@ static struct label list_fields(const struct row *row)
 	return list;
 }
 
-static size_t count_matches(const struct row *row, const char *name, bool exact, size_t *index)
+static size_t count_matches(const struct row *row, const char *name, bool exact, size_t *number)
 {
 	size_t matches = 0;
 
@@ -59,20 +33,24 @@ static size_t count_matches(const struct row *row, const char *name, bool exact,
 		struct text field = text_trim(row->fields[i]);
 
 		if (text_is(field, name) && (!exact || text_starts(field, name))) {
-			*index = i;
+			*number = i + 1;
 			matches++;
 		}
 	}
 	return matches;
 }
 
-static enum status name_column(const struct row *row, const char *name, size_t *index)
+static enum status number_column(const struct row *row, struct column *column)
 {
+	const char *name = column->name;
 	size_t matches;
 
-	if (!name || is_number(name))
+	if (!name)
 		return STATUS_OK;
-	matches = count_matches(row, name, true, index) ?: count_matches(row, name, false, index);
+	column->name = NULL;
+	matches = count_matches(row, name, true, &column->number);
+	if (!matches)
+		matches = count_matches(row, name, false, &column->number);
 	if (matches > 1)
 		return fail_at(&row->position,
 			       "%zu columns are named '%s': give its number instead", matches,
@@ -86,7 +64,7 @@ static enum status name_column(const struct row *row, const char *name, size_t *
 }
 
 /* One nameless column is usual: an index at the start, or a separator at the end. */
-static bool is_sparse(const struct row *row)
+static bool looks_like_title(const struct row *row)
 {
 	size_t empty = 0;
 
@@ -95,113 +73,129 @@ static bool is_sparse(const struct row *row)
 	return empty > 1;
 }
 
-static enum status guess_header(const struct columns *columns, enum grafite_key_type type,
-				const struct row *row, bool *header)
+static enum status guess_header(struct key_layout *layout, struct key_parser *parser,
+				const struct row *row, struct text field)
 {
-	struct text field = row->fields[columns->key];
-	struct grafite_key key;
-	const char *why;
+	const bool any_text = is_text_type(parser->types.key) && parser->encoding != ENCODING_HEX;
+	/* A list of byte keys seldom has a header, and as one more key it hides no other. */
+	const bool is_list = parser->types.key == GRAFITE_KEY_BYTES && !layout->key.number;
+	struct key key;
+	const char *why = parse_key(parser, field, &key);
 
-	if (type == GRAFITE_KEY_STRING)
+	if (any_text && !is_list)
 		return fail_at(
 			&row->position,
 			"'%s' could be a key or a column's name: give --header or --no-header",
 			shown(field).text);
-	why = parse_key(field, type, &key);
-	*header = why && is_column_name(field);
-	if (why && !*header)
+	layout->header = why && !any_text;
+	if (layout->header && !is_column_name(field))
 		return fail_at(&row->position, "key '%s' %s (give --header if this row is one)",
 			       shown(field).text, why);
 	return STATUS_OK;
 }
 
-enum status columns_settle(struct columns *columns, const struct key_layout *layout,
-			   const struct row *row, bool *header)
+static enum status refuse_unchosen(const struct row *row)
 {
-	enum status status = name_column(row, layout->key_column, &columns->key) ?:
-				     name_column(row, layout->group_column, &columns->group);
+	return fail_at(
+		&row->position,
+		"there are %zu columns (%s): choose one with --key COL; if this is one key, take out its thousands separators or give --separator none",
+		row->count, list_fields(row).text);
+}
 
-	if (status)
-		return status;
-	if (!layout->key_column && row_filled(row) > 1)
-		return fail_at(
-			&row->position,
-			"there are %zu columns (%s): choose one with --key COL; if this is one key, take out its thousands separators or give --separator none",
-			row->count, list_fields(row).text);
-	if (columns->key == columns->group)
+static struct shape shape_of(const struct row *row)
+{
+	return (struct shape){ row->position.line, row_filled(row), row->count };
+}
+
+enum status columns_settle(struct columns *columns, struct key_layout *layout,
+			   struct key_parser *parser, const struct row *row)
+{
+	const bool named = layout->key.name || layout->group.name;
+
+	if (number_column(row, &layout->key) || number_column(row, &layout->group))
+		return STATUS_INPUT;
+	columns_begin(columns, layout);
+	if (!layout->key.number && row_filled(row) > 1)
+		return refuse_unchosen(row);
+	if (layout->group.number && columns->key == columns->group)
 		return fail(STATUS_INPUT, "--key and --group are the same column");
 	if (columns->key >= row->count)
 		return fail_at(
 			&row->position,
 			"there is no column %zu among %s: put # before a title, or give --separator",
 			columns->key + 1, list_fields(row).text);
-	*header = columns->named || layout->header;
-	/* Among strings, the header below a title would pass for a key. */
-	if (layout->header && !columns->named && layout->type.value == GRAFITE_KEY_STRING &&
-	    is_sparse(row))
+	/* Among text keys, the header below a title would pass for a key. */
+	if (layout->header && !named && is_text_type(parser->types.key) && looks_like_title(row))
 		return fail_at(
 			&row->position,
-			"with its empty fields this looks like a title, not the header: put # before it");
-	if (*header || layout->no_header)
-		return STATUS_OK;
-	return guess_header(columns, layout->type.value, row, header);
+			"with its empty fields '%s' looks like a title, not the header: put # before it",
+			shown(row->text).text);
+
+	layout->header |= named;
+	if (!layout->header && !layout->no_header &&
+	    guess_header(layout, parser, row, row->fields[columns->key]))
+		return STATUS_INPUT;
+	layout->no_header = !layout->header;
+	if (layout->header)
+		columns->header = shape_of(row);
+	return STATUS_OK;
 }
 
-static void put_shell_word(FILE *stream, const char *word)
+/* Whether a comma and three digits follow this field, as in 1,000. */
+static bool precedes_thousands(const struct key_layout *layout, const struct row *row, size_t index)
 {
-	fputc('\'', stream);
-	for (; *word; word++)
-		if (*word == '\'')
-			fputs("'\\''", stream);
-		else
-			fputc(*word, stream);
-	fputc('\'', stream);
+	return layout->separator == ',' && index + 1 < row->count &&
+	       row->fields[index + 1].length == 3 &&
+	       text_has_only(row->fields[index + 1], "0123456789");
 }
 
-static void put_sort(FILE *stream, const struct columns *columns, enum grafite_key_type type,
-		     char separator)
+static enum status refuse_shape(const struct columns *columns, const struct key_layout *layout,
+				const struct row *row, const struct shape *model)
 {
-	bool numeric = type == GRAFITE_KEY_U64 || type == GRAFITE_KEY_I64;
+	const bool is_longer = row->count > model->count;
+	const char *hint = "";
 
-	fputs("LC_ALL=C sort -s -b", stream);
-	if (separator == '\t') {
-		fputs(" -t \"$(printf '\\t')\"", stream);
-	} else if (separator != ' ' && separator != NO_SEPARATOR) {
-		fputs(" -t ", stream);
-		put_shell_word(stream, (char[]){ separator, '\0' });
-	}
-	if (columns->group != NO_COLUMN)
-		fprintf(stream, " -k %zu,%zun", columns->group + 1, columns->group + 1);
-	if (separator == NO_SEPARATOR)
-		fputs(numeric ? " -n" : "", stream);
-	else
-		fprintf(stream, " -k %zu,%zu%s", columns->key + 1, columns->key + 1,
-			numeric ? "n" : "");
+	if (is_longer && model->count == 1 && model->line == row->position.line - 1)
+		hint = "if that line is a title, put # before it; ";
+	if (is_longer && precedes_thousands(layout, row, columns->key))
+		hint = "if that comma separates thousands, take it out; ";
+	return fail_at(&row->position,
+		       "has %zu field%s, but line %" PRIu64
+		       " has %zu: '%s' (%sif rows may differ, give --ragged)",
+		       row->count, plural(row->count), model->line, model->count,
+		       shown(row->text).text, hint);
 }
 
-void columns_advise_sort(const struct columns *columns, enum grafite_key_type type,
-			 const char *path, char separator, uint64_t first_lines)
+static bool fits_header(const struct columns *columns, const struct key_layout *layout,
+			const struct row *row)
 {
-	char *command = NULL;
-	size_t length;
-	FILE *stream = open_memstream(&command, &length);
+	const struct shape *header = &columns->header;
 
-	if (!stream)
-		return;
-	if (first_lines) {
-		fprintf(stream, "{ head -n %" PRIu64 " <", first_lines);
-		put_shell_word(stream, path);
-		fprintf(stream, "; tail -n +%" PRIu64 " <", first_lines + 1);
-		put_shell_word(stream, path);
-		fputs(" | ", stream);
-		put_sort(stream, columns, type, separator);
-		fputs("; }", stream);
-	} else {
-		put_sort(stream, columns, type, separator);
-		fputs(" <", stream);
-		put_shell_word(stream, path);
-	}
-	if (!fclose(stream))
-		note("sort it with: %s >sorted.csv", command);
-	free(command);
+	if (!header->line)
+		return true;
+	if (row->count <= header->count)
+		return row->count >= header->filled;
+	/* A separator may end each row, unless it is "1,000," that made the first one longer. */
+	if (row->position.line == columns->first.line &&
+	    precedes_thousands(layout, row, columns->key))
+		return false;
+	return row_filled(row) <= header->count;
+}
+
+enum status columns_check(struct columns *columns, const struct key_layout *layout,
+			  const struct row *row)
+{
+	if (!columns->first.line)
+		columns->first = shape_of(row);
+	if (!layout->ragged && row->count != columns->first.count)
+		return refuse_shape(columns, layout, row, &columns->first);
+	if (!layout->ragged && !fits_header(columns, layout, row))
+		return refuse_shape(columns, layout, row, &columns->header);
+	if (!layout->key.number && row->count > 1 && row_filled(row) > 1)
+		return refuse_unchosen(row);
+	if (!columns_are_among(columns, row->count))
+		return fail_at(&row->position, "'%s' has only %zu of the columns, and lacks its %s",
+			       shown(row->text).text, row->count,
+			       columns->key < row->count ? "group" : "key");
+	return STATUS_OK;
 }

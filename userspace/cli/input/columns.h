@@ -1,28 +1,46 @@
 /* SPDX-License-Identifier: MIT */
-/* Which fields of a key file hold the key and the group, and whether a header names them. */
+/* The columns of a key file: which hold the key and the group, and how many each row has. */
 #ifndef COLUMNS_H
 #define COLUMNS_H
 
-#include "key-file.h"
-#include "rows.h"
+#include "../common/key-parse.h"
+#include "layout.h"
 
-#define NO_COLUMN SIZE_MAX
+/* A row that others must match. It has @count fields, and those past @filled are empty. */
+struct shape {
+	uint64_t line; /* 0 until there is such a row */
+	size_t filled;
+	size_t count;
+};
 
-/* Indexes from 0. One that is given by name is NO_COLUMN until the header is read. */
+/**
+ * struct columns - what the first rows have shown
+ * @key: the key's field, from 0
+ * @group: the group's, if the layout has one; otherwise the same as @key
+ * @header: the header
+ * @first: the first row of data
+ */
 struct columns {
 	size_t key;
 	size_t group;
-	bool named;
+	struct shape header;
+	struct shape first;
 };
 
-enum status columns_begin(struct columns *columns, const struct key_layout *layout);
+/* Until a header is read, no row has a column that is given by name. */
+void columns_begin(struct columns *columns, const struct key_layout *layout);
 
-/* Takes the file's first row, and tells whether it is a header. */
-enum status columns_settle(struct columns *columns, const struct key_layout *layout,
-			   const struct row *row, bool *header);
+/* Finds the columns in the file's first row, and sets layout->header or layout->no_header. */
+enum status columns_settle(struct columns *columns, struct key_layout *layout,
+			   struct key_parser *parser, const struct row *row);
 
-/* Prints a command that would sort the file, whose first lines stay as they are. */
-void columns_advise_sort(const struct columns *columns, enum grafite_key_type type,
-			 const char *path, char separator, uint64_t first_lines);
+/* Checks a row of data. A separator too many or too few moves other text into the key's place. */
+enum status columns_check(struct columns *columns, const struct key_layout *layout,
+			  const struct row *row);
+
+static inline bool columns_are_among(const struct columns *columns, size_t count)
+{
+	return columns->key < count && columns->group < count;
+}
 
 #endif

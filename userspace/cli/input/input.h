@@ -14,6 +14,7 @@
  * @offset: where they start in the file
  * @size: the bytes of a regular file, or of a part; otherwise zero
  * @ended: nothing follows the window
+ * @mid_file: set it if the bytes are whole rows from the middle of a file, with no header
  * @task: set it to show progress under this name
  * @wants_crc: set it before the first read to keep @crc
  * @crc: the CRC-32 of all that was read
@@ -29,6 +30,7 @@ struct input {
 	uint64_t offset;
 	uint64_t size;
 	bool ended;
+	bool mid_file;
 	const char *task;
 	bool wants_crc;
 	uint32_t crc;

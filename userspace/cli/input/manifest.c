@@ -9,18 +9,13 @@
 enum { FIELD_ID, FIELD_OFFSET, FIELD_FILTER, NR_FIELDS };
 
 /* What follows the id, since a path may hold anything. */
-static char separator_of_entry(struct text line)
+static char separator_of_entry(struct rows *rows __attribute__((unused)), struct text text)
 {
-	size_t i = 0;
+	const char *next = text.bytes + strspn(text.bytes, " \t");
 
-	while (i < line.length && !strchr(" \t,;", line.bytes[i]))
-		i++;
-	while (i < line.length && line.bytes[i] == ' ')
-		i++;
-	if (i < line.length && strchr(",;", line.bytes[i]))
-		return line.bytes[i];
-	/* Runs of blanks may line the columns up, but libcsv splits at one character only. */
-	return i < line.length && line.bytes[i] == '\t' && text_has_any(line, "\"") ? '\t' : ' ';
+	next += strcspn(next, " \t,;\r\n");
+	next += strspn(next, " ");
+	return *next == ',' || *next == ';' ? *next : BLANKS;
 }
 
 /* Always with a folder, so that "-" is a file. */
@@ -48,7 +43,8 @@ static enum status add_entry(struct array *entries, const char *manifest, const 
 	if (row_filled(row) != NR_FIELDS)
 		return fail_at(
 			&row->position,
-			"is not 'ID BYTES FILTER', such as '1 64M run.grf': quote a path with commas, and put # before a title");
+			"'%s' is not 'ID BYTES FILTER', such as '1 64M run.grf' or '1,64M,\"a,b.grf\"'",
+			shown(row->text).text);
 	why = parse_u64(fields[FIELD_ID], &entry.place.id);
 	if (why)
 		return fail_at(&row->position, "id '%s' %s", shown(fields[FIELD_ID]).text, why);
@@ -69,19 +65,17 @@ static enum status add_entry(struct array *entries, const char *manifest, const 
 static enum status take_rows(struct array *entries, const char *manifest, struct rows *rows)
 {
 	rows->separator_of = separator_of_entry;
-	rows->last_field = NR_FIELDS;
+	rows->dialect.last_field = NR_FIELDS;
+	rows->no_folds = true;
 	for (;;) {
 		const struct row *row = rows_next(rows);
 		enum status status = STATUS_OK;
 
 		if (!row)
 			return rows->status;
-		if (rows->first_folded.line)
-			return fail_at(&row->position,
-				       "a quote opens here and is not closed on this line");
 		if (!entries->count && text_is(row->fields[FIELD_ID], "id"))
 			note_at(&row->position, "skipped the header");
-		else if (!row->comment && !text_is(row->fields[0], "sep="))
+		else if (!row->comment)
 			status = add_entry(entries, manifest, row);
 		if (status)
 			return status;
@@ -117,7 +111,9 @@ enum status manifest_read(struct array *entries, const char *path)
 	enum status status = input_open(&input, path);
 
 	if (!status) {
-		status = rows_begin(&rows, &input) ?: take_rows(entries, path, &rows);
+		status = rows_begin(&rows, &input);
+		if (!status)
+			status = take_rows(entries, path, &rows);
 		rows_end(&rows);
 	}
 	input_close(&input);

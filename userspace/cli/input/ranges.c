@@ -1,219 +1,276 @@
 // SPDX-License-Identifier: MIT
 #include "ranges.h"
 
-#include "rows.h"
+#include "bounds.h"
 #include "separator.h"
 
+/* A line has a group, if @has_groups, and then @nr_bounds fields. */
 struct reader {
+	const struct range_source *source;
 	struct key_types types;
-	struct grafite_key group;
-	size_t width;
+	bool has_groups;
+	size_t nr_bounds;
 	bool started;
-	size_t count;
-	struct grafite_range batch[RANGE_BATCH];
+	struct bounds bounds;
 };
+
+const char *ranges_path(const struct range_source *source)
+{
+	if (source->ranges)
+		return source->ranges;
+	return source->keys ?: source->prefixes;
+}
 
 enum status ranges_take_operands(struct range_source *source, char **operands)
 {
-	if (source->path)
-		return operands[0] ? fail_usage("give LO HI or --ranges, not both") : STATUS_OK;
-	if (!operands[0] || !operands[1])
+	const int options = !!source->ranges + !!source->keys + !!source->prefixes +
+			    !!source->prefix;
+
+	if (options > 1)
+		return fail_usage("give only one of --ranges, --keys, --prefix and --prefixes");
+	if (options && operands[0])
+		return fail_usage("give LO HI or an option that stands for them, not both");
+	if (options && source->exclusive && !source->ranges)
+		return fail_usage("--exclusive is about HI, which a key or a prefix does not have");
+	if (!options && (!operands[0] || !operands[1]))
 		return fail_usage("a range needs both LO and HI; for one key, give it twice");
-	source->bounds = operands;
+	if (!options)
+		source->bounds = operands;
 	return STATUS_OK;
 }
 
-static enum status parse_bound(const struct position *position, struct text text,
-			       enum grafite_key_type type, struct grafite_key *key)
-{
-	const char *why = parse_key(type == GRAFITE_KEY_STRING ? text : text_trim(text), type, key);
-
-	return why ? fail_at(position, "bound '%s' %s", shown(text).text, why) : STATUS_OK;
-}
-
-/* Strings that differ only past their 16th byte have the same key. */
-static bool is_reversed(const struct text *bounds, enum grafite_key_type type,
-			const struct grafite_range *range)
-{
-	size_t lo = bounds[0].length, hi = bounds[1].length;
-	int order;
-
-	if (type != GRAFITE_KEY_STRING)
-		return key_below(range->hi, range->lo);
-	order = memcmp(bounds[0].bytes, bounds[1].bytes, lo < hi ? lo : hi);
-	return order ? order > 0 : lo > hi;
-}
-
-static enum status add_range(struct reader *reader, const struct position *position,
-			     const struct text *bounds)
-{
-	struct grafite_range *range = &reader->batch[reader->count];
-	enum grafite_key_type type = reader->types.key;
-
-	*range = (struct grafite_range){ reader->group, reader->group };
-	if (parse_bound(position, bounds[0], type, &range->lo) ||
-	    parse_bound(position, bounds[1], type, &range->hi))
-		return STATUS_INPUT;
-	if (is_reversed(bounds, type, range))
-		return fail_at(position, "LO '%s' is above HI '%s': the lower bound goes first",
-			       shown(bounds[0]).text, shown(bounds[1]).text);
-	reader->count++;
-	return STATUS_OK;
-}
-
-static enum status set_group(struct reader *reader, const struct position *position,
-			     struct text group)
-{
-	const char *why = parse_group(group, reader->types.group, &reader->group);
-
-	return why ? fail_at(position, "group '%s' %s", shown(group).text, why) : STATUS_OK;
-}
-
-/* Any word is a string, so among strings only the usual names make a header. */
-static bool is_header(const struct reader *reader, const struct text *bounds)
+/* Any word is a key of text, so there only the usual pairs of names make a header. */
+static bool is_header(struct reader *reader, const struct text *bounds)
 {
 	static const char *const names[][2] = {
 		{ "lo", "hi" },	  { "low", "high" },   { "lower", "upper" }, { "from", "to" },
 		{ "min", "max" }, { "first", "last" }, { "start", "end" },   { "begin", "end" },
 	};
+	const struct text last = bounds[reader->nr_bounds - 1];
+	struct key key;
 
-	if (reader->types.key != GRAFITE_KEY_STRING)
-		return is_column_name(bounds[0]) && is_column_name(bounds[1]);
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-		if (text_is(bounds[0], names[i][0]) && text_is(bounds[1], names[i][1]))
+	if (!is_text_type(reader->types.key))
+		return is_column_name(bounds[0]) && is_column_name(last) &&
+		       parse_key(&reader->bounds.parser, last, &key);
+	for (size_t i = 0; reader->nr_bounds == 2 && i < ARRAY_SIZE(names); i++)
+		if (text_is(text_trim(bounds[0]), names[i][0]) &&
+		    text_is(text_trim(last), names[i][1]))
 			return true;
 	return false;
 }
 
-static enum status skip_header(const struct row *row, const struct text *bounds)
+static const char *line_form(const struct reader *reader)
 {
-	if (text_is(bounds[0], "group") || text_is(bounds[1], "group") || text_is(bounds[0], "hi"))
-		return fail_at(&row->position, "the columns must be in the order [GROUP] LO HI");
-	note_at(&row->position, "skipped the header, with '%s' as LO and '%s' as HI",
-		shown(bounds[0]).text, shown(bounds[1]).text);
+	if (reader->nr_bounds == 2)
+		return reader->has_groups ? "GROUP LO HI" : "LO HI";
+	return reader->has_groups ? "GROUP KEY" : "KEY";
+}
+
+static enum status skip_header(const struct reader *reader, const struct row *row,
+			       const struct text *bounds)
+{
+	const struct text last = bounds[reader->nr_bounds - 1];
+
+	if (text_is(bounds[0], "group") || text_is(last, "group") || text_is(bounds[0], "hi"))
+		return fail_at(&row->position, "the columns must be in the order %s",
+			       line_form(reader));
+	note_at(&row->position, "skipped the header, '%s', and took the columns as %s",
+		shown(row->text).text, line_form(reader));
 	return STATUS_OK;
 }
 
 static enum status take_comment(const struct reader *reader, const struct row *row)
 {
-	bool starts_with_text = reader->width == 3 ? reader->types.group == GRAFITE_GROUP_NAME :
-						     reader->types.key == GRAFITE_KEY_STRING;
+	const struct spelling *spelling = &reader->source->spelling;
+	bool starts_with_text = is_text_type(reader->types.key);
 
-	if (!starts_with_text || row_is_remark(row) || row_filled(row) < reader->width)
+	if (reader->has_groups)
+		starts_with_text = reader->types.group == GRAFITE_GROUP_NAME;
+	if (!starts_with_text || spelling->encoding == ENCODING_HEX || spelling->comments ||
+	    row_filled(row) < reader->has_groups + reader->nr_bounds)
 		return STATUS_OK;
-	return fail_at(
-		&row->position,
-		"'%s' could start a comment or a range: put a space after the #, or quote it",
-		shown(row->fields[0]).text);
+	if (!is_remark(row->fields[0]))
+		return fail_at(
+			&row->position,
+			"'%s' could start a comment or a range: give --comments or --no-comments",
+			shown(row->fields[0]).text);
+	if (reader->nr_bounds == 1)
+		note_at(&row->position, "skipped as a comment; if it is a key, give --no-comments");
+	return STATUS_OK;
 }
 
 static enum status refuse_width(const struct reader *reader, const struct row *row)
 {
-	size_t count = row_filled(row);
-	const char *hint = "put # before a title, and commas between bounds that hold spaces";
+	const size_t count = row_filled(row);
+	const char *hint = "";
 
-	if (reader->width == 3 && count == 2)
-		hint = "the keys have groups, so add that column or give --group";
-	else if (reader->width == 2 && count == 3 && reader->types.group)
-		hint = "leave out --group if each line has its own";
-	else if (count > reader->width && reader->types.key <= GRAFITE_KEY_I64)
-		hint = "leave out titles, other columns and thousands separators";
-	return fail_at(&row->position, "has %zu field%s, not %s: %s", count, count == 1 ? "" : "s",
-		       reader->width == 3 ? "GROUP LO HI" : "LO HI", hint);
+	if (reader->has_groups && count == reader->nr_bounds)
+		hint = "; the keys have groups, so add that column or give --group";
+	else if (reader->source->group && count == reader->nr_bounds + 1)
+		hint = "; leave out --group if each line has its own";
+	else if (is_text_type(reader->types.key))
+		hint = "; every line needs the same separator, and quotes around a bound that holds it";
+	else if (reader->types.key == GRAFITE_KEY_TIME)
+		hint = "; a time with a space in it needs commas or quotes";
+	return fail_at(&row->position, "'%s' has %zu field%s, not %s%s", shown(row->text).text,
+		       count, plural(count), line_form(reader), hint);
 }
 
 static enum status take_row(struct reader *reader, const struct row *row)
 {
-	bool first = !reader->started;
-	const struct text *bounds;
+	const size_t width = reader->has_groups + reader->nr_bounds;
+	/* The empty byte key is a bound too, but a separator may also just end the line. */
+	const bool may_end_empty = reader->types.key == GRAFITE_KEY_BYTES && row->quoted;
+	const struct text *fields = &row->fields[reader->has_groups];
+	const bool first = !reader->started;
+	struct bounds *bounds = &reader->bounds;
 
 	if (row->comment)
 		return take_comment(reader, row);
-	if (first && row->count <= 2 && text_starts(row->fields[0], "sep=") && row_filled(row) == 1)
-		return STATUS_OK;
-	if (row_filled(row) != reader->width)
+	if (row_filled(row) != width && !(may_end_empty && row->count == width))
 		return refuse_width(reader, row);
 	reader->started = true;
-	bounds = &row->fields[reader->width - 2];
-	if (first && is_header(reader, bounds))
-		return skip_header(row, bounds);
-	if (reader->width == 3 && set_group(reader, &row->position, row->fields[0]))
+	if (first && is_header(reader, fields))
+		return skip_header(reader, row, fields);
+
+	bounds->position = row->position;
+	if (reader->has_groups && bounds_set_group(bounds, row->fields[0]))
 		return STATUS_INPUT;
-	return add_range(reader, &row->position, bounds);
+	if (reader->source->prefixes)
+		return bounds_add_prefix(bounds, fields[0]);
+	return bounds_add_range(bounds, fields[0], fields[reader->nr_bounds - 1],
+				reader->source->exclusive);
 }
 
-static char separator_of_range(struct text line)
+static char separator_of_numbers(struct rows *rows, struct text text)
 {
-	return separator_of_line(line, "\t,;");
+	return separator_of_row(rows, text, "\t,;");
+}
+
+/*
+ * Bounds of text could hold any separator, so a file of them has one for all its lines. Other
+ * bounds fail to parse if they are split in the wrong place, so their lines may differ.
+ */
+static enum status choose_separator(const struct reader *reader, struct rows *rows)
+{
+	struct separator_guess guess;
+	enum status status;
+
+	if (rows->declared || (reader->nr_bounds == 1 && !reader->has_groups))
+		return STATUS_OK;
+	if (!is_text_type(reader->types.key)) {
+		rows->separator_of = separator_of_numbers;
+		return STATUS_OK;
+	}
+	status = separator_of_file(rows, "\t,; ", &guess);
+	rows->dialect.separator = guess.best;
+	if (guess.rival != NO_SEPARATOR)
+		note("%s: split at '%c', though as many lines have '%c'; if that is wrong, put tabs between the bounds",
+		     rows->input->name, guess.best, guess.rival);
+	return status;
 }
 
 static enum status take_rows(struct reader *reader, struct rows *rows, range_consumer *consume,
 			     void *context)
 {
-	rows->separator_of = separator_of_range;
-	for (;;) {
+	const struct spelling *spelling = &reader->source->spelling;
+	struct range_batch *batch = &reader->bounds.batch;
+	enum status status;
+
+	rows->no_folds = !spelling->quotes;
+	rows->dialect.quotes = !spelling->no_quotes;
+	status = choose_separator(reader, rows);
+	spelling_apply(spelling, reader->types.key, rows);
+	while (!status) {
 		const struct row *row = rows_next(rows);
-		enum status status;
 
 		if (!row)
 			return rows->status;
-		if (rows->first_folded.line)
-			return fail_at(&row->position,
-				       "a quote opens here and is not closed on this line");
 		status = take_row(reader, row);
-		if (!status && reader->count == RANGE_BATCH) {
-			status = consume(reader->batch, reader->count, context);
-			reader->count = 0;
+		if (!status && range_batch_is_full(batch)) {
+			status = consume(batch, context);
+			range_batch_clear(batch);
 		}
-		if (status)
-			return status;
 	}
+	return status;
 }
 
-static enum status read_file(struct reader *reader, const char *path, range_consumer *consume,
-			     void *context)
+static enum status read_file(struct reader *reader, range_consumer *consume, void *context)
 {
 	struct input input;
 	struct rows rows;
-	enum status status = input_open(&input, path);
+	enum status status = input_open(&input, ranges_path(reader->source));
 
 	if (!status) {
-		status = rows_begin(&rows, &input) ?: take_rows(reader, &rows, consume, context);
+		status = rows_begin(&rows, &input);
+		if (!status)
+			status = take_rows(reader, &rows, consume, context);
 		rows_end(&rows);
 	}
 	input_close(&input);
 	return status;
 }
 
-static enum status read_operands(struct reader *reader, char **operands)
+static enum status read_arguments(struct reader *reader)
 {
-	const struct text bounds[] = { text_of(operands[0]), text_of(operands[1]) };
+	const struct range_source *source = reader->source;
 
-	if (reader->width == 3)
+	if (reader->has_groups)
 		return fail(STATUS_INPUT, "the keys have groups: say which one with --group");
-	return add_range(reader, NULL, bounds);
+	if (source->prefix)
+		return bounds_add_prefix(&reader->bounds, text_of(source->prefix));
+	return bounds_add_range(&reader->bounds, text_of(source->bounds[0]),
+				text_of(source->bounds[1]), source->exclusive);
+}
+
+static enum status check_source(const struct range_source *source, struct key_types types)
+{
+	const struct text group = text_of(source->group ?: "");
+
+	if (source->group && !types.group)
+		return fail(STATUS_INPUT, "the keys have no groups: leave out --group");
+	/* Names are hashed, so no one range covers both readings. */
+	if (types.group == GRAFITE_GROUP_NAME && text_trim(group).length != group.length)
+		return fail(
+			STATUS_INPUT,
+			"--group '%s' has blanks around it, which a key file keeps only in quotes: leave them out, or write them as \\x20 with --encoding escaped",
+			shown(group).text);
+	if ((source->prefix || source->prefixes) && !is_wide_type(types.key))
+		return fail(
+			STATUS_INPUT,
+			"a prefix needs keys of --type bytes, string or ip, but these are %s: give LO HI",
+			key_type_names[types.key]);
+	return spelling_check(&source->spelling);
 }
 
 enum status ranges_read(const struct range_source *source, struct key_types types,
 			range_consumer *consume, void *context)
 {
-	enum status status = STATUS_OK;
+	enum status status = check_source(source, types);
 	struct reader *reader;
 
-	if (source->group && !types.group)
-		return fail(STATUS_INPUT, "the keys have no groups: leave out --group");
+	if (status)
+		return status;
 	reader = calloc(1, sizeof(*reader));
 	if (!reader)
 		return fail_memory();
+	reader->source = source;
 	reader->types = types;
-	reader->width = types.group && !source->group ? 3 : 2;
+	reader->has_groups = types.group && !source->group;
+	reader->nr_bounds = source->keys || source->prefixes ? 1 : 2;
+	reader->bounds.parser.types = types;
+	reader->bounds.parser.encoding = source->spelling.encoding;
+	reader->bounds.batch.types = types;
+
 	if (source->group)
-		status = set_group(reader, NULL, text_of(source->group));
+		status = bounds_set_group(&reader->bounds, text_of(source->group));
+	if (!status && ranges_path(source))
+		status = read_file(reader, consume, context);
+	else if (!status)
+		status = read_arguments(reader);
 	if (!status)
-		status = source->path ? read_file(reader, source->path, consume, context) :
-					read_operands(reader, source->bounds);
-	if (!status && reader->count)
-		status = consume(reader->batch, reader->count, context);
+		status = consume(&reader->bounds.batch, context);
+	range_batch_clear(&reader->bounds.batch);
 	free(reader);
 	return status;
 }

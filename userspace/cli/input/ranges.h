@@ -3,33 +3,66 @@
 #ifndef RANGES_H
 #define RANGES_H
 
-#include "../common/key.h"
-#include "../common/options.h"
+#include "range-batch.h"
+#include "spelling.h"
 
-#define RANGE_BATCH 4096
-
-/* Either @path or @bounds is set. With @group, a file's rows have no group of their own. */
+/**
+ * struct range_source - where ranges come from. One of the first five is set.
+ * @bounds: the operands LO and HI
+ * @prefix: one prefix
+ * @ranges: the path of a file with a range on each line
+ * @keys: likewise, with a key to look up
+ * @prefixes: likewise, with a prefix
+ * @group: the group of all. A file's lines then have none of their own.
+ * @exclusive: HI is not in the range
+ * @spelling: how bounds are written
+ */
 struct range_source {
-	const char *path;
-	const char *group;
 	char **bounds;
+	const char *prefix;
+	const char *ranges;
+	const char *keys;
+	const char *prefixes;
+	const char *group;
+	bool exclusive;
+	struct spelling spelling;
 };
 
 /* clang-format off */
-#define RANGES_OPTION(source) \
+#define RANGE_FILE_OPTIONS(source) { .target = (struct option_spec[]){ \
 	{ "ranges", "FILE", "take 'LO HI' or 'GROUP LO HI' from each line", \
-	  option_string, &(source).path }
-#define GROUP_OPTION(source) \
+	  option_string, &(source).ranges }, \
+	{ "keys", "FILE", "look up the 'KEY' or 'GROUP KEY' of each line", \
+	  option_string, &(source).keys }, \
+	{ "prefixes", "FILE", "take a prefix from each line", option_string, &(source).prefixes }, \
+	{}, \
+} }
+
+#define EXCLUSIVE_OPTION(source) \
+	{ "exclusive", NULL, "HI is not in the range", option_flag, &(source).exclusive }
+
+/* All that goes with one range. */
+#define RANGE_OPTIONS(source) { .target = (struct option_spec[]){ \
+	{ "prefix", "P", "in place of LO HI: the keys that start with P, or a network", \
+	  option_text, &(source).prefix }, \
+	EXCLUSIVE_OPTION(source), \
 	{ "group", "G", "the range's group; grouped keys need one", \
-	  option_string, &(source).group }
+	  option_string, &(source).group }, \
+	SPELLING_OPTIONS((source).spelling), \
+	{}, \
+} }
 /* clang-format on */
 
-/* Takes the operands that are left: LO and HI, or with --ranges none. */
+/* The file that the source names, or NULL. */
+const char *ranges_path(const struct range_source *source);
+
+/* Takes the operands that are left: LO and HI, or none if an option stands for them. */
 enum status ranges_take_operands(struct range_source *source, char **operands);
 
-typedef enum status range_consumer(const struct grafite_range *ranges, size_t count, void *context);
+/* The batch lasts for the call. Its count may be zero. */
+typedef enum status range_consumer(const struct range_batch *batch, void *context);
 
-/* Hands the ranges over in order, at most RANGE_BATCH at a time, until something fails. */
+/* Hands the ranges over in order, until something fails. */
 enum status ranges_read(const struct range_source *source, struct key_types types,
 			range_consumer *consume, void *context);
 

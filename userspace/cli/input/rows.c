@@ -5,7 +5,10 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-static enum status check_signature(const struct input *input)
+/* A file that is not text nearly always has a NUL among this many bytes. */
+#define SNIFFED_BYTES 4096
+
+static enum status refuse_binary(const struct input *input)
 {
 	static const struct {
 		const char *start;
@@ -13,199 +16,72 @@ static enum status check_signature(const struct input *input)
 	} signatures[] = {
 		{ "\xff\xfe", "UTF-16 or UTF-32: save it as UTF-8, or pass it through iconv" },
 		{ "\xfe\xff", "UTF-16: save it as UTF-8, or pass it through iconv" },
-		{ "\x1f\x8b", "compressed: pass it through zcat" },
-		{ "PK\x03\x04", "a workbook or a zip archive: save it as CSV" },
+		{ "\x1f\x8b", "not text, but compressed: pass it through zcat" },
+		{ "\x28\xb5\x2f\xfd", "not text, but compressed: pass it through zstdcat" },
+		{ "PK\x03\x04", "not text, but a workbook or a zip archive: save it as CSV" },
 	};
 	const struct position start = { input->name, 1 };
+	const char *bytes = input->window.bytes;
+	const size_t length = strnlen(bytes, SNIFFED_BYTES);
 
 	for (size_t i = 0; i < ARRAY_SIZE(signatures); i++)
 		if (text_starts(input->window, signatures[i].start))
 			return fail_at(&start, "the file is %s", signatures[i].what);
-	return STATUS_OK;
+	if (length == SNIFFED_BYTES || length == input->window.length)
+		return STATUS_OK;
+	if (length == 1 && input->window.length >= 4 && bytes[2] && !bytes[3])
+		return fail_at(&start, "every other byte is NUL, as in UTF-16: save it as UTF-8");
+	return fail(STATUS_INPUT, "%s: is not text: byte %zu is NUL (binary keys need --format)",
+		    input->name, length + 1);
+}
+
+/* On any line, because files get joined with cat. */
+struct text first_line(struct text text)
+{
+	if (text.bytes[0] == BYTE_ORDER_MARK[0] && text_starts(text, BYTE_ORDER_MARK))
+		text = text_from(text, strlen(BYTE_ORDER_MARK));
+	return (struct text){ text.bytes, strcspn(text.bytes, "\r\n") };
+}
+
+/* The window from this byte of it on. */
+static struct text window_from(const struct rows *rows, const char *byte)
+{
+	const struct text window = rows->input->window;
+
+	return text_from(window, byte - window.bytes);
+}
+
+static void consume_line(struct rows *rows, struct text rest)
+{
+	input_consume(rows->input, rest.bytes - rows->input->window.bytes + line_end_length(rest));
+	rows->lines++;
 }
 
 enum status rows_begin(struct rows *rows, struct input *input)
 {
-	*rows = (struct rows){ .separator = NO_SEPARATOR, .input = input };
-	rows->row.position.file = input->name;
-	csv_init(&rows->csv, CSV_STRICT | CSV_EMPTY_IS_NULL);
-	csv_set_blk_size(&rows->csv, 64 << 10);
-	return input_want(input, 4) ?: check_signature(input);
+	enum status status;
+	struct text line;
+
+	*rows = (struct rows){ .dialect = { NO_SEPARATOR, .quotes = true }, .input = input };
+	splitter_init(&rows->splitter);
+	status = input_want(input, SNIFFED_BYTES);
+	if (status || input->mid_file)
+		return status;
+
+	status = refuse_binary(input);
+	line = first_line(input->window);
+	rows->declared = line.length == 5 && text_starts(line, "sep=") &&
+			 strchr("\t;,|", line.bytes[4]);
+	if (rows->declared) {
+		rows->dialect.separator = line.bytes[4];
+		consume_line(rows, window_from(rows, line.bytes + line.length));
+	}
+	return status;
 }
 
 void rows_end(struct rows *rows)
 {
-	csv_free(&rows->csv);
-	free(rows->fields.items);
-	free(rows->unquoted.items);
-}
-
-/* Takes a line that ends in LF, CRLF, CR or with the file. */
-static bool next_line(struct rows *rows, struct text *line)
-{
-	const struct position here = { rows->input->name, rows->line + 1 };
-	struct input *input = rows->input;
-	const struct text *window = &input->window;
-	size_t length = 0, ending;
-
-	for (;;) {
-		length += strcspn(window->bytes + length, "\r\n");
-		if (length > MAX_ROW_BYTES) {
-			rows->status = fail_at(&here, "longer than %d MiB, the limit of a row",
-					       MAX_ROW_BYTES >> 20);
-			return false;
-		}
-		/* The byte after a CR tells whether it ends the line alone. */
-		if (input->ended || length + (window->bytes[length] == '\r') < window->length)
-			break;
-		rows->status = input_want(input, window->length + 1);
-		if (rows->status)
-			return false;
-	}
-	if (!window->length)
-		return false;
-	ending = length < window->length;
-	if (ending && !window->bytes[length]) {
-		rows->status = fail_at(
-			&here,
-			"has a NUL byte, so this is not text: convert UTF-16 to UTF-8, and give --format for binary keys");
-		return false;
-	}
-	if (window->bytes[length] == '\r' && window->bytes[length + 1] == '\n')
-		ending++;
-	*line = (struct text){ window->bytes, length };
-	input_consume(input, length + ending);
-	rows->line++;
-	return true;
-}
-
-static void add_field(struct rows *rows, struct text field)
-{
-	if (rows->status)
-		return;
-	if (rows->fields.count == MAX_ROW_FIELDS)
-		rows->status = fail_at(&rows->row.position,
-				       "more than %d fields, the limit of a row", MAX_ROW_FIELDS);
-	else if (!array_append(&rows->fields, &field, sizeof(field)))
-		rows->status = fail_memory();
-}
-
-static size_t field_length(struct text rest, char separator)
-{
-	const char *end;
-	size_t length = 0;
-
-	if (separator == ' ') {
-		while (length < rest.length && !is_blank(rest.bytes[length]))
-			length++;
-		return length;
-	}
-	end = memchr(rest.bytes, separator, rest.length);
-	return end ? (size_t)(end - rest.bytes) : rest.length;
-}
-
-/* Splits a line where it lies. False if a field starts with a quote. */
-static bool split_plain(struct rows *rows, struct text rest)
-{
-	while (!rows->status) {
-		struct text field;
-		size_t length;
-
-		if (rows->separator == ' ')
-			rest = text_trim(rest);
-		length = rest.length;
-		if (rows->separator != ' ' || rows->fields.count + 1 != rows->last_field)
-			length = field_length(rest, rows->separator);
-		field = text_trim((struct text){ rest.bytes, length });
-		if (field.length && field.bytes[0] == '"' && !rows->row.comment)
-			return false;
-		add_field(rows, field);
-		if (length == rest.length)
-			break;
-		rest = text_from(rest, length + 1);
-	}
-	return true;
-}
-
-/* The copies may move as they grow, so a field has only its length for now. */
-static void copy_field(void *bytes, size_t length, void *context)
-{
-	struct rows *rows = context;
-	struct array *copies = &rows->unquoted;
-
-	if (rows->status || (!bytes && rows->separator == ' '))
-		return;
-	if (!array_reserve(copies, length + 1, 1)) {
-		rows->status = fail_memory();
-		return;
-	}
-	if (bytes)
-		memcpy((char *)copies->items + copies->count, bytes, length);
-	copies->count += length;
-	add_field(rows, (struct text){ NULL, length });
-}
-
-static void end_row(int terminator __attribute__((unused)), void *context)
-{
-	struct rows *rows = context;
-
-	rows->row_ended = true;
-}
-
-static enum status feed(struct rows *rows, struct text text)
-{
-	if (csv_parse(&rows->csv, text.bytes, text.length, copy_field, end_row, rows) ==
-	    text.length)
-		return rows->status;
-	if (csv_error(&rows->csv) != CSV_EPARSE)
-		return fail_memory();
-	if (rows->line != rows->row.position.line)
-		return fail_at(&rows->row.position,
-			       "a quote opens here and runs into line %" PRIu64 ": close it",
-			       rows->line);
-	return fail_at(
-		&rows->row.position,
-		"a quote is out of place: quote the whole field, and double the quotes in it");
-}
-
-static enum status feed_row(struct rows *rows, struct text line)
-{
-	for (;;) {
-		enum status status = feed(rows, line) ?: feed(rows, text_of("\n"));
-
-		if (status || rows->row_ended)
-			return status;
-		if (rows->input->offset - rows->row.offset > MAX_ROW_BYTES)
-			return fail_at(&rows->row.position,
-				       "a quote is not closed within %d MiB, the limit of a row",
-				       MAX_ROW_BYTES >> 20);
-		if (!next_line(rows, &line))
-			return rows->status ?:
-					      fail_at(&rows->row.position,
-						      "a quote opens here and is never closed");
-		if (!rows->first_folded.line)
-			rows->first_folded = rows->row.position;
-	}
-}
-
-static void split_quoted(struct rows *rows, struct text line)
-{
-	struct text *fields;
-	const char *next;
-
-	rows->fields.count = 0;
-	rows->unquoted.count = 0;
-	rows->row_ended = false;
-	/* To libcsv a separator of LF would keep the row from ending. No line holds a NUL. */
-	csv_set_delim(&rows->csv, rows->separator == NO_SEPARATOR ? '\0' : rows->separator);
-	rows->status = feed_row(rows, line);
-
-	fields = rows->fields.items;
-	next = rows->unquoted.items;
-	for (size_t i = 0; i < rows->fields.count; i++) {
-		fields[i].bytes = next;
-		next += fields[i].length;
-	}
+	splitter_free(&rows->splitter);
 }
 
 /* What a spreadsheet leaves in a cell that failed starts with '#' too. */
@@ -214,7 +90,8 @@ static bool is_comment(struct text line)
 	static const char *const errors[] = { "#N/A",  "#DIV/0!", "#VALUE!", "#REF!",  "#NAME?",
 					      "#NUM!", "#NULL!",  "#SPILL!", "#CALC!", "#ERROR!" };
 
-	if (line.bytes[0] != '#')
+	line = text_trim(line);
+	if (!line.length || line.bytes[0] != '#')
 		return false;
 	for (size_t i = 0; i < ARRAY_SIZE(errors); i++)
 		if (text_starts(line, errors[i]))
@@ -222,44 +99,127 @@ static bool is_comment(struct text line)
 	return true;
 }
 
-/* False if the line is blank, or a spreadsheet's empty row. */
-static bool split(struct rows *rows, struct text line)
+bool is_remark(struct text line)
 {
-	struct row *row = &rows->row;
-	struct text content;
+	size_t marks = 0;
 
-	/* On any line, because files get joined with cat. */
-	if (line.length >= 3 && !memcmp(line.bytes, BYTE_ORDER_MARK, 3))
-		line = text_from(line, 3);
-	content = text_trim(line);
-	if (!content.length)
-		return false;
+	line = text_trim(line);
+	while (marks < line.length && line.bytes[marks] == '#')
+		marks++;
+	return marks && (marks == line.length || is_blank(line.bytes[marks]));
+}
+
+/* Splits as much of the next row as the window holds. */
+static enum split_fault split_window(struct rows *rows)
+{
+	const struct text line = first_line(rows->input->window);
+	const struct text text = window_from(rows, line.bytes);
+	struct dialect dialect = rows->dialect;
+
+	rows->row.text = line;
+	rows->row.comment = !rows->no_comments && is_comment(line);
+	if (rows->row.comment)
+		dialect.quotes = false;
 	if (rows->separator_of)
-		rows->separator = rows->separator_of(content);
-	row->position.line = rows->line;
-	row->comment = !rows->no_comments && is_comment(content);
-	rows->fields.count = 0;
-	if (!split_plain(rows, line))
-		split_quoted(rows, line);
-	row->fields = rows->fields.items;
-	row->count = rows->fields.count;
-	if (rows->status || row->count == 1 || row_filled(row))
-		return !rows->status;
-	if (!rows->first_bare.line)
-		rows->first_bare = row->position;
-	return false;
+		dialect.separator = rows->separator_of(rows, text);
+	return split_row(&rows->splitter, text, &dialect);
+}
+
+static enum status refuse_row(const struct rows *rows, enum split_fault fault)
+{
+	const struct position *at = &rows->row.position;
+	const struct splitter *splitter = &rows->splitter;
+	const struct label line = shown(rows->row.text);
+
+	if (fault == SPLIT_NO_MEMORY)
+		return fail_memory();
+	if (fault == SPLIT_TOO_MANY)
+		return fail_at(at, "more than %d fields, the limit of a row", MAX_ROW_FIELDS);
+	if (fault == SPLIT_STRAY_QUOTE && rows->row.text.bytes[0] == '{')
+		return fail_at(at, "'%s' is not a row of fields: from JSON, pick them with jq",
+			       line.text);
+	if (fault == SPLIT_STRAY_QUOTE && !splitter->folds)
+		return fail_at(
+			at,
+			"a quote is out of place in '%s': a quoted field ends at its closing quote; double the quotes within it, or give --no-quotes",
+			line.text);
+	if (fault == SPLIT_STRAY_QUOTE)
+		return fail_at(at,
+			       "a quote opens in '%s' and runs into line %" PRIu64
+			       ": close it, or give --no-quotes",
+			       line.text, at->line + splitter->folds);
+	if (fault == SPLIT_UNCLOSED)
+		return fail_at(
+			at,
+			"a quote opens in '%s' and is never closed: close it, or give --no-quotes",
+			line.text);
+	return fail_at(at, "a quote opens in '%s' and is not closed on this line", line.text);
+}
+
+/* Reads until the window holds the next row and its line end, and splits the row. */
+static enum status split_whole_row(struct rows *rows)
+{
+	const struct position *at = &rows->row.position;
+	const struct splitter *splitter = &rows->splitter;
+	const struct text *rest = &splitter->rest;
+	struct input *input = rows->input;
+	enum split_fault fault;
+
+	for (;;) {
+		enum status status;
+
+		fault = split_window(rows);
+		if (input->window.length - rest->length > MAX_ROW_BYTES)
+			return fail_at(at, "%s %d MiB, the limit of a row",
+				       splitter->folds ? "a quote is not closed within" :
+							 "longer than",
+				       MAX_ROW_BYTES >> 20);
+		/* The byte after a CR tells whether it ends the line alone. */
+		if (input->ended || rest->length > (rest->bytes[0] == '\r'))
+			break;
+		status = input_want(input, input->window.length + input->window.length / 2 + 1);
+		if (status)
+			return status;
+	}
+	if (rest->length && !rest->bytes[0])
+		return fail_at(at, "has a NUL byte, so it is not text");
+	if (fault || (splitter->folds && rows->no_folds))
+		return refuse_row(rows, fault);
+	return STATUS_OK;
+}
+
+static void take_row(struct rows *rows)
+{
+	const struct splitter *splitter = &rows->splitter;
+	struct input *input = rows->input;
+	struct row *row = &rows->row;
+
+	row->offset = input->offset;
+	row->raw.bytes = input->window.bytes;
+	consume_line(rows, splitter->rest);
+	rows->lines += splitter->folds;
+	row->raw.length = input->offset - row->offset;
+	row->text.length = splitter->rest.bytes - row->text.bytes;
+	row->fields = splitter->fields.items;
+	row->count = splitter->fields.count;
+	row->folds = splitter->folds;
+	row->quoted = splitter->quoted;
 }
 
 const struct row *rows_next(struct rows *rows)
 {
-	struct text line;
+	struct row *row = &rows->row;
 
-	while (!rows->status) {
-		rows->row.offset = rows->input->offset;
-		if (!next_line(rows, &line))
+	while (!rows->status && (rows->input->window.length || !rows->input->ended)) {
+		row->position = (struct position){ rows->input->name, rows->lines + 1 };
+		rows->status = split_whole_row(rows);
+		if (rows->status)
 			break;
-		if (split(rows, line))
-			return &rows->row;
+		take_row(rows);
+		if (row_filled(row) || (row->count == 1 && row->quoted))
+			return row;
+		if (text_trim(row->text).length && !rows->first_bare.line)
+			rows->first_bare = row->position;
 	}
 	return NULL;
 }
@@ -271,14 +231,4 @@ size_t row_filled(const struct row *row)
 	while (count && !row->fields[count - 1].length)
 		count--;
 	return count;
-}
-
-bool row_is_remark(const struct row *row)
-{
-	struct text first = row->fields[0];
-	size_t marks = 0;
-
-	while (marks < first.length && first.bytes[marks] == '#')
-		marks++;
-	return marks == first.length || is_blank(first.bytes[marks]);
 }

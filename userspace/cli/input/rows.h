@@ -3,61 +3,61 @@
 #ifndef ROWS_H
 #define ROWS_H
 
-#include <csv.h>
-
 #include "input.h"
+#include "split.h"
 
 #define MAX_ROW_BYTES (16 << 20)
-#define MAX_ROW_FIELDS (1 << 16)
-
-/* No line holds one, so it leaves each whole. A space stands for any run of blanks. */
-#define NO_SEPARATOR '\n'
 
 /**
  * struct row - a row that is not blank. It lasts until the next one is read.
  * @position: the line that it starts on
  * @offset: its first byte in the file
+ * @raw: all its bytes, with its line end if it has one
+ * @text: the same with no byte-order mark and no line end
  * @fields: its fields, without quotes and the blanks around them
  * @count: how many, at least 1
+ * @folds: line ends within its quotes
+ * @quoted: it has a quoted field
  * @comment: it starts with '#'. Quotes in it mean nothing.
  */
 struct row {
 	struct position position;
 	uint64_t offset;
+	struct text raw;
+	struct text text;
 	const struct text *fields;
 	size_t count;
+	size_t folds;
+	bool quoted;
 	bool comment;
 };
 
 /**
- * struct rows - a reader of rows
- * @input: where they come from
- * @separator: what stands between fields; NO_SEPARATOR at first
- * @separator_of: if set, chooses the separator anew for each line
- * @last_field: if set, between blanks, the field of this number takes the rest of the line
+ * struct rows - a reader of rows. The caller may set the first four members.
+ * @dialect: at first with quotes, and NO_SEPARATOR unless @declared
+ * @separator_of: if set, gives the separator of the line that starts the text
  * @no_comments: '#' is a character like any other
+ * @no_folds: refuse a line end within quotes
+ * @input: where the rows come from
+ * @declared: the file's first line named its separator, as Excel's "sep=;" does
  * @status: why rows_next() returned NULL; STATUS_OK at the end of the file
- * @first_folded: the first row that has a line break in quotes; line 0 if none
- * @first_bare: likewise, the first line that was skipped for being only separators
- *
- * The rest is private.
+ * @first_bare: the first line that was skipped for being only separators; line 0 if none
+ * @splitter: free for the use of @separator_of
+ * @lines: private
+ * @row: private
  */
 struct rows {
-	struct input *input;
-	char separator;
-	char (*separator_of)(struct text line);
-	size_t last_field;
+	struct dialect dialect;
+	char (*separator_of)(struct rows *rows, struct text text);
 	bool no_comments;
+	bool no_folds;
+	struct input *input;
+	bool declared;
 	enum status status;
-	struct position first_folded;
 	struct position first_bare;
-
-	uint64_t line;
+	struct splitter splitter;
+	uint64_t lines;
 	struct row row;
-	struct array fields;
-	struct array unquoted;
-	struct csv_parser csv;
-	bool row_ended;
 };
 
 /* Refuses a file that is not text. End the reader even if this fails. */
@@ -69,7 +69,10 @@ const struct row *rows_next(struct rows *rows);
 /* The fields of a row, less the empty ones at its end. */
 size_t row_filled(const struct row *row);
 
-/* A comment by its look, "#" and a blank, where "#tag" or "#12" could be data. */
-bool row_is_remark(const struct row *row);
+/* The first line of a text, less its byte-order mark. A NUL must follow the text. */
+struct text first_line(struct text text);
+
+/* Whether a line is a comment by its look, "#" and a blank, where "#tag" could be data. */
+bool is_remark(struct text line);
 
 #endif

@@ -1,104 +1,98 @@
 // SPDX-License-Identifier: MIT
 #include "separator.h"
 
-#include "rows.h"
-
 #define SAMPLE_BYTES (64 << 10)
 
-static bool is_line_end(char c)
+struct tally {
+	size_t votes[128]; /* for each character, the rows that have it */
+	size_t rows;
+	bool has_whole_row; /* one that is no comment, and that the sample does not cut short */
+};
+
+/* A wrong quote is for the reader to report, so here it counts as a character. */
+static void survey(struct rows *rows, struct text text, bool found[128])
 {
-	return c == '\n' || c == '\r';
+	const bool quotes = rows->dialect.quotes && text.bytes[strspn(text.bytes, " \t")] != '#';
+
+	if (split_survey(&rows->splitter, text, quotes, found))
+		split_survey(&rows->splitter, text, false, found);
 }
 
-/*
- * Takes one row from the text, and tells whether it has the candidate outside
- * quotes. A tab counts only between two fields, since elsewhere it is padding.
- */
-static bool take_row(struct text *text, char candidate)
+static void count_votes(struct rows *rows, struct text rest, const char *candidates,
+			struct tally *tally)
 {
-	bool quoted = false, comment = false, after_tab = false, found = false;
-	char previous = '\0';
-	size_t i;
-
-	for (i = 0; i < text->length && (quoted || !is_line_end(text->bytes[i])); i++) {
-		char c = text->bytes[i];
-
-		/* A quote after the start of a field is a character, as in 5" disk. */
-		if (c == '"' && !comment && (quoted || !previous || strchr("\t;,| \"", previous)))
-			quoted = !quoted;
-		comment |= c == '#' && !previous;
-		if (candidate != '\t')
-			found |= c == candidate && !quoted;
-		else if (c == '\t' && !quoted)
-			after_tab = previous && !strchr(";,", previous);
-		else if (after_tab && c != ' ')
-			found = true;
-		if (previous || !is_blank(c))
-			previous = c;
-	}
-	/* A row may start with '#', but a remark says nothing about the rows. */
-	if (comment && (text_starts(text_trim(*text), "# ") || text_starts(*text, "##")))
-		found = false;
-	*text = text_from(*text, i + (i < text->length));
-	return found;
-}
-
-static bool has_whole_row(struct text rest)
-{
+	*tally = (struct tally){};
 	while (rest.length) {
-		struct text start = text_trim(rest);
+		const struct text line = text_trim(first_line(rest));
+		bool found[128] = {};
 
-		take_row(&rest, ',');
-		if (rest.length && !strchr("#\r\n", start.bytes[0]))
-			return true;
+		survey(rows, text_from(rest, first_line(rest).bytes - rest.bytes), found);
+		rest = rows->splitter.rest;
+		rest = text_from(rest, line_end_length(rest));
+		/* A row may start with '#', but a remark says nothing about the rows. */
+		if (!line.length || is_remark(line) || text_starts(line, "##"))
+			continue;
+		/* The sample's last row may be cut short of its separator. */
+		if (rest.length || tally->rows < 2)
+			tally->rows++;
+		tally->has_whole_row |= rest.length && line.bytes[0] != '#';
+		for (const char *c = candidates; *c; c++)
+			tally->votes[(size_t)*c] += found[(size_t)*c];
 	}
-	return false;
 }
 
-enum status separator_sample(struct input *input, struct text *sample)
+/* The sample is a copy of fixed size, so that a pipe and a file give the same answer. */
+static enum status take_sample(struct rows *rows, const char *candidates, struct tally *tally)
 {
 	for (size_t size = SAMPLE_BYTES;; size *= 2) {
-		enum status status = input_want(input, size);
+		enum status status = input_want(rows->input, size);
+		char *sample;
+		bool is_all;
 
-		/* How much more has been read depends on whether the file is a pipe. */
-		*sample = input->window;
-		if (sample->length > size)
-			sample->length = size;
-		if (status || sample->length < size || size >= MAX_ROW_BYTES ||
-		    has_whole_row(*sample))
+		if (status)
 			return status;
+		sample = strndup(rows->input->window.bytes, size);
+		if (!sample)
+			return fail_memory();
+		count_votes(rows, text_of(sample), candidates, tally);
+		is_all = strlen(sample) < size;
+		free(sample);
+		if (is_all || tally->has_whole_row || size >= MAX_ROW_BYTES)
+			return STATUS_OK;
 	}
 }
 
-char separator_of_sample(struct text sample, const char *candidates, char *rival)
+enum status separator_of_file(struct rows *rows, const char *candidates,
+			      struct separator_guess *guess)
 {
-	char best = NO_SEPARATOR;
-	size_t best_rows = 0;
+	struct tally tally;
+	enum status status = take_sample(rows, candidates, &tally);
+	size_t most = 0;
 
-	*rival = NO_SEPARATOR;
-	for (; *candidates; candidates++) {
-		size_t rows = 0;
+	*guess = (struct separator_guess){ NO_SEPARATOR, NO_SEPARATOR, false };
+	for (const char *c = candidates; *c && !status; c++) {
+		const size_t votes = tally.votes[(size_t)*c];
 
-		for (struct text rest = sample; rest.length;)
-			rows += take_row(&rest, *candidates);
-		if (rows > best_rows) {
-			best = *candidates;
-			best_rows = rows;
-			*rival = NO_SEPARATOR;
-		} else if (rows && rows == best_rows) {
-			*rival = *candidates;
+		if (votes > most) {
+			*guess = (struct separator_guess){ *c, NO_SEPARATOR, votes >= tally.rows };
+			most = votes;
+		} else if (votes && votes == most && guess->best != '\t') {
+			/* Fields hardly ever hold a tab, so it has no rival. */
+			guess->rival = *c;
 		}
 	}
-	return best;
+	return status;
 }
 
-char separator_of_line(struct text line, const char *candidates)
+char separator_of_row(struct rows *rows, struct text text, const char *candidates)
 {
-	for (; *candidates; candidates++) {
-		struct text rest = line;
+	bool found[128] = {};
 
-		if (memchr(line.bytes, *candidates, line.length) && take_row(&rest, *candidates))
-			return *candidates;
-	}
-	return ' ';
+	if (!text_has_any(first_line(text), candidates))
+		return BLANKS;
+	survey(rows, text, found);
+	for (const char *c = candidates; *c; c++)
+		if (found[(size_t)*c])
+			return *c;
+	return BLANKS;
 }

@@ -1,20 +1,27 @@
 /* SPDX-License-Identifier: MIT */
-/* Telling which character stands between fields. */
+/* Telling which character stands between a file's fields. */
 #ifndef SEPARATOR_H
 #define SEPARATOR_H
 
-#include "input.h"
+#include "rows.h"
 
-/* The start of a file, with at least one row that is no comment. Nothing is consumed. */
-enum status separator_sample(struct input *input, struct text *sample);
-
-/*
- * The candidate that most lines have outside quotes, or NO_SEPARATOR. The earlier
- * one wins a tie, and *rival is then the other; otherwise it is NO_SEPARATOR.
+/**
+ * struct separator_guess - what the first rows suggest
+ * @best: the candidate that most have outside quotes, or NO_SEPARATOR. The earlier wins a tie.
+ * @rival: the other one in a tie; otherwise NO_SEPARATOR
+ * @unanimous: every row has @best
  */
-char separator_of_sample(struct text sample, const char *candidates, char *rival);
+struct separator_guess {
+	char best;
+	char rival;
+	bool unanimous;
+};
 
-/* The first candidate that the line has outside quotes, or else a space. */
-char separator_of_line(struct text line, const char *candidates);
+/* The candidates are among tab, semicolon, comma, bar and BLANKS. No row is consumed. */
+enum status separator_of_file(struct rows *rows, const char *candidates,
+			      struct separator_guess *guess);
+
+/* The first candidate that the row at the start of the text has, or else BLANKS. */
+char separator_of_row(struct rows *rows, struct text text, const char *candidates);
 
 #endif

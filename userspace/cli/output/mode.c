@@ -29,12 +29,45 @@ static const struct mode_words modes[] = {
 		"a wrong \"maybe\" has a bounded rate, for ranges that touch no unit with a key in it",
 		"a bound next to keys: a range in a key's own unit is \"maybe\"",
 	},
+	[GRAFITE_MODE_FITTED] = {
+		"fitted", "unbounded",
+		"a range that touches no unit with a key in it is \"empty\", and units follow the keys' density",
+		"a bound: its rates are for wide ranges and for narrow ones next to keys, with no worst case",
+	},
 };
 
-const struct mode_words *mode_words(enum grafite_mode mode)
+/* A string's key is its first 16 bytes, so no mode can tell strings apart by the rest. */
+static const struct mode_words exact_strings = {
+	"exact",
+	"past-16-bytes",
+	"\"maybe\" is wrong only where a string or a bound has more than 16 bytes",
+	"the bytes past the 16th: strings that share their first 16 are one key",
+};
+
+static const struct mode_words hashed_strings = {
+	"hashed",
+	"past-16-bytes+bounded",
+	"a wrong \"maybe\" has a bounded rate, for ranges within bytes 9 to 16 of a string",
+	"the bytes past the 16th: strings that share their first 16 are one key",
+};
+
+static const struct mode_words hashed_bytes = {
+	"hashed",
+	"uncut+bounded",
+	"a wrong \"maybe\" has a bounded rate, for lookups and for the prefixes and ranges of its cuts",
+	"an answer to other ranges: those are \"maybe\" between the first and last key",
+};
+
+const struct mode_words *mode_words(enum grafite_mode mode, enum grafite_key_type type)
 {
 	static const struct mode_words later = { "unknown", "unknown", "unknown", "unknown" };
 
+	if (type == GRAFITE_KEY_STRING && mode == GRAFITE_MODE_EXACT)
+		return &exact_strings;
+	if (type == GRAFITE_KEY_STRING && mode == GRAFITE_MODE_HASHED)
+		return &hashed_strings;
+	if (type == GRAFITE_KEY_BYTES && mode == GRAFITE_MODE_HASHED)
+		return &hashed_bytes;
 	return mode < ARRAY_SIZE(modes) ? &modes[mode] : &later;
 }
 

@@ -28,7 +28,7 @@ static void put_cell(FILE *stream, const struct cell *cell)
 	if (cell->type == CELL_NONE)
 		fputc('-', stream);
 	else if (cell->type == CELL_TEXT)
-		text_escape(stream, text_of(cell->text), "\\");
+		text_escape(stream, cell->text, "\\");
 	else if (cell->type == CELL_REAL)
 		fprintf(stream, "%.6g", cell->real);
 	else if (cell->type == CELL_SIZE && for_people())

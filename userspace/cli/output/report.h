@@ -20,16 +20,21 @@ struct cell {
 	const char *name;
 	enum cell_type type;
 	union {
-		const char *text;
+		struct text text;
 		uint64_t number;
 		double real;
 	};
 };
 
-/* Any bytes. NULL is no value: "-", or null in JSON. */
+static inline struct cell cell_bytes(const char *name, struct text text)
+{
+	return (struct cell){ .name = name, .type = CELL_TEXT, .text = text };
+}
+
+/* NULL is no value: "-", or null in JSON. */
 static inline struct cell cell_text(const char *name, const char *text)
 {
-	return (struct cell){ .name = name, .type = text ? CELL_TEXT : CELL_NONE, .text = text };
+	return text ? cell_bytes(name, text_of(text)) : (struct cell){ name, CELL_NONE, {} };
 }
 
 static inline struct cell cell_count(const char *name, uint64_t count)

@@ -3,7 +3,9 @@
 
 #include <inttypes.h>
 
+#include "../common/cut.h"
 #include "../common/key.h"
+#include "advice.h"
 #include "mode.h"
 #include "report.h"
 
@@ -20,75 +22,64 @@ static double bits_per_key(const struct grafite_filter_info *info)
 	return 8.0 * (double)(info->image_bytes - info->fence_bytes) / (double)(info->nr_keys ?: 1);
 }
 
-static bool is_hashed(const struct grafite_filter_info *info)
+void summary_note(const struct grafite_filter *filter, uint64_t nr_rows, uint64_t nr_cut)
 {
-	return info->mode == GRAFITE_MODE_HASHED || info->mode == GRAFITE_MODE_PREFIX;
-}
-
-/* A duration is rounded down to three digits, to read as 163ms and not as 163000001ns. */
-static struct label format_width(uint64_t range, enum grafite_key_type type)
-{
-	uint64_t scale = 1;
-
-	if (type != GRAFITE_KEY_TIME)
-		return format_label("%" PRIu64 " value%s", range, range == 1 ? "" : "s");
-	while (range / scale >= 1000)
-		scale *= 10;
-	return format_duration(range / scale * scale);
-}
-
-static void note_guard(const struct grafite_filter *filter, const struct grafite_filter_info *info)
-{
-	uint64_t range = guarded_range(filter);
-
-	if (!info->nr_keys)
-		note("there are no keys, so every range is \"empty\"");
-	else if (!is_hashed(info))
-		note("%s%s", mode_words(info->mode)->guarantee,
-		     info->mode == GRAFITE_MODE_EXACT ? ", for a range of any width" : "");
-	else if (range)
-		note("a wrong \"maybe\" is within 1%% for ranges of up to %s",
-		     format_width(range, info->key_type).text);
-	else
-		note("no range is guarded at 1%%: raise --bits");
-	if (info->resolution > 1)
-		note("at a resolution of %s it lacks %s",
-		     format_distance(info->resolution, info->key_type).text,
-		     mode_words(info->mode)->lacks);
-	if (info->key_type == GRAFITE_KEY_STRING)
-		note("this holds only for ranges whose bounds share their first 8 bytes");
-}
-
-void summary_note(const struct grafite_filter *filter, size_t rows)
-{
-	struct grafite_filter_info info = describe(filter);
+	const struct grafite_filter_info info = describe(filter);
 	struct label fences = { "" };
 
 	if (info.nr_fences)
 		fences = format_label(", and %" PRIu64 " fence%s", info.nr_fences,
-				      info.nr_fences == 1 ? "" : "s");
-	note("%s filter of %" PRIu64 " key%s from %zu row%s: %s (%.1f bits per key%s)",
-	     mode_words(info.mode)->name, info.nr_keys, info.nr_keys == 1 ? "" : "s", rows,
-	     rows == 1 ? "" : "s", format_size(info.image_bytes).text, bits_per_key(&info),
+				      plural(info.nr_fences));
+	note("%s filter of %" PRIu64 " key%s from %" PRIu64 " row%s: %s (%.1f bits per key%s)",
+	     mode_words(info.mode, info.key_type)->name, info.nr_keys, plural(info.nr_keys),
+	     nr_rows, plural(nr_rows), format_size(info.image_bytes).text, bits_per_key(&info),
 	     fences.text);
-	note_guard(filter, &info);
+	if (nr_cut)
+		note("%" PRIu64
+		     " of the strings were cut to 16 bytes, and the rest of each is lost: any string that starts like one of them is \"maybe\"; --type bytes keeps keys whole",
+		     nr_cut);
+	advice_note(filter, &info);
 }
 
 /* Ranges that the filter is not asked about, whatever its mode. */
 static const char *unfiltered_ranges(const struct grafite_filter_info *info)
 {
+	if (answers_across_groups(info))
+		return info->key_type == GRAFITE_KEY_STRING ? "bytes past the 16th" : NULL;
 	if (info->key_type == GRAFITE_KEY_STRING)
 		return "ranges whose bounds differ in their first 8 bytes; bytes past the 16th";
+	if (info->key_type == GRAFITE_KEY_BYTES)
+		return "ranges that are neither a lookup nor within one prefix at a cut";
+	if (info->key_type == GRAFITE_KEY_IP)
+		return "ranges across /64 networks of IPv6";
 	return info->group_type ? "ranges across groups" : NULL;
+}
+
+static struct label list_cuts(const struct grafite_filter_info *info)
+{
+	struct label list = { "" };
+
+	for (uint32_t i = 0; i < info->nr_cuts; i++)
+		list = format_label("%s%s%s", list.text, i ? " " : "",
+				    format_cut(info->cuts[i]).text);
+	return list;
 }
 
 enum status summary_report(const struct grafite_filter *filter)
 {
 	const struct grafite_filter_info info = describe(filter);
 	const struct key_types types = { info.key_type, info.group_type };
-	const struct mode_words *words = mode_words(info.mode);
+	const struct mode_words *words = mode_words(info.mode, types.key);
+	const bool bytes = types.key == GRAFITE_KEY_BYTES;
+	const bool hashed = mode_is_hashed(info.mode);
+	const bool fitted = info.mode == GRAFITE_MODE_FITTED;
 	const struct label first = format_key(info.bounds.lo, types);
 	const struct label last = format_key(info.bounds.hi, types);
+	const struct text first_key = bytes ? text_of_bytes(info.first_key) : text_of(first.text);
+	const struct text last_key = bytes ? text_of_bytes(info.last_key) : text_of(last.text);
+	const struct sentence questions = advice_questions(&info);
+	const struct label cuts = list_cuts(&info);
+	const double exact_bits = grafite_filter_exact_bits(filter);
 	const struct label crc = format_label("%08" PRIx32, info.data_crc);
 	const struct cell cells[] = {
 		cell_text("mode", words->name),
@@ -99,16 +90,16 @@ enum status summary_report(const struct grafite_filter *filter)
 		cell_text("group_type", group_type_names[info.group_type]),
 		cell_count("keys", info.nr_keys),
 		cell_count("units", info.nr_units),
-		cell_if(info.nr_keys, cell_text("first", first.text)),
-		cell_if(info.nr_keys, cell_text("last", last.text)),
-		cell_count("bits", info.bits),
+		cell_if(info.nr_keys, cell_bytes("first", first_key)),
+		cell_if(info.nr_keys, cell_bytes("last", last_key)),
+		cell_real("bits", total_bits(info.bits, info.millibits)),
 		cell_word("resolution", info.resolution),
 		cell_word("stride", info.stride),
-		cell_if(is_hashed(&info), cell_word("universe", info.universe)),
-		cell_if(is_hashed(&info), cell_word("seed", info.seed)),
-		cell_if(info.mode != GRAFITE_MODE_BUCKETING,
+		cell_if(hashed, cell_word("universe", info.universe)),
+		cell_if(hashed || fitted, cell_word("seed", info.seed)),
+		cell_if(hashed || info.mode == GRAFITE_MODE_EXACT,
 			cell_real("point_bound", grafite_filter_bound(filter, 1))),
-		cell_if(is_hashed(&info), cell_word("range_at_1_percent", guarded_range(filter))),
+		cell_if(hashed, cell_word("range_at_1_percent", guarded_range(filter))),
 		cell_if(info.nr_keys, cell_real("bits_per_key", bits_per_key(&info))),
 		cell_size("image_bytes", info.image_bytes),
 		cell_size("code_bytes", info.code_bytes),
@@ -118,6 +109,12 @@ enum status summary_report(const struct grafite_filter *filter)
 		cell_if(info.has_data, cell_count("data_length", info.data_length)),
 		cell_if(info.has_data_crc, cell_text("data_crc", crc.text)),
 		cell_count("image_version", info.image_version),
+		cell_if(bytes && hashed, cell_text("answers", questions.text)),
+		cell_if(info.nr_cuts, cell_text("cuts", cuts.text)),
+		cell_if(fitted, cell_count("tail", info.tail)),
+		cell_if(info.nr_segments, cell_count("segments", info.nr_segments)),
+		cell_if(info.nr_segments, cell_size("segment_bytes", info.segment_bytes)),
+		cell_if(exact_bits > 0, cell_real("exact_bits_per_key", exact_bits)),
 	};
 
 	return report_record(cells, ARRAY_SIZE(cells));

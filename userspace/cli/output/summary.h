@@ -7,8 +7,11 @@
 
 #include "../common/message.h"
 
-/* In two lines on standard error, for a filter that was just built from this many rows. */
-void summary_note(const struct grafite_filter *filter, size_t rows);
+/*
+ * On standard error, for a filter that was just built from @nr_rows rows, of which @nr_cut had a
+ * string that was too long for a key.
+ */
+void summary_note(const struct grafite_filter *filter, uint64_t nr_rows, uint64_t nr_cut);
 
 /* In full, as a record. */
 enum status summary_report(const struct grafite_filter *filter);

@@ -1,9 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
 # grafitectl tune, and the options of build that choose a mode.
-# shellcheck source=userspace/tests/support/tap.sh
-. "$(dirname "$0")/../support/tap.sh"
-PATH=$top/build/san:$PATH
+# shellcheck source=userspace/tests/support/cli.sh
+. "$(dirname "$0")/../support/cli.sh"
 
 # rows FORMAT [FROM TO]: 4,000 lines. The format gets the number of a group, and then a
 # key (they lie about a million apart) or that key plus FROM and plus TO.
@@ -23,11 +22,6 @@ keys() {
 # ranges FROM TO
 ranges() {
 	rows '%.0s%.0f %.0s%.0f' "$1" "$2" >ranges
-}
-
-# holds JSON-FILE CONDITION
-holds() {
-	jq -e "$2" "$1" >/dev/null || fail "not $2: $(cat "$1")"
 }
 
 # recommends MODE BITS KEY-OPTION...: and its options build a filter of that size and rate.
@@ -51,7 +45,7 @@ test_each_mode_is_recommended_where_it_is_best() {
 	recommends hashed 16
 	recommends exact 24
 	ranges 200000 400000
-	recommends bucketing 8
+	recommends fitted 8
 	ranges 1000 5000
 	recommends prefix 10
 }
@@ -59,13 +53,13 @@ test_each_mode_is_recommended_where_it_is_best() {
 test_groups() {
 	rows 'sensor %s,%.0f' >keys
 	rows 'sensor %s,%.0f,%.0s%.0f' 100000 200000 >ranges
-	recommends prefix 10 --group 1 --group-type name --key 2 --no-header
+	recommends fitted 10 --group 1 --group-type name --key 2 --no-header
 }
 
 test_signed_keys() {
 	rows '%.0s%.0f' -2000000000 >keys
 	ranges -1999800000 -1999600000
-	recommends bucketing 8 --type i64
+	recommends fitted 8 --type i64
 }
 
 test_times() {
@@ -81,12 +75,21 @@ test_strings() {
 	recommends hashed 12 --type string --no-header
 }
 
+test_strings_that_are_cut_are_not_counted_as_found() {
+	rows 'tenant-%04d/orders/%.0f' >keys
+	rows 'tenant-%04d/orders/%.0f,tenant-%04d/orders/%.0f' 1 1 >ranges
+	head -n 10 keys >found
+	grafitectl tune keys --type string --no-header --ranges ranges --keys found --json >tuned 2>said
+	holds tuned '.occupied == 10 and .empty == 4000 and .verdict == "long-strings"'
+	says said '4000 of the empty ones are always "maybe".*16 bytes.*--type bytes'
+}
+
 test_text_has_a_line_for_each_candidate_and_names_the_best() {
 	keys
 	ranges 200000 400000
 	grafitectl tune - --ranges ranges --bits 8 <keys >table 2>said
 	same "$(cut -f 1,5,6,8 table | sed -n 2p)" $'bucketing\t0\t1\t--bits 8 --bucketing'
-	grep -q 'build it with: --bits 8 --bucketing$' said
+	grep -q 'build it with: --bits 8 --fit --tail [0-9] --seed [0-9]*$' said
 	grep -q 'lacks a bound' said
 }
 

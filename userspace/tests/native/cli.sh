@@ -6,11 +6,6 @@
 
 MAX=18446744073709551615
 
-# answers FILTER RANGES [OPTION...]: the answers, on one line.
-answers() {
-	printf '%b' "$2" | grafitectl probe "$1" --ranges - "${@:3}" | xargs
-}
-
 scattered() {
 	awk -v n="$1" 'BEGIN { srand(1); while (n--) printf "%.0f\n", 2^41 + int(rand() * 2^50) + n }'
 }
@@ -228,7 +223,7 @@ test_mistakes_in_arguments() {
 		1000s or in 1024s:--fences 4KB
 		past the greatest:--fences 16E
 		at least 1:--fences 0
-		u64 i64 time string:--type float
+		u64 i64 time string bytes ip:--type float
 	END
 	refuses 1 'unknown command' grafitectl biuld
 	refuses 1 'both LO and HI' grafitectl probe keys 1

@@ -4,19 +4,6 @@
 # shellcheck source=userspace/tests/support/cli.sh
 . "$(dirname "$0")/../support/cli.sh"
 
-# like_clean TEXT [OPTION...]
-like_clean() {
-	filter other "$@"
-	cmp -s clean.grf other.grf || fail "'$1' gives another filter"
-}
-
-# rejected PATTERN TEXT [OPTION...]
-rejected() {
-	printf '%b' "$2" >bad.csv
-	refuses 1 "$1" grafitectl build bad.csv -o bad.grf "${@:3}"
-	[ ! -e bad.grf ] || fail "'$2' left a filter"
-}
-
 test_spellings_of_one_column() {
 	filter clean '8\n10\n1000\n'
 	same "$(field clean.grf keys) $(field clean.grf first) $(field clean.grf last)" '3 8 1000'
@@ -35,7 +22,7 @@ test_spellings_of_a_table() {
 	local text
 	for text in 'a,8\nb,10\nc,1000\n' 'a;8\nb;10\nc;1000\n' 'a\t8\nb\t10\nc\t1000\n' \
 		'a|8\nb|10\nc|1000\n' 'n,id\na , 8\n,,\nb,\t10\n"",1000\n' \
-		'1,5;8\n2,5;10\n3,5;1000\n' '"a,1",8\n"b"";;2",10\n"c\n3,4\r\n",1000\n' \
+		'1,5;8\n2,5;10\n3,5;1000\n' '"a,1",8\n"b"";;2",10\n"c\n3,x\r\n",1000\n' \
 		'5" disk,8\nb,10\n3" disk,1000\n' 'a;x,8\nb,10\nc,1000\n' \
 		'sep=;\r\na,b,c;8\r\nb;10\r\nc;1000\r\n' 'n,id\na,8,\nb,10,\nc,1000,\n'; do
 		like_clean "$text" --key 2
@@ -43,6 +30,9 @@ test_spellings_of_a_table() {
 	like_clean '\xef\xbb\xbf"ID",x\n8,a\n10,b\n1000,c\n' --key id
 	like_clean 'ID,id\n1,8\n2,10\n3,1000\n' --key id
 	like_clean ' a   8\nb\t10\n"c d"  1000\n' --key 2 --separator space
+	like_clean '"a b"\t8\n"c"\t10 \nd\t"1000"\n' --key 2 --separator space
+	like_clean '"a"\tb 8\n"c" d\t10\ne\t"f"\t1000\n' --key 3 --separator space
+	like_clean '5" disk,8,"a"\nb,10,"c"\nd,1000,e\n' --key 2
 	like_clean '8,a\n10\n1000,b,c\n' --key 1 --ragged
 	like_clean '2025\n8\n10\n1000\n' --header
 }
@@ -51,6 +41,9 @@ test_spellings_of_times() {
 	filter clean '2026-04-03T12:00:00Z\n2026-04-03T12:00:00.5Z\n2026-04-04T00:00:00Z\n' --type time
 	like_clean 'At\n2026-04-03 12:00\n2026-04-03T14:00:00.500+02:00\n2026-04-04\n' --type time
 	like_clean '2026-04-03 12:00:00,0;a\n2026-04-03 12:00:00,5;b\n2026-04-04;c\n' --type time --key 1
+	like_clean '2026-04-03 12:00:00 +0000 UTC\n2026-04-03 14:00:00.5 +0200 CEST m=+0.001
+		2026-04-04T02:00+02:00[Europe/Paris]\n2026-04-03 09:00:00 -0300 -03\n' --type time
+	rejected 'line 2: .*not an ISO 8601' '2026-04-03\n2026-04-03 01:00 +0000 PM\n' --type time
 }
 
 test_wrong_numbers_are_named() {
@@ -127,8 +120,63 @@ test_quotes_swallow_no_row_in_silence() {
 	rejected 'line 2: a quote .*never closed' '1,a\n2,"b\n3,c\n' --key 1
 	rejected 'line 1: a quote .*line 3' '1,"a\n2,b\n3,"c"\n' --key 1
 	rejected 'line 1: a quote is out of place' '1,"a"b\n2,c\n' --key 1
-	filter f '1,"\n2,"\n3,x\n' --key 1
+	rejected "line 1: .*line 2 could be a row: '2,\"'" '1,"\n2,"\n3,x\n' --key 1
+	filter f '1,"a\nb, c"\n3,x\n' --key 1
 	says f.log 'line 1: a quoted field goes on'
+}
+
+test_options_settle_what_quotes_mean() {
+	local dump='id\tnote\n1\t"big\n2\tx\n3\tdisk 5"\n4\ty\n'
+	rejected 'line 2: .*line 3 could be a row.*--no-quotes.*--quotes' "$dump" --key id
+	filter clean '1\n2\n3\n4\n'
+	like_clean "$dump" --key id --no-quotes
+	like_clean '1\t"Hello" she said\n2\t"\n3\ta\n4\t"b"\n' --key 1 --no-quotes
+	rejected 'line 1: .*"Hello" she said.*--no-quotes' '1\t"Hello" she said\n' --key 1
+	filter clean '1\n4\n'
+	like_clean "$dump" --key id --quotes
+	lacks other.log quoted
+
+	rejected 'line 4: .*line 5 could be a row' 'id,text\n1,"a\nb"\n2,"efg\n3,hij\n4,disk 5"\n' --key id
+	rejected 'line 1: .*line 2 could be a row' 'id,"text\n1,a\n2,b"\n3,c\n' --key id
+	rejected 'line 1: .*line 1 could be a row' '"big,1\ndisk 5",4\n' --key 2
+	rejected 'line 1: .*could be a row' '"a\nb"\n' --type string --no-header
+	like_clean '"a\nb",1\n"c\r\nd","4"\n' --key 2
+	rejected 'only one of --quotes' '1\n' --quotes --no-quotes
+}
+
+test_the_first_key_is_shown() {
+	filter f 'apple ==> 1\npear ==> 2\n' --type string --no-header
+	says f.log "line 1: the first key is 'apple ==> 1'$"
+	filter f '{"k":"ann"}\n' --type string --no-header
+	says f.log "the first key is '\{\"k\":\"ann\"\}'$"
+	filter f 'id\n0000000000000010\n'
+	says f.log "line 2: the first key is '10'$"
+	filter f 'a,2026-04-03 14:00+02\n' --key 2 --type time --group 1 --group-type name
+	says f.log "the first key is '2026-04-03T12:00:00Z', in group 'a'$"
+	filter f '\x08\0\0\0\0\0\0\0' --format u64le
+	says f.log "f.csv: the first key is '8'$"
+}
+
+test_a_file_with_no_row_must_mean_it() {
+	rejected "no column is named 'order_id'" '' --key order_id
+	rejected "no column is named 'g'" '# nothing\n\n' --key 2 --group g
+	rejected 'line 1: key .*f47ac10b' 'f47ac10b-58cc-4372-a567-0e02b2c3d479\n'
+	rejected "line 1: the only row, 'ORD-1001'" 'ORD-1001\n'
+	filter clean ''
+	like_clean 'id\n'
+	like_clean 'order_id,n\n' --key order_id
+	like_clean 'col1\n' --header
+}
+
+test_refusals_quote_the_line_and_name_only_a_known_cause() {
+	rejected "line 4: .*'\(2 rows\)' \(if rows may" 'id|name\n1|a\n22|b\n(2 rows)\n' --key id
+	rejected "line 1: '\{\"id\":1,\"v\":\"a\"\}' is not a row.*jq" '{"id":1,"v":"a"}\n'
+	rejected "line 2: key 'x' .*the row is 'x,b'" '1,a\nx,b\n' --key 1
+	rejected "key '10.0.0.9' is an IP address.*--type ip" '10.0.0.9\n'
+	rejected 'not text, but compressed' '\x28\xb5\x2f\xfd\x04\x58\x11\x31\x0a'
+	rejected 'is not text: byte 16 is NUL \(binary keys need --format\)$' 'SQLite format 3\0\x10\0'
+	{ seq 5000 && printf '1\0\n'; } >late.csv
+	refuses 1 'line 5001: has a NUL byte' grafitectl build late.csv -o f.grf
 }
 
 test_comments_swallow_no_row_in_silence() {
@@ -158,6 +206,8 @@ test_binary_formats() {
 	rejected 'too short' '' --format sosd
 	rejected 'this is text' '100\n200\n' --format u64le
 	rejected 'byte 24: key 8 is below 1000' "$keys$keys" --format u64le --fences 8
+	truncate -s $((8 * (2 ** 31 + 1))) huge
+	refuses 1 'more than 2147483648 keys' timeout 10 grafitectl build huge --format u64le -o f.grf
 	filter clean '-1\n' --type i64
 	like_clean '\xff\xff\xff\xff\xff\xff\xff\xff' --format u64le --type i64
 	filter f "\x03\0$zeros$keys" --format sosd --fences 16
@@ -167,7 +217,7 @@ test_binary_formats() {
 # An image ends with its fences: group, key and offset, as little-endian words.
 test_fences_count_every_byte() {
 	filter f '\xef\xbb\xbfid,x\r\n# c\r\n1,"a\r\n7,b"\r\n2,c\r\n3,d\r\n4,e\r\n\r\n# end' \
-		--key id --fences 16
+		--key id --fences 16 --quotes
 	same "$(field f.grf fences)" 3
 	same "$(tail -c 72 f.grf | od -An -v -tu8 --endian=little | xargs)" '0 1 14 0 2 26 0 4 36'
 	same "$(field f.grf data_length)" "$(wc -c <f.csv)"
@@ -182,6 +232,8 @@ test_the_advised_sort_command_works() {
 	sh -c "$("${build[@]}" "it's a.csv" 2>&1 | sed -n 's/.*sort it with: //p' || true)"
 	"${build[@]}" sorted.csv
 	same "$(field f.grf keys)" 3
+	cp "it's a.csv" sorted.csv
+	refuses 1 '>sorted-2.csv$' "${build[@]}" sorted.csv
 }
 
 # Rows of five bytes put each of their bytes, CR and LF too, at the end of some read.

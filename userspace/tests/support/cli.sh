@@ -24,3 +24,36 @@ field() {
 says() {
 	grep -qE -- "$2" "$1" || fail "no '$2' in: $(cat "$1")"
 }
+
+# like_clean TEXT [OPTION...]: it gives the same filter as clean.grf.
+like_clean() {
+	filter other "$@"
+	cmp -s clean.grf other.grf || fail "'$1' gives another filter"
+}
+
+# rejected PATTERN TEXT [OPTION...]: build refuses it, says so, and leaves no filter.
+rejected() {
+	printf '%b' "$2" >bad.csv
+	refuses 1 "$1" grafitectl build bad.csv -o bad.grf "${@:3}"
+	[ ! -e bad.grf ] || fail "'$2' left a filter"
+}
+
+# answers FILTER RANGES [OPTION...]: the answers, on one line.
+answers() {
+	printf '%b' "$2" | grafitectl probe "$1" --ranges - "${@:3}" | xargs
+}
+
+# lookups FILTER KEYS [OPTION...]: likewise.
+lookups() {
+	printf '%b' "$2" | grafitectl probe "$1" --keys - "${@:3}" | xargs
+}
+
+# lacks FILE PATTERN
+lacks() {
+	! grep -qE -- "$2" "$1" || fail "'$2' in: $(cat "$1")"
+}
+
+# holds JSON-FILE CONDITION
+holds() {
+	jq -e "$2" "$1" >/dev/null || fail "not $2: $(cat "$1")"
+}

@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: MIT
+#include "cut.h"
+
+#include <ctype.h>
+
+#include "encoding.h"
+
+/* A cut answers ranges in its last bytes, as many as a key part has. */
+#define MAX_BYTES_PAST_DELIMITER 8
+
+static const char no_cut[] =
+	"is not a cut: write a length such as 12, one delimiter such as / or \\x00, /+8, or all";
+
+static const char *parse_delimiter(struct text text, struct grafite_cut *cut)
+{
+	const char *plus = text.length ? memchr(text.bytes + 1, '+', text.length - 1) : NULL;
+	char decoded[GRAFITE_MAX_KEY_LENGTH];
+	uint64_t length = 0;
+
+	if (plus) {
+		if (parse_u64(text_of(plus + 1), &length))
+			return no_cut;
+		if (length > MAX_BYTES_PAST_DELIMITER)
+			return "goes more than 8 bytes past its delimiter, the limit";
+		text.length = plus - text.bytes;
+	}
+	if (text.length > 1 && decode(&text, ENCODING_ESCAPED, decoded))
+		return no_cut;
+	if (text.length != 1)
+		return no_cut;
+	*cut = (struct grafite_cut){ GRAFITE_CUT_DELIMITER, text.bytes[0], length };
+	return NULL;
+}
+
+static const char *parse_cut(struct text text, struct grafite_cut *cut)
+{
+	uint64_t length;
+
+	if (text_is(text, "all")) {
+		*cut = (struct grafite_cut){ .kind = GRAFITE_CUT_ALL };
+		return NULL;
+	}
+	if (!text.length || !text_has_only(text, "0123456789"))
+		return parse_delimiter(text, cut);
+	if (parse_u64(text, &length) || !length || length > GRAFITE_MAX_KEY_LENGTH)
+		return "is not a length from 1 to 65535";
+	*cut = (struct grafite_cut){ .kind = GRAFITE_CUT_FIXED, .length = length };
+	return NULL;
+}
+
+const char *option_cut(const char *text, void *target)
+{
+	struct cuts *cuts = target;
+	struct grafite_cut cut;
+	const char *why = parse_cut(text_of(text), &cut);
+
+	if (why)
+		return why;
+	for (size_t i = 0; i < cuts->count; i++)
+		if (!memcmp(&cuts->items[i], &cut, sizeof(cut)))
+			return NULL;
+	if (cuts->count == GRAFITE_MAX_CUTS)
+		return "is one too many: the limit is 8 cuts";
+	cuts->items[cuts->count++] = cut;
+	return NULL;
+}
+
+struct label format_cut(struct grafite_cut cut)
+{
+	const unsigned char byte = cut.delimiter;
+	struct label delimiter = format_label("\\x%02x", byte);
+
+	if (cut.kind == GRAFITE_CUT_ALL)
+		return format_label("all");
+	if (cut.kind == GRAFITE_CUT_FIXED)
+		return format_label("%u", cut.length);
+	if (isalpha(byte) || (byte && strchr("/:.,_-@%=", byte)))
+		delimiter = format_label("%c", byte);
+	if (cut.length)
+		return format_label("%s+%u", delimiter.text, cut.length);
+	return delimiter;
+}

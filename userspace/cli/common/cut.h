@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: MIT */
+/* Cuts of byte keys as text: 12, /, /+8, \x00+8 or all. */
+#ifndef CUT_H
+#define CUT_H
+
+#include <grafite.h>
+
+#include "number.h"
+
+struct cuts {
+	struct grafite_cut items[GRAFITE_MAX_CUTS];
+	size_t count;
+};
+
+/* Adds a cut to the struct cuts at @target, unless it is there. Returns as in number.h. */
+const char *option_cut(const char *text, void *target);
+
+/* As option_cut() takes it. A delimiter that a shell would misread is written as \xNN. */
+struct label format_cut(struct grafite_cut cut);
+
+#endif

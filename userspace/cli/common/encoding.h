@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: MIT */
+/* Bytes that are spelled in hexadecimal, or with backslash escapes. */
+#ifndef ENCODING_H
+#define ENCODING_H
+
+#include <grafite.h>
+
+#include "text.h"
+
+enum encoding { ENCODING_RAW, ENCODING_HEX, ENCODING_ESCAPED };
+
+/* Indexed by the enum, and ended by NULL. */
+extern const char *const encoding_names[];
+
+/* What is wrong with a key of more than GRAFITE_MAX_KEY_LENGTH bytes. */
+extern const char key_too_long[];
+
+/* The text less a "0x" or "\x" in front. */
+struct text skip_hex_prefix(struct text text);
+
+/*
+ * Replaces the text by the bytes that it spells, which go to the buffer unless the encoding is
+ * raw. Returns NULL, or what is wrong, as in number.h.
+ */
+const char *decode(struct text *text, enum encoding encoding, char buffer[GRAFITE_MAX_KEY_LENGTH]);
+
+#endif
