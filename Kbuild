@@ -4,9 +4,7 @@ ccflags-y := -I$(src)/uapi -I$(src)/kmod
 ccflags-y += $(if $(wildcard $(srctree)/include/linux/unaligned.h),-DGF_HAVE_LINUX_UNALIGNED_H)
 
 obj-m += dm-grafite.o
-dm-grafite-y := $(patsubst $(src)/%.c,%.o,$(wildcard $(src)/kmod/core/*.c))
-dm-grafite-y += $(addprefix kmod/,bounds.o catalog.o commit.o control.o extent.o main.o \
-	occupancy.o query.o read.o registry.o search.o table.o target.o update.o user.o watch.o)
+dm-grafite-y := $(patsubst $(src)/%.c,%.o,$(wildcard $(src)/kmod/*.c $(src)/kmod/*/*.c))
 
 # The suites become part of the module, so that it need export nothing to them.
 dm-grafite-$(GRAFITE_KUNIT) += $(patsubst $(src)/%.c,%.o,$(wildcard $(src)/kunit/*.c))

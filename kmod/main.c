@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* dm-grafite: range filters behind a device-mapper target. */
+#include <linux/dm-grafite.h>
 #include <linux/module.h>
 
-#include "control.h"
-#include "target.h"
+#include "catalog/extent.h"
+#include "control/device.h"
+#include "control/job.h"
+#include "target/target.h"
 
 #define CREATE_TRACE_POINTS
 #include "trace.h"
@@ -12,12 +15,22 @@
 static_assert(sizeof(struct gf_key) == sizeof(struct grafite_key));
 static_assert(sizeof(struct gf_range) == sizeof(struct grafite_range));
 static_assert(sizeof(struct gf_fence) == sizeof(struct grafite_fence));
-static_assert((int)GF_KEY_STRING == (int)GRAFITE_KEY_STRING);
+static_assert(sizeof(struct gf_bytes) == sizeof(struct grafite_bytes));
+static_assert(sizeof(struct gf_byte_range) == sizeof(struct grafite_byte_range));
+static_assert(sizeof(struct gf_byte_fence) == sizeof(struct grafite_byte_fence));
+static_assert(sizeof(struct gf_cut) == sizeof(struct grafite_cut));
+static_assert((int)GF_KEY_BYTES == (int)GRAFITE_KEY_BYTES);
+static_assert((int)GF_KEY_IP == (int)GRAFITE_KEY_IP);
+static_assert((int)GF_UPPER_PREFIX == (int)GRAFITE_UPPER_PREFIX);
+static_assert((int)GF_CUT_ALL == (int)GRAFITE_CUT_ALL);
 static_assert((int)GF_GROUP_NAME == (int)GRAFITE_GROUP_NAME);
-static_assert((int)GF_MODE_PREFIX == (int)GRAFITE_MODE_PREFIX);
+static_assert((int)GF_MODE_FITTED == (int)GRAFITE_MODE_FITTED);
 static_assert(GF_MIN_BITS == GRAFITE_MIN_BITS && GF_MAX_BITS == GRAFITE_MAX_BITS);
 static_assert(GF_DEFAULT_BITS == GRAFITE_DEFAULT_BITS);
 static_assert(GF_MAX_KEYS == GRAFITE_MAX_KEYS && GF_MAX_FENCES == GRAFITE_MAX_FENCES);
+static_assert(GF_MAX_KEY_LENGTH == GRAFITE_MAX_KEY_LENGTH && GF_MAX_CUTS == GRAFITE_MAX_CUTS);
+static_assert(GF_MAX_NOTE_SIZE == GRAFITE_MAX_NOTE_SIZE);
+static_assert(GF_MAX_TAIL == GRAFITE_MAX_TAIL && GF_MILLIBITS == GRAFITE_MILLIBITS);
 
 static int __init dm_grafite_init(void)
 {
@@ -25,12 +38,12 @@ static int __init dm_grafite_init(void)
 
 	if (err)
 		return err;
-	err = gf_read_init();
+	err = gf_job_init();
 	if (err)
 		goto exit_extent;
 	err = misc_register(&gf_control_device);
 	if (err)
-		goto exit_read;
+		goto exit_job;
 	err = dm_register_target(&gf_target_type);
 	if (err)
 		goto deregister;
@@ -38,8 +51,8 @@ static int __init dm_grafite_init(void)
 
 deregister:
 	misc_deregister(&gf_control_device);
-exit_read:
-	gf_read_exit();
+exit_job:
+	gf_job_exit();
 exit_extent:
 	gf_extent_exit();
 	return err;
@@ -49,7 +62,7 @@ static void __exit dm_grafite_exit(void)
 {
 	dm_unregister_target(&gf_target_type);
 	misc_deregister(&gf_control_device);
-	gf_read_exit();
+	gf_job_exit();
 	gf_extent_exit();
 }
 

@@ -21,12 +21,15 @@
  * A call that fails changes neither the catalog nor what is staged.
  *
  * - EACCES: the bound descriptor's open mode does not allow the call.
- * - EAGAIN: the keyspace changed under a cursor or a READ. Start again.
+ * - EAGAIN: the keyspace changed under a cursor or a READ, or CHECK found that an
+ *   answer no longer holds. Start again, with a hold if it keeps happening.
  * - EBADF: BIND was given no open descriptor, or an O_PATH one.
  * - EBADMSG: the image is damaged, or is no image.
- * - EBUSY: COMMIT found that a staged extent was written to.
+ * - EBUSY: COMMIT found that a staged extent was written to, or STAGE that a polled
+ *   write to it has not been reaped.
  * - ECANCELED: the version or epoch is not the required one.
- * - EDOM: the extents of a keyspace would differ in key type or group type.
+ * - EDOM: the extents of a keyspace would differ in key type or group type, or a
+ *   range is of numbers and the keys are bytes, or the other way round.
  * - EDQUOT: the device's max_memory would be passed.
  * - EEXIST: the extent id is taken.
  * - EFAULT: a pointer is bad.
@@ -34,10 +37,12 @@
  * - EINVAL: a field is wrong, such as a range with lo above hi.
  * - EIO: the device failed, whatever reason it gave.
  * - EISCONN: the handle is bound already.
- * - EMSGSIZE: READ needs more room, and has said how much.
- * - ENODATA: the keyspace was never committed. This does not mean "empty".
+ * - EMSGSIZE: READ or DESCRIBE needs more room, and has said how much.
+ * - ENODATA: the keyspace was never committed, or was removed. This does not mean
+ *   "empty".
  * - ENODEV: BIND was given a block device with no live grafite table.
- * - ENOENT: an extent to drop does not exist, or is named twice.
+ * - ENOENT: an extent does not exist, or is named twice among the drops.
+ * - ENOLCK: the handle has no such hold on that keyspace.
  * - ENOMEM: the kernel or the caller's cgroup is out of memory.
  * - ENOTBLK: BIND was given something other than a block device.
  * - ENOTCONN: the handle is not bound yet.
@@ -46,13 +51,14 @@
  *   reads are off.
  * - EPERM: the call needs CAP_SYS_ADMIN.
  * - EPROTONOSUPPORT: the image needs a later version of the module.
- * - ERANGE: the extent or occupancy filter does not lie within the device.
+ * - ERANGE: the extent or occupancy filter does not lie within the device, or
+ *   the keys cannot be built into so few bits.
  * - ESTALE: the catalog has ended, because its table was replaced. Bind anew.
  * - E2BIG: a size or count passes its limit, or unknown trailing bytes are not zero.
  */
 
 #define GRAFITE_CONTROL_PATH "/dev/grafite"
-#define GRAFITE_INTERFACE_VERSION 1
+#define GRAFITE_INTERFACE_VERSION 2
 
 /* Limits of a filter */
 #define GRAFITE_MIN_BITS 3
@@ -70,12 +76,15 @@
 #define GRAFITE_DEFAULT_MAX_MEMORY (1ULL << 30)
 #define GRAFITE_MAX_KEYSPACES (1U << 16)
 #define GRAFITE_MAX_EXTENTS (1U << 20)
+#define GRAFITE_MAX_HOLDS (1U << 16)
 
 /* Limits of one call */
 #define GRAFITE_MAX_IMAGE_SIZE 0x7fffffffU
 #define GRAFITE_MAX_STAGE_KEYS (1U << 26)
+#define GRAFITE_MAX_STAGE_BYTES (1U << 30)
 #define GRAFITE_MAX_RANGES (1U << 24)
 #define GRAFITE_MAX_WORK (1U << 18)
+#define GRAFITE_MAX_READ_RANGES (1U << 16)
 #define GRAFITE_MAX_READ_SPANS (1U << 16)
 #define GRAFITE_MAX_READ_SIZE (1U << 30)
 #define GRAFITE_MAX_STRIDE 1024
@@ -220,9 +229,9 @@ enum grafite_mode {
  * struct grafite_ioc_bind - tie a handle to a device, once
  * @size: sizeof(struct grafite_ioc_bind)
  * @flags: zero
- * @fd: an open descriptor of the dm device. Read access allows QUERY, READ, LIST
- *      and INFO; write access allows STAGE, COMMIT and OCCUPANCY. The handle
- *      keeps the device open until it is closed itself.
+ * @fd: an open descriptor of the dm device. Write access allows STAGE, UNSTAGE
+ *      and COMMIT. Read access allows the other calls, and either OCCUPANCY. The
+ *      handle keeps the device open until it is closed itself.
  * @reserved: zero
  */
 struct grafite_ioc_bind {
@@ -268,10 +277,12 @@ enum grafite_build_flags {
  * @length: its bytes. Zero takes the length of the data from an image with
  *      fences, and is otherwise allowed only for a filter with no keys.
  * @data: IMAGE: the image. KEYS: the keys, in any order, repeats allowed.
- *      BOUNDS: one struct grafite_range, for an extent that has no filter.
+ *      BOUNDS: one struct grafite_range, for an extent that has no filter. Byte
+ *      keys have an image for that.
  * @count: IMAGE: bytes at @data. KEYS: keys. BOUNDS: 1.
  * @stride: IMAGE: zero. KEYS: 8 for bare __u64 keys of group 0, or the size of
- *      struct grafite_key. BOUNDS: the size of struct grafite_range.
+ *      struct grafite_key or, for byte keys, of struct grafite_bytes. BOUNDS: the
+ *      size of struct grafite_range.
  * @source: enum grafite_source: what is at @data
  * @key_type: not for IMAGE: enum grafite_key_type
  * @group_type: not for IMAGE: enum grafite_group_type
@@ -280,13 +291,23 @@ enum grafite_build_flags {
  * @seed: KEYS only, and only with GRAFITE_BUILD_SEED
  * @fences: KEYS only: the run's fences in order, the first at its least key
  * @nr_fences: how many
- * @fence_stride: sizeof(struct grafite_fence), or zero if there are none
+ * @fence_stride: the size of struct grafite_fence or, for byte keys, of struct
+ *      grafite_byte_fence. Zero if there are none.
+ * @cuts: KEYS only, for byte keys: an array of struct grafite_cut
+ * @nr_cuts: how many
+ * @millibits: KEYS only: thousandths of a bit on top of @bits
+ * @tail: KEYS only, and only with GRAFITE_BUILD_TAIL
+ * @extent_flags: GRAFITE_SPAN_STALE if the data is known not to match the filter.
+ *      The extent is then stale from its commit on.
  *
  * Write the data first. STAGE flushes the page cache over the extent, starts to
- * watch it for writes, and waits for those under way. After any buffered write
- * to the device is lost, it gives EIO until fsync() on the bound descriptor has
- * reported that. Closing the handle discards what it has staged. Fields that the
- * source does not use must be zero.
+ * watch it for writes, and waits for those under way. A fatal signal ends each
+ * wait. After any buffered write to the device is lost, it gives EIO until fsync()
+ * on the bound descriptor has reported that. Fields that the source does not use
+ * must be zero.
+ *
+ * Before it copies any key, STAGE charges max_memory the bits for all of them, as
+ * if none repeated. Closing the handle discards what it has staged.
  */
 struct grafite_ioc_stage {
 	__u32 size;
@@ -306,16 +327,41 @@ struct grafite_ioc_stage {
 	__aligned_u64 fences;
 	__u32 nr_fences;
 	__u32 fence_stride;
+	__aligned_u64 cuts;
+	__u32 nr_cuts;
+	__u16 millibits;
+	__u8 tail;
+	__u8 extent_flags;
+};
+
+enum grafite_unstage_flags {
+	GRAFITE_UNSTAGE_ALL = 1 << 0,
+};
+
+/**
+ * struct grafite_ioc_unstage - discard one staged extent, or all of this handle's
+ * @size: sizeof(struct grafite_ioc_unstage)
+ * @flags: enum grafite_unstage_flags
+ * @id: the extent; zero with GRAFITE_UNSTAGE_ALL
+ */
+struct grafite_ioc_unstage {
+	__u32 size;
+	__u32 flags;
+	__aligned_u64 id;
 };
 
 /**
  * enum grafite_commit_flags - how to commit
  * @GRAFITE_COMMIT_REPLACE: drop every extent that the keyspace has
- * @GRAFITE_COMMIT_IF_VERSION: require the given version; 0 is "never committed"
+ * @GRAFITE_COMMIT_IF_VERSION: require the given version; 0 is "no such keyspace"
+ * @GRAFITE_COMMIT_REMOVE: remove the keyspace itself, with its extents. Nothing may
+ *      be staged, and the new version is 0. If it is made again, its versions go on
+ *      above all that it had.
  */
 enum grafite_commit_flags {
 	GRAFITE_COMMIT_REPLACE = 1 << 0,
 	GRAFITE_COMMIT_IF_VERSION = 1 << 1,
+	GRAFITE_COMMIT_REMOVE = 1 << 2,
 };
 
 /**
@@ -329,8 +375,8 @@ enum grafite_commit_flags {
  *      ECANCELED, the current one.
  * @culprit: out, with EBUSY, EDOM, EEXIST or ENOENT: the id at fault
  *
- * COMMIT waits for no I/O. Nothing can be unstaged, so after EBUSY or EDOM close
- * the handle, and stage again on a new one.
+ * COMMIT waits for no I/O, and only for other commits to the same keyspace. After
+ * EBUSY, EDOM or EEXIST, UNSTAGE the culprit and stage it anew.
  */
 struct grafite_ioc_commit {
 	__u32 size;
@@ -343,14 +389,54 @@ struct grafite_ioc_commit {
 };
 
 /**
+ * struct grafite_ioc_hold - keep the latest version of a keyspace for this handle
+ * @size: sizeof(struct grafite_ioc_hold)
+ * @flags: zero
+ * @keyspace: the keyspace
+ * @reserved: zero
+ * @hold: out: the hold's id, which is never zero
+ * @version: out: the version
+ *
+ * A call that is given the id reads that version, whatever is committed meanwhile,
+ * so its cursor never gives EAGAIN. Writes still show at once. The extents that
+ * later commits drop stay watched, and stay charged to max_memory, until RELEASE or
+ * until the handle is closed. So hold no longer than it takes to read.
+ */
+struct grafite_ioc_hold {
+	__u32 size;
+	__u32 flags;
+	__u32 keyspace;
+	__u32 reserved;
+	__aligned_u64 hold;
+	__aligned_u64 version;
+};
+
+/**
+ * struct grafite_ioc_release - end a hold
+ * @size: sizeof(struct grafite_ioc_release)
+ * @flags: zero
+ * @hold: its id
+ */
+struct grafite_ioc_release {
+	__u32 size;
+	__u32 flags;
+	__aligned_u64 hold;
+};
+
+/**
  * enum grafite_span_flags - why a span is no ordinary hit
  * @GRAFITE_SPAN_STALE: the extent was written to, so its filter says nothing.
  *      The span is the whole extent, and READ has no valid bytes for it.
  * @GRAFITE_SPAN_UNKNOWN: no extent has this id from the caller's list
+ * @GRAFITE_SPAN_DROPPED: only with a hold, and with GRAFITE_SPAN_STALE: a later
+ *      commit dropped the extent, and then its blocks were used again. Its filter
+ *      still tells of the held version, so it comes only where it is a hit. The
+ *      rows are now in a later version: ask that.
  */
 enum grafite_span_flags {
 	GRAFITE_SPAN_STALE = 1 << 0,
 	GRAFITE_SPAN_UNKNOWN = 1 << 1,
+	GRAFITE_SPAN_DROPPED = 1 << 2,
 };
 
 /**
@@ -358,8 +444,9 @@ enum grafite_span_flags {
  * @id: the extent
  * @offset: the first byte, from the start of the device
  * @length: how many bytes
- * @buffer_offset: READ only: where that first byte is in the buffer
- * @range: QUERY only: the index of the range
+ * @buffer_offset: where that first byte is in READ's buffer or, with
+ *      GRAFITE_QUERY_ALIGN, in the span's blocks
+ * @range: the index of the range
  * @flags: enum grafite_span_flags
  */
 struct grafite_span {
@@ -371,17 +458,26 @@ struct grafite_span {
 	__u32 flags;
 };
 
+/* Whole logical blocks, as direct I/O needs them. Both fields are in bytes. */
+struct grafite_blocks {
+	__aligned_u64 offset;
+	__aligned_u64 length;
+};
+
 /**
  * enum grafite_query_flags - how QUERY and READ search
  * @GRAFITE_QUERY_IF_VERSION: require the given version
  * @GRAFITE_QUERY_LISTED: ask only the listed extents, in that order
  * @GRAFITE_QUERY_FIRST: cut each hit to its first two blocks, which hold the
  *      least key of the range if the extent has any
- * @GRAFITE_QUERY_LAST: cut each hit to its last block, which holds the greatest.
- *      Not with GRAFITE_QUERY_FIRST.
+ * @GRAFITE_QUERY_LAST: cut each hit to its last block, which holds the greatest;
+ *      for byte keys, to its last two. Not with GRAFITE_QUERY_FIRST.
  * @GRAFITE_QUERY_NO_FILTER: use bounds and fences alone, to see what filters save
+ * @GRAFITE_QUERY_BYTES: the ranges are struct grafite_byte_range
+ * @GRAFITE_QUERY_ALIGN: QUERY only: also give the blocks that each span lies in,
+ *      for a caller that reads them by itself. See struct grafite_ioc_check.
  *
- * Least and greatest are those of encoded keys, so the two cuts do not suit
+ * Least and greatest are those of encoded keys, so FIRST and LAST do not suit
  * strings that share their first 16 bytes.
  */
 enum grafite_query_flags {
@@ -390,6 +486,8 @@ enum grafite_query_flags {
 	GRAFITE_QUERY_FIRST = 1 << 2,
 	GRAFITE_QUERY_LAST = 1 << 3,
 	GRAFITE_QUERY_NO_FILTER = 1 << 4,
+	GRAFITE_QUERY_BYTES = 1 << 5,
+	GRAFITE_QUERY_ALIGN = 1 << 6,
 };
 
 /**
@@ -435,14 +533,17 @@ struct grafite_cursor {
  * @scope: what to ask
  * @ranges: the ranges
  * @nr_ranges: how many
- * @range_stride: sizeof(struct grafite_range)
+ * @range_stride: the size of struct grafite_range, or of struct grafite_byte_range
  * @spans: where the spans go, in order of their ranges
  * @max_spans: room there, at least 1
  * @span_stride: sizeof(struct grafite_span)
  * @nr_spans: out: spans written by this call
  * @reserved: zero
- * @cursor: in and out. Call again until its @done reaches @nr_ranges. A commit
- *      or a stale mark ends a call early, and makes the next fail with EAGAIN.
+ * @cursor: in and out. Call again until its @done reaches @nr_ranges. Without a
+ *      hold, a commit or a stale mark ends a call early, and makes the next fail
+ *      with EAGAIN.
+ * @hold: a hold on the keyspace, or zero for its latest version
+ * @blocks: with GRAFITE_QUERY_ALIGN: room for @max_spans of struct grafite_blocks
  */
 struct grafite_ioc_query {
 	__u32 size;
@@ -457,24 +558,59 @@ struct grafite_ioc_query {
 	__u32 nr_spans;
 	__u32 reserved;
 	struct grafite_cursor cursor;
+	__aligned_u64 hold;
+	__aligned_u64 blocks;
 };
 
 /**
- * struct grafite_ioc_read - find the spans of one range and read them in parallel
+ * struct grafite_ioc_check - whether an answer of QUERY still holds, with no I/O
+ * @size: sizeof(struct grafite_ioc_check)
+ * @flags: zero
+ * @keyspace: the keyspace that answered
+ * @reserved: zero
+ * @version: the version that did
+ * @hold: the hold that QUERY was given, or zero
+ * @spans: the spans that were read. Flagged ones are passed over.
+ * @nr_spans: how many
+ * @span_stride: sizeof(struct grafite_span)
+ *
+ * Call it once the reads have ended. Success means that the bytes are the extents'
+ * own. EAGAIN means that an extent was written to or, without a hold, dropped.
+ */
+struct grafite_ioc_check {
+	__u32 size;
+	__u32 flags;
+	__u32 keyspace;
+	__u32 reserved;
+	__aligned_u64 version;
+	__aligned_u64 hold;
+	__aligned_u64 spans;
+	__u32 nr_spans;
+	__u32 span_stride;
+};
+
+/**
+ * struct grafite_ioc_read - find the spans of some ranges and read them in parallel
  * @size: sizeof(struct grafite_ioc_read)
  * @nr_spans: out: spans written or, with EMSGSIZE, needed
  * @scope: what to ask
- * @range: the range
+ * @range: the one range, or zeros if @range_stride is set
  * @spans: where the spans go
  * @max_spans: room there
  * @span_stride: sizeof(struct grafite_span)
  * @buffer: where the data goes, aligned to the logical block size
  * @buffer_size: room there
  * @buffer_used: out: bytes filled or, with EMSGSIZE, needed
+ * @hold: a hold on the keyspace, or zero for its latest version
+ * @ranges: in place of @range: any number of ranges. A block that several of their
+ *      spans need is read once, and they share it in the buffer. Blocks that
+ *      touch are read by one request.
+ * @nr_ranges: how many
+ * @range_stride: as for QUERY, or zero to use @range
  *
  * Whole logical blocks are read. EMSGSIZE comes before any I/O. A hit that is
- * written to during the call is flagged, and one that is dropped gives EAGAIN.
- * Only a fatal signal ends the wait.
+ * written to during the call is flagged. Without a hold, one that is dropped gives
+ * EAGAIN. Only a fatal signal ends the wait.
  */
 struct grafite_ioc_read {
 	__u32 size;
@@ -487,6 +623,10 @@ struct grafite_ioc_read {
 	__aligned_u64 buffer;
 	__aligned_u64 buffer_size;
 	__aligned_u64 buffer_used;
+	__aligned_u64 hold;
+	__aligned_u64 ranges;
+	__u32 nr_ranges;
+	__u32 range_stride;
 };
 
 /**
@@ -502,7 +642,7 @@ struct grafite_ioc_read {
  * @nr_fences: its fences
  * @mode: enum grafite_mode
  * @bits: the bits per key that its filter was given
- * @flags: GRAFITE_SPAN_STALE or zero
+ * @flags: enum grafite_span_flags
  */
 struct grafite_extent {
 	__aligned_u64 id;
@@ -534,6 +674,7 @@ struct grafite_extent {
  * @key_type: out: enum grafite_key_type
  * @group_type: out: enum grafite_group_type
  * @reserved: zero
+ * @hold: a hold on the keyspace, or zero for its latest version
  */
 struct grafite_ioc_list {
 	__u32 size;
@@ -549,6 +690,113 @@ struct grafite_ioc_list {
 	__u8 key_type;
 	__u8 group_type;
 	__u16 reserved;
+	__aligned_u64 hold;
+};
+
+/**
+ * struct grafite_ioc_describe - report one extent in full
+ * @size: sizeof(struct grafite_ioc_describe)
+ * @flags: zero
+ * @keyspace: its keyspace
+ * @buffer_size: room at @buffer
+ * @id: its id
+ * @hold: a hold on the keyspace, or zero for its latest version
+ * @buffer: gets its first byte key, its last, and its note, one behind the other
+ * @extent: out, as are all later fields, even with EMSGSIZE: as LIST reports it
+ * @nr_units: distinct units in its filter; for byte keys, distinct entries
+ * @data_length: the bytes of the run, if the filter records them
+ * @data_crc: with @has_data_crc: their CRC-32
+ * @first_key_size: for byte keys: the bytes of the first
+ * @last_key_size: likewise of the last
+ * @note_size: the bytes of the note in its image
+ * @has_data_crc: see @data_crc
+ * @key_type: enum grafite_key_type
+ * @group_type: enum grafite_group_type
+ * @tail: that of a fitted filter
+ * @millibits: thousandths of a bit on top of the extent's bits
+ * @nr_cuts: how many @cuts
+ * @cuts: for byte keys: the cuts
+ */
+struct grafite_ioc_describe {
+	__u32 size;
+	__u32 flags;
+	__u32 keyspace;
+	__u32 buffer_size;
+	__aligned_u64 id;
+	__aligned_u64 hold;
+	__aligned_u64 buffer;
+	struct grafite_extent extent;
+	__aligned_u64 nr_units;
+	__aligned_u64 data_length;
+	__u32 data_crc;
+	__u32 first_key_size;
+	__u32 last_key_size;
+	__u32 note_size;
+	__u8 has_data_crc;
+	__u8 key_type;
+	__u8 group_type;
+	__u8 tail;
+	__u16 millibits;
+	__u16 nr_cuts;
+	struct grafite_cut cuts[GRAFITE_MAX_CUTS];
+};
+
+/**
+ * struct grafite_keyspace - a keyspace, as KEYSPACES reports it
+ * @number: its name
+ * @nr_extents: extents in its latest version
+ * @nr_stale: how many of those are stale
+ * @nr_holds: holds on it
+ * @version: its latest version
+ * @memory: bytes that it takes, with what its holds keep
+ * @queries: this and the next four are as in struct grafite_info, since its first commit
+ * @ruled_out_by_bounds: see @queries
+ * @ruled_out_by_filter: see @queries
+ * @passed: see @queries
+ * @bytes_read: see @queries
+ * @key_type: enum grafite_key_type
+ * @group_type: enum grafite_group_type
+ * @flags: zero
+ * @reserved: zero
+ */
+struct grafite_keyspace {
+	__u32 number;
+	__u32 nr_extents;
+	__u32 nr_stale;
+	__u32 nr_holds;
+	__aligned_u64 version;
+	__aligned_u64 memory;
+	__aligned_u64 queries;
+	__aligned_u64 ruled_out_by_bounds;
+	__aligned_u64 ruled_out_by_filter;
+	__aligned_u64 passed;
+	__aligned_u64 bytes_read;
+	__u8 key_type;
+	__u8 group_type;
+	__u16 flags;
+	__u32 reserved;
+};
+
+/**
+ * struct grafite_ioc_keyspaces - report the keyspaces, by ascending number
+ * @size: sizeof(struct grafite_ioc_keyspaces)
+ * @flags: zero
+ * @first: skip the numbers below this one
+ * @keyspaces: where they go
+ * @max_keyspaces: room there
+ * @keyspace_stride: sizeof(struct grafite_keyspace)
+ * @nr_keyspaces: out: how many were written. If that is fewer than fit, none follows.
+ * @reserved: zero
+ */
+struct grafite_ioc_keyspaces {
+	__u32 size;
+	__u32 flags;
+	__aligned_u64 first;
+	__aligned_u64 keyspaces;
+	__u32 max_keyspaces;
+	__u32 keyspace_stride;
+	__u32 nr_keyspaces;
+	__u32 reserved;
 };
 
 enum grafite_plain_reads {
@@ -571,8 +819,8 @@ enum grafite_plain_reads {
  * @max_keyspaces: GRAFITE_MAX_KEYSPACES of the module
  * @max_extents: GRAFITE_MAX_EXTENTS of the module
  * @max_memory: the table's cap on @memory
- * @memory: bytes held by the catalog, staged extents and plain reads
- * @nr_keyspaces: keyspaces that were committed
+ * @memory: bytes taken by the catalog, staged extents, holds and plain reads
+ * @nr_keyspaces: keyspaces that exist
  * @nr_extents: extents in them
  * @nr_stale: how many of those are stale
  * @nr_staged: extents that wait for a commit
@@ -587,6 +835,8 @@ enum grafite_plain_reads {
  * @plain_bytes: bytes that reads asked for while plain reads were not off
  * @plain_bytes_skipped: those that were zero-filled or, when observing, would be
  * @plain_holes: the reads, or parts of reads, that they made up
+ * @nr_holds: holds, of all handles
+ * @max_holds: GRAFITE_MAX_HOLDS of the module
  */
 struct grafite_info {
 	__u32 size;
@@ -617,6 +867,8 @@ struct grafite_info {
 	__aligned_u64 plain_bytes;
 	__aligned_u64 plain_bytes_skipped;
 	__aligned_u64 plain_holes;
+	__u32 nr_holds;
+	__u32 max_holds;
 };
 
 /* The keys of an occupancy filter are the numbers of such blocks that hold data. */
@@ -663,5 +915,11 @@ struct grafite_ioc_occupancy {
 #define GRAFITE_IOC_LIST _IO(GRAFITE_IOC_TYPE, 0xc5)
 #define GRAFITE_IOC_INFO _IO(GRAFITE_IOC_TYPE, 0xc6)
 #define GRAFITE_IOC_OCCUPANCY _IO(GRAFITE_IOC_TYPE, 0xc7)
+#define GRAFITE_IOC_UNSTAGE _IO(GRAFITE_IOC_TYPE, 0xc8)
+#define GRAFITE_IOC_KEYSPACES _IO(GRAFITE_IOC_TYPE, 0xc9)
+#define GRAFITE_IOC_HOLD _IO(GRAFITE_IOC_TYPE, 0xca)
+#define GRAFITE_IOC_RELEASE _IO(GRAFITE_IOC_TYPE, 0xcb)
+#define GRAFITE_IOC_DESCRIBE _IO(GRAFITE_IOC_TYPE, 0xcc)
+#define GRAFITE_IOC_CHECK _IO(GRAFITE_IOC_TYPE, 0xcd)
 
 #endif

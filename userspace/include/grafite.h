@@ -479,7 +479,7 @@ int grafite_tuning_candidate(const struct grafite_tuning *tuning, uint32_t index
 int grafite_tuning_options(const struct grafite_tuning *tuning, uint32_t index,
 			   struct grafite_options *options);
 
-/* Devices */
+/* Devices. With release 1's module, what needs a later one gives -ENOPROTOOPT. */
 
 struct grafite_device;
 
@@ -499,6 +499,18 @@ int grafite_device_fd(const struct grafite_device *device);
 
 /* Limits and counters. The caller sets info->size. */
 int grafite_device_info(struct grafite_device *device, struct grafite_info *info);
+
+/* A device's keyspaces, by ascending number. */
+struct grafite_keyspace_list {
+	size_t nr_keyspaces;
+	const struct grafite_keyspace *keyspaces;
+};
+
+int grafite_list_keyspaces(struct grafite_device *device, struct grafite_keyspace_list **list);
+void grafite_keyspace_list_free(struct grafite_keyspace_list *list);
+
+/* Remove a keyspace with its extents. Its queries then give -ENODATA, as does removing it again. */
+int grafite_remove_keyspace(struct grafite_device *device, uint32_t keyspace);
 
 /* Transactions: adds and drops that one commit publishes together. */
 
@@ -523,6 +535,8 @@ enum grafite_add_flags {
 	 * -ENOMSG if the filter has no checksum of it.
 	 */
 	GRAFITE_ADD_VERIFY = 1 << 0,
+	/* The data is known not to match the filter, so the extent comes in stale. */
+	GRAFITE_ADD_STALE = 1 << 1,
 };
 
 /*
@@ -538,7 +552,33 @@ int grafite_add_unfiltered(struct grafite_transaction *transaction,
 			   const struct grafite_place *place, const struct grafite_range *bounds,
 			   enum grafite_key_type key_type, enum grafite_group_type group_type);
 
+/* Add an extent that has no filter and is stale, so that every query names it. */
+int grafite_add_stale(struct grafite_transaction *transaction, const struct grafite_place *place,
+		      enum grafite_key_type key_type, enum grafite_group_type group_type);
+
+/*
+ * Add an extent whose filter the kernel builds, as grafite_build() and its two siblings
+ * would. The run's length is the place's. -EOPNOTSUPP for a rate, a checksum or a note.
+ */
+int grafite_add_keys(struct grafite_transaction *transaction, const struct grafite_place *place,
+		     const uint64_t *keys, size_t count, const struct grafite_options *options);
+int grafite_add_grouped_keys(struct grafite_transaction *transaction,
+			     const struct grafite_place *place, const struct grafite_key *keys,
+			     size_t count, const struct grafite_options *options);
+int grafite_add_byte_keys(struct grafite_transaction *transaction,
+			  const struct grafite_place *place, const struct grafite_bytes *keys,
+			  size_t count, const struct grafite_options *options);
+
+/*
+ * Take back the add of an extent, to add it anew. If that add is the only call that has
+ * failed, the transaction can be committed again.
+ */
+int grafite_unstage(struct grafite_transaction *transaction, uint64_t id);
+
 int grafite_drop(struct grafite_transaction *transaction, uint64_t id);
+
+/* Take back every add and drop, and forget their failures. */
+int grafite_rollback(struct grafite_transaction *transaction);
 
 /*
  * Publish it all or nothing, with enum grafite_commit_flags. With
@@ -553,6 +593,14 @@ uint64_t grafite_culprit(const struct grafite_transaction *transaction);
 
 /* Queries */
 
+/*
+ * Keep the latest version of a keyspace, so that several calls see the same one. One call
+ * needs no hold. See struct grafite_ioc_hold. Unless NULL, *version gets the version.
+ */
+int grafite_hold(struct grafite_device *device, uint32_t keyspace, uint64_t *hold,
+		 uint64_t *version);
+int grafite_release(struct grafite_device *device, uint64_t hold);
+
 /**
  * struct grafite_request - what to ask; NULL means all of keyspace 0
  * @size: sizeof(struct grafite_request)
@@ -561,6 +609,7 @@ uint64_t grafite_culprit(const struct grafite_transaction *transaction);
  * @nr_ids: how many @ids
  * @version: with GRAFITE_QUERY_IF_VERSION: the required version
  * @ids: with GRAFITE_QUERY_LISTED: the extents to ask, in this order
+ * @hold: from grafite_hold(), or zero for the latest version
  */
 struct grafite_request {
 	uint32_t size;
@@ -569,6 +618,7 @@ struct grafite_request {
 	uint32_t nr_ids;
 	uint64_t version;
 	const uint64_t *ids;
+	uint64_t hold;
 };
 
 /**
@@ -578,6 +628,8 @@ struct grafite_request {
  * @spans: the spans
  * @data: after a read, span i is the spans[i].length bytes at
  *      data + spans[i].buffer_offset
+ * @blocks: after a query with GRAFITE_QUERY_ALIGN, what to read for span i. Its bytes
+ *      begin spans[i].buffer_offset into them.
  *
  * Start with a NULL pointer. A call allocates the result, even if it then fails,
  * and later calls reuse its memory.
@@ -587,17 +639,27 @@ struct grafite_result {
 	size_t nr_spans;
 	const struct grafite_span *spans;
 	const char *data;
+	const struct grafite_blocks *blocks;
 };
 
 void grafite_result_free(struct grafite_result *result);
 
 /*
  * The spans of all the ranges, with no I/O. Stale extents come as flagged spans.
- * -EAGAIN only if the keyspace changed during each of many attempts; fewer ranges
- * to a call make that rarer still.
+ * If a commit interrupts it, it starts once more, and holds that version. So it gives
+ * -EAGAIN only if no hold can be had, and each of many attempts was interrupted.
  */
 int grafite_query(struct grafite_device *device, const struct grafite_request *request,
 		  const struct grafite_range *ranges, size_t count, struct grafite_result **result);
+int grafite_query_bytes(struct grafite_device *device, const struct grafite_request *request,
+			const struct grafite_byte_range *ranges, size_t count,
+			struct grafite_result **result);
+
+/*
+ * After reading a query's spans by yourself: 0 if the bytes are the extents' own, and
+ * -EAGAIN if one of those was written to or dropped, and you must ask again. No I/O.
+ */
+int grafite_check(struct grafite_device *device, const struct grafite_result *result);
 
 /*
  * The spans of one range, and their bytes. -EUCLEAN if any span is flagged: the
@@ -605,6 +667,14 @@ int grafite_query(struct grafite_device *device, const struct grafite_request *r
  */
 int grafite_read(struct grafite_device *device, const struct grafite_request *request,
 		 const struct grafite_range *range, struct grafite_result **result);
+
+/* The same for many ranges. A block is read once, and the spans that need it share its bytes. */
+int grafite_read_ranges(struct grafite_device *device, const struct grafite_request *request,
+			const struct grafite_range *ranges, size_t count,
+			struct grafite_result **result);
+int grafite_read_bytes(struct grafite_device *device, const struct grafite_request *request,
+		       const struct grafite_byte_range *ranges, size_t count,
+		       struct grafite_result **result);
 
 /* One version of a keyspace, with its extents by ascending id. */
 struct grafite_listing {
@@ -617,7 +687,28 @@ struct grafite_listing {
 
 int grafite_list(struct grafite_device *device, uint32_t keyspace,
 		 struct grafite_listing **listing);
+int grafite_list_held(struct grafite_device *device, uint32_t keyspace, uint64_t hold,
+		      struct grafite_listing **listing);
 void grafite_listing_free(struct grafite_listing *listing);
+
+/**
+ * struct grafite_description - one extent in full
+ * @details: the kernel's answer; see its output fields
+ * @first_key: for byte keys: the first
+ * @last_key: likewise the last
+ * @note: the note in its filter's image
+ */
+struct grafite_description {
+	const struct grafite_ioc_describe *details;
+	struct grafite_bytes first_key;
+	struct grafite_bytes last_key;
+	struct grafite_bytes note;
+};
+
+/* The hold may be zero. -ENOENT if there is no such extent. */
+int grafite_describe(struct grafite_device *device, uint32_t keyspace, uint64_t hold, uint64_t id,
+		     struct grafite_description **description);
+void grafite_description_free(struct grafite_description *description);
 
 /* The types in which a keyspace takes its bounds, without the cost of a listing. */
 int grafite_keyspace_types(struct grafite_device *device, uint32_t keyspace,

@@ -39,12 +39,15 @@ static int adopt(int fd, struct grafite_device **out)
 		return -ENOMEM;
 	}
 	*device = (struct grafite_device){ .data = fd, .handle = gf_handle_open(fd) };
-	err = min(device->handle, 0);
-	if (err)
+	if (device->handle < 0) {
+		err = device->handle;
 		grafite_close(device);
-	else
-		*out = device;
-	return err;
+		return err;
+	}
+	/* INFO would tell too, but needs read access. */
+	device->has_interface_1 = gf_call(device->handle, GRAFITE_IOC_HOLD, NULL) == -ENOTTY;
+	*out = device;
+	return 0;
 }
 
 int grafite_open(const char *path, int flags, struct grafite_device **device)

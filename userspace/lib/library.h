@@ -15,6 +15,7 @@ struct grafite_filter {
 struct grafite_device {
 	int data; /* the dm device */
 	int handle;
+	bool has_interface_1; /* the module knows only the first release's calls */
 };
 
 /*
@@ -37,6 +38,19 @@ int gf_handle_open(int fd);
 
 /* ioctl(2), with a negative errno for a failure. */
 int gf_call(int handle, unsigned long request, void *argument);
+
+/* For a call that came with interface 2: 0, or -ENOPROTOOPT if the module is older. */
+static inline int gf_need_interface_2(const struct grafite_device *device)
+{
+	return device->has_interface_1 ? -ENOPROTOOPT : 0;
+}
+
+/*
+ * Reads one version of a keyspace. The first @attempt has no hold, which costs least. If
+ * it gives -EAGAIN, each further one gets a new hold, or 0 if there is none to be had.
+ */
+int gf_with_retries(struct grafite_device *device, uint32_t keyspace,
+		    int (*attempt)(void *context, uint64_t hold), void *context);
 
 static inline __u64 gf_pointer(const void *pointer)
 {

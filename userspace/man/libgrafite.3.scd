@@ -121,6 +121,9 @@ These need neither the module nor any privilege.
 *grafite_device_fd*(), *grafite_device_info*()
 	The descriptor for its data; its limits and counters.
 
+*grafite_list_keyspaces*(), *grafite_keyspace_list_free*(), *grafite_remove_keyspace*()
+	Its keyspaces, each with its counters; remove one with its extents.
+
 ## Transactions
 
 Write an extent's data before adding it. A tombstone is a key. After a boot, the
@@ -132,22 +135,40 @@ first commit must hold all of a keyspace's extents.
 *grafite_add*(), *grafite_add_unfiltered*(), *grafite_drop*()
 	Add an extent with a filter or with bounds alone; drop one.
 
+*grafite_add_keys*(), *grafite_add_grouped_keys*(), *grafite_add_byte_keys*()
+	Add an extent whose filter the kernel builds.
+
+*grafite_add_stale*()
+	Add an extent that every query names, since its filter is lost.
+
+*grafite_unstage*(), *grafite_rollback*()
+	Take back one add; take back everything.
+
 *grafite_commit*(), *grafite_culprit*()
 	Publish all of it or nothing; the extent that a failure is about.
 
 ## Queries
 
-*grafite_query*()
+*grafite_query*(), *grafite_query_bytes*()
 	The spans that may hold keys of many ranges, with no I/O.
 
-*grafite_read*()
-	The spans of one range, and their bytes, read in parallel.
+*grafite_check*()
+	Whether those spans still hold, after the caller has read them itself.
+
+*grafite_read*(), *grafite_read_ranges*(), *grafite_read_bytes*()
+	The spans of one range or of many, and their bytes, read in parallel.
+
+*grafite_hold*(), *grafite_release*()
+	Keep one version of a keyspace across several calls; let it go.
 
 *grafite_result_free*()
 	Free a result. Until then, later calls reuse its memory.
 
-*grafite_list*(), *grafite_listing_free*(), *grafite_keyspace_types*()
-	A keyspace's extents; the types in which it takes bounds.
+*grafite_list*(), *grafite_list_held*(), *grafite_listing_free*()
+	The extents of a keyspace's latest version, or of a held one.
+
+*grafite_describe*(), *grafite_description_free*(), *grafite_keyspace_types*()
+	One extent in full; the types in which a keyspace takes bounds.
 
 ## Plain reads
 
@@ -161,7 +182,7 @@ A function that can fail returns a negative errno. The two headers give
 their meanings. No error means "empty", and a daemon must expect these:
 
 *-ENODATA*
-	The keyspace has had no commit. Load its extents.
+	The keyspace has had no commit, or was removed. Load all its extents.
 
 *-ESTALE*
 	The device's table was replaced. Open it anew and load the extents.
@@ -171,6 +192,9 @@ their meanings. No error means "empty", and a daemon must expect these:
 
 *-ENOPKG*
 	The module is not loaded.
+
+*-ENOPROTOOPT*
+	The loaded module is release 1, and the call needs a later one.
 
 # SEE ALSO
 

@@ -15,6 +15,12 @@ VALUE(GRAFITE_IOC_READ, 0xfdc4);
 VALUE(GRAFITE_IOC_LIST, 0xfdc5);
 VALUE(GRAFITE_IOC_INFO, 0xfdc6);
 VALUE(GRAFITE_IOC_OCCUPANCY, 0xfdc7);
+VALUE(GRAFITE_IOC_UNSTAGE, 0xfdc8);
+VALUE(GRAFITE_IOC_KEYSPACES, 0xfdc9);
+VALUE(GRAFITE_IOC_HOLD, 0xfdca);
+VALUE(GRAFITE_IOC_RELEASE, 0xfdcb);
+VALUE(GRAFITE_IOC_DESCRIBE, 0xfdcc);
+VALUE(GRAFITE_IOC_CHECK, 0xfdcd);
 
 VALUE(GRAFITE_KEY_U64, 0);
 VALUE(GRAFITE_KEY_I64, 1);
@@ -48,13 +54,18 @@ VALUE(GRAFITE_BUILD_TAIL, 16);
 VALUE(GRAFITE_BUILD_EXACT, 32);
 VALUE(GRAFITE_COMMIT_REPLACE, 1);
 VALUE(GRAFITE_COMMIT_IF_VERSION, 2);
+VALUE(GRAFITE_COMMIT_REMOVE, 4);
+VALUE(GRAFITE_UNSTAGE_ALL, 1);
 VALUE(GRAFITE_SPAN_STALE, 1);
 VALUE(GRAFITE_SPAN_UNKNOWN, 2);
+VALUE(GRAFITE_SPAN_DROPPED, 4);
 VALUE(GRAFITE_QUERY_IF_VERSION, 1);
 VALUE(GRAFITE_QUERY_LISTED, 2);
 VALUE(GRAFITE_QUERY_FIRST, 4);
 VALUE(GRAFITE_QUERY_LAST, 8);
 VALUE(GRAFITE_QUERY_NO_FILTER, 16);
+VALUE(GRAFITE_QUERY_BYTES, 32);
+VALUE(GRAFITE_QUERY_ALIGN, 64);
 VALUE(GRAFITE_PLAIN_READS_OFF, 0);
 VALUE(GRAFITE_PLAIN_READS_OBSERVE, 1);
 VALUE(GRAFITE_PLAIN_READS_ON, 2);
@@ -65,6 +76,7 @@ VALUE(GRAFITE_VERDICT_FEW_EMPTY, 1);
 VALUE(GRAFITE_VERDICT_FEW_BITS, 2);
 VALUE(GRAFITE_VERDICT_NO_FIT, 3);
 VALUE(GRAFITE_ADD_VERIFY, 1);
+VALUE(GRAFITE_ADD_STALE, 2);
 
 SIZE(grafite_key, 16);
 FIELD(grafite_key, group, 0);
@@ -104,7 +116,7 @@ FIELD(grafite_ioc_bind, flags, 4);
 FIELD(grafite_ioc_bind, fd, 8);
 FIELD(grafite_ioc_bind, reserved, 12);
 
-SIZE(grafite_ioc_stage, 88);
+SIZE(grafite_ioc_stage, 104);
 FIELD(grafite_ioc_stage, size, 0);
 FIELD(grafite_ioc_stage, flags, 4);
 FIELD(grafite_ioc_stage, id, 8);
@@ -122,6 +134,11 @@ FIELD(grafite_ioc_stage, seed, 64);
 FIELD(grafite_ioc_stage, fences, 72);
 FIELD(grafite_ioc_stage, nr_fences, 80);
 FIELD(grafite_ioc_stage, fence_stride, 84);
+FIELD(grafite_ioc_stage, cuts, 88);
+FIELD(grafite_ioc_stage, nr_cuts, 96);
+FIELD(grafite_ioc_stage, millibits, 100);
+FIELD(grafite_ioc_stage, tail, 102);
+FIELD(grafite_ioc_stage, extent_flags, 103);
 
 SIZE(grafite_ioc_commit, 40);
 FIELD(grafite_ioc_commit, size, 0);
@@ -154,7 +171,7 @@ FIELD(grafite_cursor, within, 4);
 FIELD(grafite_cursor, next, 8);
 FIELD(grafite_cursor, stamp, 16);
 
-SIZE(grafite_ioc_query, 104);
+SIZE(grafite_ioc_query, 120);
 FIELD(grafite_ioc_query, size, 0);
 FIELD(grafite_ioc_query, work, 4);
 FIELD(grafite_ioc_query, scope, 8);
@@ -167,8 +184,10 @@ FIELD(grafite_ioc_query, span_stride, 68);
 FIELD(grafite_ioc_query, nr_spans, 72);
 FIELD(grafite_ioc_query, reserved, 76);
 FIELD(grafite_ioc_query, cursor, 80);
+FIELD(grafite_ioc_query, hold, 104);
+FIELD(grafite_ioc_query, blocks, 112);
 
-SIZE(grafite_ioc_read, 112);
+SIZE(grafite_ioc_read, 136);
 FIELD(grafite_ioc_read, size, 0);
 FIELD(grafite_ioc_read, nr_spans, 4);
 FIELD(grafite_ioc_read, scope, 8);
@@ -179,6 +198,10 @@ FIELD(grafite_ioc_read, span_stride, 84);
 FIELD(grafite_ioc_read, buffer, 88);
 FIELD(grafite_ioc_read, buffer_size, 96);
 FIELD(grafite_ioc_read, buffer_used, 104);
+FIELD(grafite_ioc_read, hold, 112);
+FIELD(grafite_ioc_read, ranges, 120);
+FIELD(grafite_ioc_read, nr_ranges, 128);
+FIELD(grafite_ioc_read, range_stride, 132);
 
 SIZE(grafite_extent, 96);
 FIELD(grafite_extent, id, 0);
@@ -194,7 +217,7 @@ FIELD(grafite_extent, mode, 92);
 FIELD(grafite_extent, bits, 93);
 FIELD(grafite_extent, flags, 94);
 
-SIZE(grafite_ioc_list, 56);
+SIZE(grafite_ioc_list, 64);
 FIELD(grafite_ioc_list, size, 0);
 FIELD(grafite_ioc_list, flags, 4);
 FIELD(grafite_ioc_list, keyspace, 8);
@@ -208,8 +231,9 @@ FIELD(grafite_ioc_list, nr_extents, 48);
 FIELD(grafite_ioc_list, key_type, 52);
 FIELD(grafite_ioc_list, group_type, 53);
 FIELD(grafite_ioc_list, reserved, 54);
+FIELD(grafite_ioc_list, hold, 56);
 
-SIZE(grafite_info, 176);
+SIZE(grafite_info, 184);
 FIELD(grafite_info, size, 0);
 FIELD(grafite_info, flags, 4);
 FIELD(grafite_info, interface_version, 8);
@@ -238,6 +262,91 @@ FIELD(grafite_info, occupancy_resolution, 144);
 FIELD(grafite_info, plain_bytes, 152);
 FIELD(grafite_info, plain_bytes_skipped, 160);
 FIELD(grafite_info, plain_holes, 168);
+FIELD(grafite_info, nr_holds, 176);
+FIELD(grafite_info, max_holds, 180);
+
+SIZE(grafite_ioc_unstage, 16);
+FIELD(grafite_ioc_unstage, size, 0);
+FIELD(grafite_ioc_unstage, flags, 4);
+FIELD(grafite_ioc_unstage, id, 8);
+
+SIZE(grafite_ioc_hold, 32);
+FIELD(grafite_ioc_hold, size, 0);
+FIELD(grafite_ioc_hold, flags, 4);
+FIELD(grafite_ioc_hold, keyspace, 8);
+FIELD(grafite_ioc_hold, reserved, 12);
+FIELD(grafite_ioc_hold, hold, 16);
+FIELD(grafite_ioc_hold, version, 24);
+
+SIZE(grafite_ioc_release, 16);
+FIELD(grafite_ioc_release, size, 0);
+FIELD(grafite_ioc_release, flags, 4);
+FIELD(grafite_ioc_release, hold, 8);
+
+SIZE(grafite_ioc_check, 48);
+FIELD(grafite_ioc_check, size, 0);
+FIELD(grafite_ioc_check, flags, 4);
+FIELD(grafite_ioc_check, keyspace, 8);
+FIELD(grafite_ioc_check, reserved, 12);
+FIELD(grafite_ioc_check, version, 16);
+FIELD(grafite_ioc_check, hold, 24);
+FIELD(grafite_ioc_check, spans, 32);
+FIELD(grafite_ioc_check, nr_spans, 40);
+FIELD(grafite_ioc_check, span_stride, 44);
+
+SIZE(grafite_ioc_describe, 208);
+FIELD(grafite_ioc_describe, size, 0);
+FIELD(grafite_ioc_describe, flags, 4);
+FIELD(grafite_ioc_describe, keyspace, 8);
+FIELD(grafite_ioc_describe, buffer_size, 12);
+FIELD(grafite_ioc_describe, id, 16);
+FIELD(grafite_ioc_describe, hold, 24);
+FIELD(grafite_ioc_describe, buffer, 32);
+FIELD(grafite_ioc_describe, extent, 40);
+FIELD(grafite_ioc_describe, nr_units, 136);
+FIELD(grafite_ioc_describe, data_length, 144);
+FIELD(grafite_ioc_describe, data_crc, 152);
+FIELD(grafite_ioc_describe, first_key_size, 156);
+FIELD(grafite_ioc_describe, last_key_size, 160);
+FIELD(grafite_ioc_describe, note_size, 164);
+FIELD(grafite_ioc_describe, has_data_crc, 168);
+FIELD(grafite_ioc_describe, key_type, 169);
+FIELD(grafite_ioc_describe, group_type, 170);
+FIELD(grafite_ioc_describe, tail, 171);
+FIELD(grafite_ioc_describe, millibits, 172);
+FIELD(grafite_ioc_describe, nr_cuts, 174);
+FIELD(grafite_ioc_describe, cuts, 176);
+
+SIZE(grafite_ioc_keyspaces, 40);
+FIELD(grafite_ioc_keyspaces, size, 0);
+FIELD(grafite_ioc_keyspaces, flags, 4);
+FIELD(grafite_ioc_keyspaces, first, 8);
+FIELD(grafite_ioc_keyspaces, keyspaces, 16);
+FIELD(grafite_ioc_keyspaces, max_keyspaces, 24);
+FIELD(grafite_ioc_keyspaces, keyspace_stride, 28);
+FIELD(grafite_ioc_keyspaces, nr_keyspaces, 32);
+FIELD(grafite_ioc_keyspaces, reserved, 36);
+
+SIZE(grafite_blocks, 16);
+FIELD(grafite_blocks, offset, 0);
+FIELD(grafite_blocks, length, 8);
+
+SIZE(grafite_keyspace, 80);
+FIELD(grafite_keyspace, number, 0);
+FIELD(grafite_keyspace, nr_extents, 4);
+FIELD(grafite_keyspace, nr_stale, 8);
+FIELD(grafite_keyspace, nr_holds, 12);
+FIELD(grafite_keyspace, version, 16);
+FIELD(grafite_keyspace, memory, 24);
+FIELD(grafite_keyspace, queries, 32);
+FIELD(grafite_keyspace, ruled_out_by_bounds, 40);
+FIELD(grafite_keyspace, ruled_out_by_filter, 48);
+FIELD(grafite_keyspace, passed, 56);
+FIELD(grafite_keyspace, bytes_read, 64);
+FIELD(grafite_keyspace, key_type, 72);
+FIELD(grafite_keyspace, group_type, 73);
+FIELD(grafite_keyspace, flags, 74);
+FIELD(grafite_keyspace, reserved, 76);
 
 SIZE(grafite_ioc_occupancy, 32);
 FIELD(grafite_ioc_occupancy, size, 0);
@@ -337,19 +446,31 @@ FIELD(grafite_place, id, 0);
 FIELD(grafite_place, offset, 8);
 FIELD(grafite_place, length, 16);
 
-SIZE(grafite_request, 32);
+SIZE(grafite_request, 40);
 FIELD(grafite_request, size, 0);
 FIELD(grafite_request, flags, 4);
 FIELD(grafite_request, keyspace, 8);
 FIELD(grafite_request, nr_ids, 12);
 FIELD(grafite_request, version, 16);
 FIELD(grafite_request, ids, 24);
+FIELD(grafite_request, hold, 32);
 
-SIZE(grafite_result, 32);
+SIZE(grafite_result, 40);
 FIELD(grafite_result, version, 0);
 FIELD(grafite_result, nr_spans, 8);
 FIELD(grafite_result, spans, 16);
 FIELD(grafite_result, data, 24);
+FIELD(grafite_result, blocks, 32);
+
+SIZE(grafite_keyspace_list, 16);
+FIELD(grafite_keyspace_list, nr_keyspaces, 0);
+FIELD(grafite_keyspace_list, keyspaces, 8);
+
+SIZE(grafite_description, 56);
+FIELD(grafite_description, details, 0);
+FIELD(grafite_description, first_key, 8);
+FIELD(grafite_description, last_key, 24);
+FIELD(grafite_description, note, 40);
 
 SIZE(grafite_listing, 32);
 FIELD(grafite_listing, version, 0);

@@ -41,7 +41,7 @@ static void bind_takes_only_a_live_grafite_device(void)
 	CHECK_EQ(bind_handle(handle, open(OTHER_PATH, O_RDONLY)), -ENODEV);
 	CHECK_EQ(CHANGED(BIND, args, flags, 1), -EOPNOTSUPP);
 	CHECK_EQ(CHANGED(BIND, args, reserved, 1), -EOPNOTSUPP);
-	for (unsigned long request = GRAFITE_IOC_STAGE; request <= GRAFITE_IOC_OCCUPANCY; request++)
+	for (unsigned long request = GRAFITE_IOC_STAGE; request <= GRAFITE_IOC_CHECK; request++)
 		CHECK_EQ(call(handle, request, &args), -ENOTCONN);
 	CHECK_EQ(bind_handle(handle, store.fd), 0);
 	CHECK_EQ(bind_handle(handle, store.fd), -EISCONN);
@@ -51,11 +51,9 @@ static void bind_takes_only_a_live_grafite_device(void)
 
 static void every_call_checks_its_size(void)
 {
+	/* As each was first released, in the order of their numbers. */
 	static const size_t sizes[] = {
-		sizeof(struct grafite_ioc_bind),   sizeof(struct grafite_ioc_stage),
-		sizeof(struct grafite_ioc_commit), sizeof(struct grafite_ioc_query),
-		sizeof(struct grafite_ioc_read),   sizeof(struct grafite_ioc_list),
-		sizeof(struct grafite_info),	   sizeof(struct grafite_ioc_occupancy),
+		16, 88, 40, 104, 112, 56, 176, 32, 16, 40, 32, 16, 208, 48
 	};
 	__u32 *words = map_pages(PAGE), *last = words + PAGE / sizeof(*words) - 1;
 
@@ -122,7 +120,7 @@ static void stage_refuses_wrong_places_and_bounds(void)
 	CHECK_EQ(CHANGED(STAGE, args, length, UINT64_MAX), -ERANGE);
 	CHECK_EQ(CHANGED(STAGE, args, length, 0), -EINVAL);
 	CHECK_EQ(CHANGED(STAGE, args, source, GRAFITE_SOURCE_BOUNDS + 1), -EOPNOTSUPP);
-	CHECK_EQ(CHANGED(STAGE, args, flags, GRAFITE_BUILD_BUCKETING << 1), -EOPNOTSUPP);
+	CHECK_EQ(CHANGED(STAGE, args, flags, 1U << 31), -EOPNOTSUPP);
 	CHECK_EQ(CHANGED(STAGE, args, flags, GRAFITE_BUILD_SEED), -EINVAL);
 	CHECK_EQ(CHANGED(STAGE, args, bits, 16), -EINVAL);
 	CHECK_EQ(CHANGED(STAGE, args, count, 2), -EINVAL);
@@ -131,7 +129,11 @@ static void stage_refuses_wrong_places_and_bounds(void)
 	CHECK_EQ(CHANGED(STAGE, args, data, nowhere), -EFAULT);
 	CHECK_EQ(CHANGED(STAGE, args, data, address_of(&backwards)), -EINVAL);
 	CHECK_EQ(CHANGED(STAGE, args, data, address_of(&grouped)), -EINVAL);
-	CHECK_EQ(CHANGED(STAGE, args, key_type, GRAFITE_KEY_STRING + 1), -EINVAL);
+	CHECK_EQ(CHANGED(STAGE, args, key_type, UINT8_MAX), -EINVAL);
+	CHECK_EQ(CHANGED(STAGE, args, key_type, GRAFITE_KEY_BYTES), -EINVAL);
+	CHECK_EQ(CHANGED(STAGE, args, extent_flags, GRAFITE_SPAN_UNKNOWN), -EOPNOTSUPP);
+	CHECK_EQ(CHANGED(STAGE, args, nr_cuts, 1), -EINVAL);
+	CHECK_EQ(CHANGED(STAGE, args, millibits, 1), -EINVAL);
 	CHECK_EQ(CHANGED(STAGE, args, group_type, GRAFITE_GROUP_NAME + 1), -EINVAL);
 	CHECK(!info_of(store.handle).memory && !info_of(store.handle).nr_staged);
 	CHECK_EQ(CHANGED(STAGE, args, length, STORE_SIZE - PAGE), 0);
@@ -212,7 +214,7 @@ static void commit_refuses_wrong_fields(void)
 	const struct grafite_ioc_commit args = commit_args(&id, 1);
 
 	create_with_one_extent();
-	CHECK_EQ(CHANGED(COMMIT, args, flags, GRAFITE_COMMIT_IF_VERSION << 1), -EOPNOTSUPP);
+	CHECK_EQ(CHANGED(COMMIT, args, flags, 1U << 31), -EOPNOTSUPP);
 	CHECK_EQ(CHANGED(COMMIT, args, nr_drops, GRAFITE_MAX_EXTENTS + 1), -E2BIG);
 	CHECK_EQ(CHANGED(COMMIT, args, drops, nowhere), -EFAULT);
 	*read_only = args;
@@ -223,14 +225,14 @@ static void commit_refuses_wrong_fields(void)
 
 #define CHECK_SCOPE(name, args)                                                                   \
 	do {                                                                                      \
-		CHECK_EQ(CHANGED(name, args, scope.flags, GRAFITE_QUERY_NO_FILTER << 1),          \
-			 -EOPNOTSUPP);                                                            \
+		CHECK_EQ(CHANGED(name, args, scope.flags, 1U << 31), -EOPNOTSUPP);                \
 		CHECK_EQ(CHANGED(name, args, scope.reserved, 1), -EOPNOTSUPP);                    \
 		CHECK_EQ(CHANGED(name, args, scope.flags,                                         \
 				 GRAFITE_QUERY_FIRST | GRAFITE_QUERY_LAST),                       \
 			 -EINVAL);                                                                \
 		CHECK_EQ(CHANGED(name, args, scope.flags, GRAFITE_QUERY_IF_VERSION), -ECANCELED); \
 		CHECK_EQ(CHANGED(name, args, scope.keyspace, 1), -ENODATA);                       \
+		CHECK_EQ(CHANGED(name, args, hold, 1), -ENOLCK);                                  \
 		CHECK_EQ(CHANGED(name, args, scope.nr_ids, 1), -EINVAL);                          \
 		CHECK_EQ(CHANGED(name, args, spans, nowhere), -EFAULT);                           \
 		CHECK_EQ(CHANGED(name, args, span_stride, args.span_stride - 1), -EINVAL);        \

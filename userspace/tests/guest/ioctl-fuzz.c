@@ -184,6 +184,7 @@ static void attempt(int handle, unsigned long request, struct arena *arena)
 		[EEXIST] = true,     [EFAULT] = true,	 [EINVAL] = true, [EISCONN] = true,
 		[EMSGSIZE] = true,   [ENODATA] = true,	 [ENOENT] = true, [ENOMEM] = true,
 		[EOPNOTSUPP] = true, [ERANGE] = true,	 [E2BIG] = true,  [EPROTONOSUPPORT] = true,
+		[ENOLCK] = true,
 	};
 	const unsigned int error = -call(handle, request, &arena->args);
 

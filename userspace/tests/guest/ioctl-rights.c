@@ -38,7 +38,8 @@ static void check_rights(int handle, int reading, int writing)
 	CHECK_EQ(call(handle, GRAFITE_IOC_INFO, &info), reading);
 	CHECK_EQ(stage_page(handle, 2, 30, 40), writing);
 	CHECK_EQ(commit_to(handle, 1, GRAFITE_COMMIT_REPLACE), writing);
-	CHECK_EQ(call(handle, GRAFITE_IOC_OCCUPANCY, &occupancy), writing ?: -EPERM);
+	CHECK_EQ(call(handle, GRAFITE_IOC_OCCUPANCY, &occupancy),
+		 reading && writing ? -EACCES : -EPERM);
 }
 
 static void the_open_mode_gives_the_rights(void)
@@ -92,7 +93,7 @@ static void refusals_write_nothing_to_the_log(void)
 	CHECK_EQ(stage(handle, image_args(2, 0, junk, GRAFITE_MAX_IMAGE_SIZE)), -EDQUOT);
 	CHECK_EQ(commit_drop(handle, 7), -ENOENT);
 	CHECK_EQ(count_spans(handle, 2, 1), -EINVAL);
-	CHECK_EQ(call(handle, GRAFITE_IOC_OCCUPANCY + 1, junk), -ENOTTY);
+	CHECK_EQ(call(handle, GRAFITE_IOC_BIND - 1, junk), -ENOTTY);
 	CHECK(read(log, line, sizeof(line)) < 0 && errno == EAGAIN);
 }
 

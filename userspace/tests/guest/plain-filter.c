@@ -85,8 +85,8 @@ static void a_refused_filter_changes_nothing(void)
 	CHECK_EQ(set(0, (struct grafite_options){ .key_type = GRAFITE_KEY_I64 }, 0, trust),
 		 -EINVAL);
 	CHECK_EQ(grafite_open(PLAIN_PATH, O_RDONLY, &reader), 0);
-	CHECK_EQ(grafite_occupancy_drop(reader), -EACCES);
 	drop_sys_admin();
+	CHECK_EQ(grafite_occupancy_drop(reader), -EPERM);
 	CHECK_EQ(set(0, exact, info.epoch, 0), -EPERM);
 	CHECK_EQ(grafite_occupancy_drop(device), -EPERM);
 

@@ -1,0 +1,138 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A device's catalog: its keyspaces, what they share, and its occupancy filter. It lives
+ * as long as a table or a handle refers to it. docs/architecture.md lists the locks.
+ */
+#ifndef GF_CATALOG_H
+#define GF_CATALOG_H
+
+#include "directory.h"
+#include "occupancy.h"
+
+/**
+ * struct gf_settings - what a table says
+ * @backing: the backing device
+ * @backing_sectors: its size when the table was loaded
+ * @start: the sector of it at which this device starts
+ * @sectors: this device's size
+ * @max_memory: the cap on the catalog's memory
+ * @plain_reads: what to do about reads of blocks that hold no data
+ */
+struct gf_settings {
+	dev_t backing;
+	sector_t backing_sectors;
+	sector_t start;
+	sector_t sectors;
+	u64 max_memory;
+	enum grafite_plain_reads plain_reads;
+};
+
+/**
+ * struct gf_catalog - a catalog
+ * @ref: its tables and its handles
+ * @link: in the registry
+ * @disk: the dm device, once it is in the registry
+ * @owner: the table that is live. This and the two before are under the registry's lock.
+ * @lock: for the next two, and for replacing the occupancy filter. Those two change only
+ *	while the device is suspended, so map() reads them with no lock.
+ * @settings: those of the live table
+ * @occupancy: NULL while plain reads are off
+ * @directory: its keyspaces
+ * @pool: what they share
+ */
+struct gf_catalog {
+	struct kref ref;
+	struct list_head link;
+	struct gendisk *disk;
+	const void *owner;
+
+	struct mutex lock; /* see above */
+	struct gf_settings settings;
+	struct gf_occupancy *occupancy;
+
+	struct gf_directory directory ____cacheline_aligned_in_smp;
+	struct gf_pool pool;
+};
+
+/**
+ * gf_catalog_create() - make an empty catalog
+ * @settings: its table's
+ * @dev: the dm device
+ *
+ * Context: may sleep.
+ * Return: a reference, or an ERR_PTR() of -ENOMEM, or of -EDQUOT if the bitmap for plain
+ * reads passes the cap.
+ */
+struct gf_catalog *gf_catalog_create(const struct gf_settings *settings, dev_t dev);
+
+static inline struct gf_catalog *gf_catalog_get(struct gf_catalog *catalog)
+{
+	kref_get(&catalog->ref);
+	return catalog;
+}
+
+/**
+ * gf_catalog_put() - drop a reference
+ * @catalog: the catalog
+ *
+ * Context: may sleep.
+ */
+void gf_catalog_put(struct gf_catalog *catalog);
+
+/* From now on every call gives -ESTALE. */
+static inline void gf_catalog_end(struct gf_catalog *catalog)
+{
+	WRITE_ONCE(catalog->pool.ended, true);
+}
+
+/**
+ * gf_catalog_fits() - whether a catalog's extents stay where they are under other settings
+ * @catalog: the catalog, whose device is suspended
+ * @settings: those of a new table
+ *
+ * Return: true if that table can take the catalog over.
+ */
+bool gf_catalog_fits(const struct gf_catalog *catalog, const struct gf_settings *settings);
+
+/**
+ * gf_catalog_reload() - give a catalog the settings of a new table
+ * @catalog: the catalog, whose device is suspended
+ * @fresh: the unused catalog of that table. It gives up its bitmap, if it has one.
+ *
+ * Context: may sleep, but waits for no keyspace.
+ * Return: whether reads may have been answered with zeros by a filter that no longer applies.
+ */
+bool gf_catalog_reload(struct gf_catalog *catalog, struct gf_catalog *fresh);
+
+/**
+ * gf_catalog_device_size() - the bytes of the device, which only ever grow
+ * @catalog: its catalog
+ *
+ * Context: may sleep.
+ * Return: that size.
+ */
+u64 gf_catalog_device_size(struct gf_catalog *catalog);
+
+/**
+ * gf_catalog_info() - report limits and counters
+ * @catalog: the catalog
+ * @info: gets all but its size and the block size
+ *
+ * Context: may sleep, but waits for no keyspace.
+ */
+void gf_catalog_info(struct gf_catalog *catalog, struct grafite_info *info);
+
+/**
+ * gf_catalog_swap_occupancy() - replace the occupancy filter
+ * @catalog: the catalog
+ * @filter: the new one or NULL. Success leaves the old one here, no longer in use. The
+ *	caller charges and refunds them.
+ * @epoch: the required epoch, or NULL
+ *
+ * Context: may sleep.
+ * Return: 0, -EOPNOTSUPP if plain reads are off, or an error of gf_occupancy_swap().
+ */
+int gf_catalog_swap_occupancy(struct gf_catalog *catalog, struct gf_filter **filter,
+			      const u64 *epoch);
+
+#endif

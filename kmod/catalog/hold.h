@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A hold keeps one version of a keyspace, so that a reader can finish whatever is
+ * committed meanwhile.
+ *
+ * Each dropped extent belongs to the newest hold that sees it. When that hold ends, the
+ * extent passes to the next older one, or is freed if that is too old to see it.
+ */
+#ifndef GF_HOLD_H
+#define GF_HOLD_H
+
+#include "keyspace.h"
+
+/**
+ * struct gf_hold - a hold
+ * @ref: its handle, and the calls that use it
+ * @keyspace: a reference
+ * @version: what it holds
+ * @node: in the keyspace's tree of holds
+ * @dropped: the extents that it keeps
+ *
+ * The last two are under the keyspace's write lock.
+ */
+struct gf_hold {
+	struct kref ref;
+	struct gf_keyspace *keyspace;
+	struct gf_version version;
+	struct rb_node node;
+	struct list_head dropped;
+};
+
+/**
+ * gf_hold_take() - hold the latest version of a keyspace
+ * @keyspace: the keyspace
+ *
+ * Context: may sleep.
+ * Return: a reference, or an ERR_PTR() of -ENODATA, -EDQUOT, -E2BIG or -ENOMEM.
+ */
+struct gf_hold *gf_hold_take(struct gf_keyspace *keyspace);
+
+static inline struct gf_hold *gf_hold_get(struct gf_hold *hold)
+{
+	kref_get(&hold->ref);
+	return hold;
+}
+
+/**
+ * gf_hold_put() - drop a reference; the last one ends the hold
+ * @hold: the hold
+ *
+ * Context: may sleep, and may take both of the keyspace's locks.
+ */
+void gf_hold_put(struct gf_hold *hold);
+
+/**
+ * gf_hold_or_free() - leave dropped extents to the holds that see them, and free the rest
+ * @keyspace: their keyspace, whose latest version lacks them
+ * @dropped: the extents, by their dropped_link. It ends empty.
+ *
+ * Context: may sleep. The caller holds the keyspace's update mutex.
+ */
+void gf_hold_or_free(struct gf_keyspace *keyspace, struct list_head *dropped);
+
+#endif

@@ -1,0 +1,139 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A keyspace: a set of extents that changes by commits.
+ *
+ * Its two trees have the extents of all versions that anyone can still see, and each
+ * extent says which versions it is in. So a commit can add its extents a few at a time,
+ * unseen, and then publish them all by raising the version. Searches never wait for more
+ * than one such burst, and never for another keyspace.
+ */
+#ifndef GF_KEYSPACE_H
+#define GF_KEYSPACE_H
+
+#include <linux/kref.h>
+#include <linux/mutex.h>
+#include <linux/rwsem.h>
+
+#include "pool.h"
+
+/* The most extents to add or take out under one hold of the write lock. */
+#define GF_BURST 256
+
+/**
+ * struct gf_version - one state of a keyspace
+ * @number: rises with each commit; 0 if the keyspace has no commit, or was removed
+ * @nr_extents: the extents in it
+ * @types: those of its keys
+ */
+struct gf_version {
+	u64 number;
+	u32 nr_extents;
+	struct gf_types types;
+};
+
+/**
+ * struct gf_keyspace - a keyspace
+ * @ref: its directory, its holds, and the calls that use it
+ * @pool: that of its device, which outlives it
+ * @number: its name
+ * @floor: its versions begin above this, so none repeats that of a removed namesake
+ * @node: in its directory, under the directory's lock
+ * @update: lets one task at a time change the trees. It is outside @lock.
+ * @unlisted: under @update: it has left its directory
+ * @lock: searches read. Changing the next three takes this and @update, so either is
+ *	enough to read them. The rest of its fields need only this.
+ * @latest: the version that was last committed
+ * @ids: extents by id
+ * @bounds: extents by their first and last key
+ * @holds: by version
+ * @nr_holds: how many
+ * @memory: what it is charged for, with its extents and holds
+ * @marks: under the watch's lock
+ * @counters: by enum gf_counter
+ */
+struct gf_keyspace {
+	struct kref ref;
+	struct gf_pool *pool;
+	u32 number;
+	u64 floor;
+	struct rb_node node;
+
+	struct mutex update; /* see above */
+	bool unlisted;
+
+	struct rw_semaphore lock;
+	struct gf_version latest;
+	struct rb_root ids;
+	struct rb_root bounds;
+	struct rb_root holds;
+	u32 nr_holds;
+	u64 memory;
+
+	struct gf_marks marks;
+	atomic64_t counters[GF_NR_KEYSPACE_COUNTERS];
+};
+
+/* What a keyspace is charged from its first commit to its removal. */
+#define GF_KEYSPACE_COST ((struct gf_cost){ .bytes = sizeof(struct gf_keyspace), .keyspaces = 1 })
+
+/**
+ * gf_keyspace_create() - allocate a keyspace that has no commit yet
+ * @pool: that of its device
+ * @number: its name
+ *
+ * Context: may sleep.
+ * Return: a reference, or NULL.
+ */
+struct gf_keyspace *gf_keyspace_create(struct gf_pool *pool, u32 number);
+
+static inline struct gf_keyspace *gf_keyspace_get(struct gf_keyspace *keyspace)
+{
+	kref_get(&keyspace->ref);
+	return keyspace;
+}
+
+/**
+ * gf_keyspace_put() - drop a reference; the last one frees the extents that are left
+ * @keyspace: the keyspace
+ *
+ * Context: may sleep.
+ */
+void gf_keyspace_put(struct gf_keyspace *keyspace);
+
+/**
+ * gf_keyspace_link() - move a staged extent into the trees
+ * @keyspace: the keyspace
+ * @extent: the extent, which is in no tree of ids
+ * @version: the first one to have it, which is not published yet
+ *
+ * Context: the caller holds both of the keyspace's locks.
+ */
+void gf_keyspace_link(struct gf_keyspace *keyspace, struct gf_extent *extent, u64 version);
+
+/**
+ * gf_keyspace_unlink() - take an extent out of the trees and the watch
+ * @keyspace: the keyspace
+ * @extent: one that nobody can see any more. The caller frees it.
+ *
+ * Context: the caller holds both of the keyspace's locks.
+ */
+void gf_keyspace_unlink(struct gf_keyspace *keyspace, struct gf_extent *extent);
+
+/**
+ * gf_keyspace_publish() - make a version the latest
+ * @keyspace: the keyspace
+ * @version: the version, whose extents are all linked
+ *
+ * Context: the caller holds the keyspace's update mutex.
+ */
+void gf_keyspace_publish(struct gf_keyspace *keyspace, const struct gf_version *version);
+
+/**
+ * gf_keyspace_count() - add to a counter of the keyspace and of its device
+ * @keyspace: the keyspace
+ * @counter: which
+ * @amount: how much
+ */
+void gf_keyspace_count(struct gf_keyspace *keyspace, enum gf_counter counter, u64 amount);
+
+#endif

@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/blk_types.h>
+#include <linux/interval_tree_generic.h>
+#include <linux/rculist.h>
+
+#include "trace.h"
+#include "watch.h"
+
+static sector_t first_sector(const struct gf_extent *extent)
+{
+	return READ_ONCE(extent->offset) >> SECTOR_SHIFT;
+}
+
+static sector_t last_sector(const struct gf_extent *extent)
+{
+	return (READ_ONCE(extent->offset) + READ_ONCE(extent->length) - 1) >> SECTOR_SHIFT;
+}
+
+INTERVAL_TREE_DEFINE(struct gf_extent, by_sector, sector_t, subtree_last, first_sector, last_sector,
+		     static __maybe_unused, sectors)
+
+int gf_watch_init(struct gf_watch *watch, dev_t dev)
+{
+	watch->dev = dev;
+	watch->extents = RB_ROOT_CACHED;
+	spin_lock_init(&watch->lock);
+	seqcount_spinlock_init(&watch->changes, &watch->lock);
+	return gf_writes_init(&watch->writes);
+}
+
+void gf_watch_destroy(struct gf_watch *watch)
+{
+	gf_writes_destroy(&watch->writes);
+}
+
+int gf_watch_start(struct gf_watch *watch, struct gf_extent *extent)
+{
+	if (extent->expect_stale)
+		extent->written = true;
+	if (extent->written || !extent->length)
+		return 0;
+
+	spin_lock_irq(&watch->lock);
+	write_seqcount_begin(&watch->changes);
+	sectors_insert(extent, &watch->extents);
+	write_seqcount_end(&watch->changes);
+	spin_unlock_irq(&watch->lock);
+
+	/* A write that this does not see finds the extent in the tree. */
+	return gf_writes_wait(&watch->writes, first_sector(extent), last_sector(extent),
+			      &extent->written);
+}
+
+static void unwatch(struct gf_watch *watch, struct gf_extent *extent)
+{
+	lockdep_assert_held(&watch->lock);
+	write_seqcount_begin(&watch->changes);
+	sectors_remove(extent, &watch->extents);
+	write_seqcount_end(&watch->changes);
+	RB_CLEAR_NODE(&extent->by_sector);
+}
+
+static void count_stale(struct gf_watch *watch, struct gf_marks *marks, int change)
+{
+	lockdep_assert_held(&watch->lock);
+	WRITE_ONCE(marks->nr_stale, marks->nr_stale + change);
+	WRITE_ONCE(watch->nr_stale, watch->nr_stale + change);
+}
+
+static void make_stale(struct gf_watch *watch, struct gf_extent *extent)
+{
+	struct gf_marks *marks = extent->marks;
+
+	lockdep_assert_held(&watch->lock);
+	WRITE_ONCE(extent->stale_at, ++watch->clock);
+	list_add_tail_rcu(&extent->stale_link, &marks->stale);
+	/* A search that sees this stamp sees the mark and the list too. */
+	atomic64_set_release(&marks->stamp, watch->clock);
+	count_stale(watch, marks, 1);
+	trace_grafite_stale(watch->dev, marks->keyspace, extent->id);
+}
+
+void gf_watch_publish(struct gf_watch *watch, struct gf_extent *extent, struct gf_marks *marks)
+{
+	spin_lock_irq(&watch->lock);
+	extent->marks = marks;
+	/* A write since the commit's check counts as coming after the commit. */
+	if (extent->written)
+		make_stale(watch, extent);
+	spin_unlock_irq(&watch->lock);
+}
+
+void gf_watch_restamp(struct gf_watch *watch, struct gf_marks *marks)
+{
+	spin_lock_irq(&watch->lock);
+	atomic64_set_release(&marks->stamp, ++watch->clock);
+	spin_unlock_irq(&watch->lock);
+}
+
+static void note_dropped(struct gf_watch *watch, struct gf_extent *extent)
+{
+	if (extent->stale_at && !extent->dropped)
+		count_stale(watch, extent->marks, -1);
+	WRITE_ONCE(extent->dropped, true);
+}
+
+void gf_watch_drop(struct gf_watch *watch, struct gf_extent *extent)
+{
+	spin_lock_irq(&watch->lock);
+	note_dropped(watch, extent);
+	spin_unlock_irq(&watch->lock);
+}
+
+void gf_watch_stop(struct gf_watch *watch, struct gf_extent *extent)
+{
+	spin_lock_irq(&watch->lock);
+	note_dropped(watch, extent);
+	if (!RB_EMPTY_NODE(&extent->by_sector))
+		unwatch(watch, extent);
+	list_del_init(&extent->stale_link);
+	spin_unlock_irq(&watch->lock);
+}
+
+/*
+ * Follows a link of the tree without the lock. Returns NULL at the end of a branch, and
+ * also if the tree has changed, since the link may then be garbage. Otherwise the extent
+ * was in the tree a moment ago, and RCU keeps its memory readable.
+ */
+static const struct gf_extent *follow(struct gf_watch *watch, struct rb_node *const *link,
+				      unsigned int seq)
+{
+	const struct rb_node *node = READ_ONCE(*link);
+
+	if (!node || read_seqcount_retry(&watch->changes, seq))
+		return NULL;
+	return rb_entry(node, struct gf_extent, by_sector);
+}
+
+/* False only if the write surely meets no extent. */
+static bool may_meet_extent(struct gf_watch *watch, const struct gf_write *write)
+{
+	const unsigned int seq = raw_seqcount_begin(&watch->changes);
+	const struct gf_extent *extent;
+
+	rcu_read_lock();
+	extent = follow(watch, &watch->extents.rb_root.rb_node, seq);
+	while (extent) {
+		const struct gf_extent *left = follow(watch, &extent->by_sector.rb_left, seq);
+
+		/* If an extent on the left ends late enough yet misses, all later ones miss too. */
+		if (left && READ_ONCE(left->subtree_last) >= write->first)
+			extent = left;
+		else if (first_sector(extent) > write->last)
+			extent = NULL;
+		else if (last_sector(extent) < write->first)
+			extent = follow(watch, &extent->by_sector.rb_right, seq);
+		else
+			break;
+	}
+	rcu_read_unlock();
+	return extent || read_seqcount_retry(&watch->changes, seq);
+}
+
+/* Marks one extent under the write, if any is left. Sets *@news if anyone needs to hear of it. */
+static bool mark_one(struct gf_watch *watch, const struct gf_write *write, bool *news)
+{
+	struct gf_extent *extent;
+	unsigned long flags;
+
+	spin_lock_irqsave(&watch->lock, flags);
+	extent = sectors_iter_first(&watch->extents, write->first, write->last);
+	if (extent) {
+		WRITE_ONCE(extent->written, true);
+		if (!extent->dropped) {
+			*news = true;
+			if (extent->marks)
+				make_stale(watch, extent);
+		}
+		/* Last, because another write that no longer finds it goes down at once. */
+		unwatch(watch, extent);
+	}
+	spin_unlock_irqrestore(&watch->lock, flags);
+	return extent;
+}
+
+bool gf_watch_write_begin(struct gf_watch *watch, struct gf_write *write, bool may_sleep)
+{
+	bool news = false;
+
+	gf_writes_begin(&watch->writes, write);
+	if (!may_meet_extent(watch, write))
+		return false;
+
+	/* One discard may cover every extent, so let others run in between. */
+	while (mark_one(watch, write, &news))
+		if (may_sleep)
+			cond_resched();
+	return news;
+}

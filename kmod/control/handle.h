@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A handle: an open /dev/grafite, and all that ends with it. Threads may share one. */
+#ifndef GF_HANDLE_H
+#define GF_HANDLE_H
+
+#include <linux/blkdev.h>
+#include <linux/xarray.h>
+
+#include "catalog/catalog.h"
+#include "catalog/staged.h"
+#include "catalog/view.h"
+
+/**
+ * struct gf_handle - a handle
+ * @lock: for binding, and for @idle
+ * @catalog: a reference, or NULL before BIND. It is set last, and then never changes,
+ *	and neither do the next three.
+ * @directory: the keyspaces that its calls mean
+ * @file: a reference to what it was bound with
+ * @rights: FMODE_READ to query, and FMODE_WRITE to commit
+ * @staged: its extents that wait for a commit
+ * @holds: a reference to each of its holds, by id
+ * @next_hold: ids go round, so that a released one stays invalid for long
+ * @idle: inquiries to use again, since they are large
+ */
+struct gf_handle {
+	spinlock_t lock; /* see above */
+	struct gf_catalog *catalog;
+	struct gf_directory *directory;
+	struct file *file;
+	fmode_t rights;
+
+	struct gf_staged staged;
+	struct xarray holds;
+	u32 next_hold;
+	struct list_head idle;
+};
+
+/**
+ * gf_handle_create() - make a handle that is not bound
+ *
+ * Return: the handle, or NULL.
+ */
+struct gf_handle *gf_handle_create(void);
+
+/**
+ * gf_handle_destroy() - end a handle's holds, discard what it staged, and free it
+ * @handle: no call uses it, and it has no idle inquiry
+ */
+void gf_handle_destroy(struct gf_handle *handle);
+
+/**
+ * gf_handle_open_view() - find what a call is to read
+ * @handle: a bound handle
+ * @keyspace: the keyspace
+ * @hold: the id of one of the handle's holds on it, or 0 for its latest version
+ * @view: gets the view, for gf_view_close()
+ *
+ * Context: may sleep.
+ * Return: 0, -ENODATA if there is no such keyspace, or -ENOLCK if no such hold.
+ */
+int gf_handle_open_view(struct gf_handle *handle, u32 keyspace, u64 hold, struct gf_view *view);
+
+static inline struct block_device *gf_file_bdev(const struct file *file)
+{
+	return I_BDEV(file->f_mapping->host);
+}
+
+/* The logical block size of a bound handle's device. */
+static inline u32 gf_handle_block_size(const struct gf_handle *handle)
+{
+	return bdev_logical_block_size(gf_file_bdev(handle->file));
+}
+
+#endif

@@ -1,0 +1,16 @@
+// SPDX-License-Identifier: GPL-2.0
+/* INFO: a device's limits and counters. */
+#include "calls.h"
+
+int gf_call_info(struct gf_handle *handle, void *argument)
+{
+	struct grafite_info *info = argument;
+	const u32 size = info->size;
+
+	if (info->flags)
+		return -EOPNOTSUPP;
+	gf_catalog_info(handle->catalog, info);
+	info->size = size;
+	info->block_size = gf_handle_block_size(handle);
+	return 0;
+}
