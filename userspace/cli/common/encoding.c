@@ -4,7 +4,6 @@
 #include <ctype.h>
 
 const char *const encoding_names[] = { "raw", "hex", "escaped", NULL };
-const char key_too_long[] = "has more than 65535 bytes, the limit of a key";
 
 struct text skip_hex_prefix(struct text text)
 {
@@ -62,13 +61,10 @@ static const char *take_escape(struct text *text, char *byte)
 		return take_code(text, 2, 16, byte) ? NULL : "lacks two digits after \\x";
 	if (first == 'N')
 		return "is a dump's NULL, where a value must be";
-	letter = memchr(letters, first, strlen(letters));
-	if (letter)
-		*byte = meanings[letter - letters];
-	else if (isalnum((unsigned char)first))
+	letter = first ? strchr(letters, first) : NULL;
+	if (!letter && isalnum((unsigned char)first))
 		return "has an unknown escape: write a backslash as \\\\, and any byte as \\xNN";
-	else
-		*byte = first;
+	*byte = letter ? meanings[letter - letters] : first;
 	return NULL;
 }
 
@@ -92,7 +88,7 @@ const char *decode(struct text *text, enum encoding encoding, char buffer[GRAFIT
 		const char *why;
 
 		if (length == GRAFITE_MAX_KEY_LENGTH)
-			return key_too_long;
+			return KEY_TOO_LONG;
 		if (encoding == ENCODING_HEX)
 			why = take_hex(&rest, &buffer[length++]);
 		else

@@ -13,7 +13,7 @@ enum encoding { ENCODING_RAW, ENCODING_HEX, ENCODING_ESCAPED };
 extern const char *const encoding_names[];
 
 /* What is wrong with a key of more than GRAFITE_MAX_KEY_LENGTH bytes. */
-extern const char key_too_long[];
+#define KEY_TOO_LONG "has more than 65535 bytes, the limit of a key"
 
 /* The text less a "0x" or "\x" in front. */
 struct text skip_hex_prefix(struct text text);

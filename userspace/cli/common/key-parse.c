@@ -131,7 +131,7 @@ static const char *parse_text(struct key_parser *parser, struct text text, struc
 	if (why)
 		return why;
 	if (parser->types.key == GRAFITE_KEY_BYTES && text.length > GRAFITE_MAX_KEY_LENGTH)
-		return key_too_long;
+		return KEY_TOO_LONG;
 	*key = (struct key){ grafite_encode_string(text.bytes, text.length), text };
 	return NULL;
 }

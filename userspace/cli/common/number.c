@@ -8,7 +8,7 @@
 #include "array.h"
 #include "encoding.h"
 
-const char number_too_large[] = "is past the greatest number, 18446744073709551615";
+const char *const number_too_large = "is past the greatest number, 18446744073709551615";
 static const char size_prefixes[] = "KMGTPE";
 
 static const struct {
@@ -67,7 +67,7 @@ const char *parse_integer(struct text text, bool hex, struct integer *number)
 	struct text digits = text;
 	bool valid;
 
-	number->negative = text.length && text.bytes[0] == '-';
+	*number = (struct integer){ .negative = text.length && text.bytes[0] == '-' };
 	if (number->negative || (text.length && text.bytes[0] == '+'))
 		digits = text_from(text, 1);
 	if (hex) {

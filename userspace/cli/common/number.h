@@ -18,7 +18,7 @@ struct integer {
 };
 
 /* What is wrong with a number that overflows. */
-extern const char number_too_large[];
+extern const char *const number_too_large;
 
 /* Decimal, or hexadecimal after 0x or if @hex. */
 const char *parse_integer(struct text text, bool hex, struct integer *number);

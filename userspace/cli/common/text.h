@@ -61,6 +61,11 @@ static inline struct text text_trim(struct text text)
 	return text;
 }
 
+static inline bool is_padded(struct text text)
+{
+	return text_trim(text).length != text.length;
+}
+
 /* As memcmp(), and then by length. */
 int text_compare(struct text a, struct text b);
 

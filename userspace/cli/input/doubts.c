@@ -109,7 +109,6 @@ enum status doubts_see_folded(struct doubts *doubts, const struct row *row)
 	const struct dialect unquoted = { .separator = doubts->layout->separator };
 	struct splitter *line = &doubts->splitter;
 	struct text rest = row->text;
-	size_t first_count = 0;
 
 	if (doubts->layout->spelling.quotes)
 		return STATUS_OK;
@@ -122,9 +121,7 @@ enum status doubts_see_folded(struct doubts *doubts, const struct row *row)
 
 		if (fault == SPLIT_NO_MEMORY)
 			return fail_memory();
-		if (!i)
-			first_count = count;
-		fits = doubts->layout->ragged || count == row->count || count == first_count;
+		fits = doubts->layout->ragged || count == row->count;
 		if (fits && text.length && has_key(doubts, line->fields.items, count) &&
 		    !repeats_key(doubts, row))
 			return fail_at(
@@ -171,6 +168,8 @@ void doubts_see_data(struct doubts *doubts, const struct row *row)
 		keep_first(&doubts->first_backslash, row);
 	if (types.key == GRAFITE_KEY_BYTES && row->quoted && row->count == 1)
 		keep_first(&doubts->first_quoted_key, row);
+	if (types.key == GRAFITE_KEY_BYTES && !row->quoted && is_padded(key))
+		keep_first(&doubts->first_padded_key, row);
 }
 
 static enum status report_commas(const struct doubts *doubts, const struct position *first)
@@ -240,5 +239,8 @@ enum status doubts_report(const struct doubts *doubts, const struct rows *rows)
 	if (doubts->first_quoted_key.line && !spelling->quotes)
 		note_at(&doubts->first_quoted_key,
 			"the quotes around a key were taken off; if they belong to it, give --no-quotes");
+	if (doubts->first_padded_key.line)
+		note_at(&doubts->first_padded_key,
+			"the blanks around a key were kept: they belong to a byte key");
 	return STATUS_OK;
 }

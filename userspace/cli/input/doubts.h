@@ -22,6 +22,7 @@ struct doubts {
 	struct position first_folded;
 	struct position first_backslash;
 	struct position first_quoted_key;
+	struct position first_padded_key;
 	bool all_go_on; /* the comma after the key could be a part of it */
 	bool all_whole; /* the line is one key of text */
 	bool all_have_bar;

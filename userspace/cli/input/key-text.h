@@ -10,16 +10,14 @@ struct key_text {
 	struct key_layout *layout;
 	bool quiet;
 	bool header_is_guess;
-	struct label
-		doubtful_header; /* a guessed one that could as well be a key of another type */
+	struct label doubtful_header; /* one that could be a key of another type */
 	struct rows rows;
 	struct columns columns;
 	struct doubts doubts;
 	struct key_parser parser;
 };
 
-/* Starts a zeroed reader, which settles the layout as the file shows it. End the reader even if
- * this fails. */
+/* Starts a zeroed reader, which settles the layout. End the reader even if this fails. */
 enum status key_text_begin(struct key_text *reader, struct input *input, struct key_layout *layout,
 			   bool quiet);
 void key_text_end(struct key_text *reader);

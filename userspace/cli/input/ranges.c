@@ -11,6 +11,7 @@ struct reader {
 	bool has_groups;
 	size_t nr_bounds;
 	bool started;
+	bool told_blanks;
 	struct bounds bounds;
 };
 
@@ -108,12 +109,26 @@ static enum status refuse_width(const struct reader *reader, const struct row *r
 		hint = "; the keys have groups, so add that column or give --group";
 	else if (reader->source->group && count == reader->nr_bounds + 1)
 		hint = "; leave out --group if each line has its own";
+	else if (!reader->started && count == 1)
+		hint = "; if it is a title, put # before it";
 	else if (is_text_type(reader->types.key))
 		hint = "; every line needs the same separator, and quotes around a bound that holds it";
 	else if (reader->types.key == GRAFITE_KEY_TIME)
 		hint = "; a time with a space in it needs commas or quotes";
 	return fail_at(&row->position, "'%s' has %zu field%s, not %s%s", shown(row->text).text,
 		       count, plural(count), line_form(reader), hint);
+}
+
+/* An unquoted field has blanks around it only where they are kept. */
+static void tell_blanks(struct reader *reader, const struct row *row)
+{
+	for (size_t i = 0; i < row->count && !row->quoted && !reader->told_blanks; i++) {
+		reader->told_blanks = is_padded(row->fields[i]);
+		if (reader->told_blanks)
+			note_at(&row->position,
+				"the blanks around '%s' were kept: they belong to a byte key",
+				shown(row->fields[i]).text);
+	}
 }
 
 static enum status take_row(struct reader *reader, const struct row *row)
@@ -133,6 +148,7 @@ static enum status take_row(struct reader *reader, const struct row *row)
 	if (first && is_header(reader, fields))
 		return skip_header(reader, row, fields);
 
+	tell_blanks(reader, row);
 	bounds->position = row->position;
 	if (reader->has_groups && bounds_set_group(bounds, row->fields[0]))
 		return STATUS_INPUT;
@@ -230,7 +246,7 @@ static enum status check_source(const struct range_source *source, struct key_ty
 	if (source->group && !types.group)
 		return fail(STATUS_INPUT, "the keys have no groups: leave out --group");
 	/* Names are hashed, so no one range covers both readings. */
-	if (types.group == GRAFITE_GROUP_NAME && text_trim(group).length != group.length)
+	if (types.group == GRAFITE_GROUP_NAME && is_padded(group))
 		return fail(
 			STATUS_INPUT,
 			"--group '%s' has blanks around it, which a key file keeps only in quotes: leave them out, or write them as \\x20 with --encoding escaped",

@@ -206,6 +206,16 @@ static void take_row(struct rows *rows)
 	row->quoted = splitter->quoted;
 }
 
+static bool has_content(const struct rows *rows, const struct row *row)
+{
+	if (row->count > 1)
+		return row_filled(row);
+	/* Only where lines are whole keys, kept verbatim, is a line of blanks one of them. */
+	if (rows->dialect.separator == NO_SEPARATOR && row->fields[0].length)
+		return true;
+	return text_trim(row->text).length;
+}
+
 const struct row *rows_next(struct rows *rows)
 {
 	struct row *row = &rows->row;
@@ -216,7 +226,7 @@ const struct row *rows_next(struct rows *rows)
 		if (rows->status)
 			break;
 		take_row(rows);
-		if (row_filled(row) || (row->count == 1 && row->quoted))
+		if (has_content(rows, row))
 			return row;
 		if (text_trim(row->text).length && !rows->first_bare.line)
 			rows->first_bare = row->position;

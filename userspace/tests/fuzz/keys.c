@@ -17,10 +17,8 @@ static void write_seeds(void)
 	WRITE_SEED("\x00\x0b\x03#a\rb c\r\"#d\"\r");
 	WRITE_SEED("\x11\x01\x00 a  1\n\"b c\"\t2\n");
 	WRITE_SEED("\x00\x41\x00\x01\0\0\0\0\0\0\0\x07\0\0\0\0\0\0\0");
-	WRITE_SEED("\x03\x03\x14"
-		   "a/\\x00\\\\\t1\na/b \\'\\n\t2\n");
-	WRITE_SEED("\x00\x00\x0c"
-		   "0x00ff\n\\x61\n\"\"\n");
+	WRITE_SEED("\x03\x03\024a/\\x00\\\\\t1\na/b \\'\\n\t2\n");
+	WRITE_SEED("\x00\x00\0140x00ff\n\\x61\n\"\"\n");
 	WRITE_SEED("\x00\x01\x05ip\n10.0.0.9\n2001:db8::1\n");
 }
 

@@ -10,12 +10,9 @@ static void write_seeds(void)
 	WRITE_SEED("\x09\x10 1 -5 +5\n2,-9223372036854775809,0\n");
 	WRITE_SEED("\x12\x00s1,2026-04-03 12:00:00.5 +0200 CEST m=+1.5,9999-12-31\n");
 	WRITE_SEED("\x03\x10\"#a b\",c\n0123456789abcdefX,0123456789abcdefY\n");
-	WRITE_SEED("\x04\x18"
-		   "a\\x00\ta\\xff\\n\n\"\"\tb\n");
-	WRITE_SEED("\x04\x05"
-		   "0x00ff\n61\n");
-	WRITE_SEED("\x05\x02"
-		   "10.0.0.0/24\n2001:db8::/33\n::1\n");
+	WRITE_SEED("\x04\030a\\x00\ta\\xff\\n\n\"\"\tb\n");
+	WRITE_SEED("\x04\0050x00ff\n61\n");
+	WRITE_SEED("\x05\00210.0.0.0/24\n2001:db8::/33\n::1\n");
 }
 
 /* A key that is printed must read as the same key. */

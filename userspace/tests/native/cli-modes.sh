@@ -69,10 +69,10 @@ test_fractions_of_a_bit() {
 
 test_plan() {
 	grafitectl plan --bits 5 10000 40000 640000 >bits
-	grafitectl plan --bits 5 10000 40000 640000 --json >plan
-	same "$(jq '.runs[].bits' plan)" "$(cat bits)"
-	holds plan '.runs | .[0].bits > .[1].bits + 1.5 and .[1].bits > .[2].bits + 3'
-	holds plan '[.runs[] | .keys * .bits] | add / 690000 | . > 4.95 and . <= 5'
+	grafitectl plan --bits 5 10000 40000 640000 --json >planned
+	same "$(jq '.runs[].bits' planned)" "$(cat bits)"
+	holds planned '.runs | .[0].bits > .[1].bits + 1.5 and .[1].bits > .[2].bits + 3'
+	holds planned '[.runs[] | .keys * .bits] | add / 690000 | . > 4.95 and . <= 5'
 	filter f '1\n' --bits "$(tail -n 1 bits)"
 	same "$(grafitectl plan --bits 7.5 100)" 7.5
 	refuses 1 'with --bits' grafitectl plan 100

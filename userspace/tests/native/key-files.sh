@@ -141,6 +141,7 @@ test_options_settle_what_quotes_mean() {
 	rejected 'line 1: .*line 1 could be a row' '"big,1\ndisk 5",4\n' --key 2
 	rejected 'line 1: .*could be a row' '"a\nb"\n' --type string --no-header
 	like_clean '"a\nb",1\n"c\r\nd","4"\n' --key 2
+	filter f 'ann,"1 Main St\nFlat 2",Leeds\n' --key 1 --type string --no-header
 	rejected 'only one of --quotes' '1\n' --quotes --no-quotes
 }
 

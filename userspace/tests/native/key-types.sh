@@ -22,7 +22,9 @@ test_byte_keys_are_whole_and_never_trimmed() {
 		'maybe empty maybe empty maybe empty maybe maybe'
 	same "$(grafitectl probe f.grf ' a ' ' a ') $(grafitectl probe f.grf '' '')" 'maybe maybe'
 	says f.log 'line 5: the quotes around a key were taken off'
-	filter f '1, a\n2,\n' "${BYTES[@]}" --key 2 --no-header
+	filter f '1, a\n  \n2,\n' "${BYTES[@]}" --key 2 --no-header
+	says f.log 'line 1: the blanks around a key were kept'
+	refuses 0 "blanks around ' b' were kept" grafitectl probe f.grf --ranges - <<<' a, b'
 	same "$(lookups f.grf ' a\n a \n""\n')" 'maybe empty maybe'
 	rejected 'there are 2 columns' 'a,1\nb,2\n' "${BYTES[@]}"
 	rejected '--header or --no-header' 'a,1\nb,2\n' "${BYTES[@]}" --key 1
@@ -88,19 +90,19 @@ test_fences_of_byte_keys_need_their_whole_order() {
 
 test_encodings_spell_the_same_bytes() {
 	filter clean '610062\n0xFF0a\n\\x4f274e65696c\n433a5c746d70\n09\n2268692220\n' "${BYTES[@]}" --encoding hex
-	like_clean 'a\\0b\n\\xff\\n\nO\\'\''Neil\nC:\\\\tmp\n\\t\n"hi" \n' "${BYTES[@]}" --encoding escaped
+	like_clean 'a\\0b\n\\xff\\n\nO\\\x27Neil\nC:\\\\tmp\n\\t\n"hi" \n' "${BYTES[@]}" --encoding escaped
 	same "$(field clean.grf first) $(field clean.grf last)" '\x09 \xff\x0a'
 	same "$(grafitectl probe clean.grf --encoding escaped 'a\x00b' '\141\x00b')" maybe
 	same "$(lookups clean.grf '610062\n610063\n' --encoding hex)" 'maybe empty'
 	rejected 'line 2: .*two digits for each byte' '00\n616\n' "${BYTES[@]}" --encoding hex
 	local text
-	for text in 'a\\' '\\x6' '\\N' '\\q' '\\012' '\\777'; do
+	for text in 'a\x5c' '\\x6' '\\N' '\\q' '\\012' '\\777'; do
 		rejected 'line 1: key' "$text\n" "${BYTES[@]}" --encoding escaped
 	done
 }
 
 test_escapes_of_a_dump() {
-	local dump='O\\'\''Neil\t1\nC:\\\\tmp\t2\n'
+	local dump='O\\\x27Neil\t1\nC:\\\\tmp\t2\n'
 	filter f "$dump" --key 1 --type string --no-header
 	says f.log 'line 1: a backslash was kept.*--encoding escaped'
 	filter f "$dump" --key 1 --type string --no-header --encoding escaped
