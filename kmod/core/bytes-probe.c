@@ -83,6 +83,15 @@ static void question_init(struct question *question, const struct gf_byte_range 
 	};
 }
 
+bool gf_byte_range_is_lookup(const struct gf_byte_range *range, size_t *shared)
+{
+	struct question question;
+
+	question_init(&question, range);
+	*shared = question.shared;
+	return question.one_key;
+}
+
 /*
  * Moves *@stem down to the next at which the range may ask @cut, if there is one. It is
  * enough that lo has an entry there: the other keys share the stem, and are above lo, so

@@ -9,6 +9,15 @@
 
 #include "probe.h"
 
+/**
+ * gf_byte_range_is_lookup() - tell what the keys of a range have in common
+ * @range: a checked range that can hold a key
+ * @shared: gets how many bytes of its lo they all start with
+ *
+ * Return: whether it can hold only one key.
+ */
+bool gf_byte_range_is_lookup(const struct gf_byte_range *range, size_t *shared);
+
 /* gf_bytes_begin() for any range. */
 bool gf_bytes_begin_range(const struct gf_filter *filter, const struct gf_byte_range *range,
 			  struct gf_interval *codes, enum gf_answer *answer);

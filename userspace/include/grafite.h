@@ -236,12 +236,15 @@ int grafite_builder_add_bytes(struct grafite_builder *builder, const struct graf
  */
 int grafite_builder_fence(struct grafite_builder *builder, uint64_t offset);
 
-/* For byte keys: the distinct keys so far, and the entries that share their bits. */
+/*
+ * For byte keys: the distinct keys so far, and the entries that share their bits. It also
+ * answers after a finish that succeeded or gave -ERANGE.
+ */
 int grafite_builder_count(struct grafite_builder *builder, uint64_t *nr_keys, uint64_t *nr_entries);
 
 /*
- * Build the filter; then only grafite_builder_free() may follow. With fences or a
- * checksum, data_length is the run's bytes. data_crc is its CRC-32, or NULL.
+ * Build the filter, once. With fences or a checksum, data_length is the run's bytes.
+ * data_crc is its CRC-32, or NULL.
  */
 int grafite_builder_finish(struct grafite_builder *builder, uint64_t data_length,
 			   const uint32_t *data_crc, struct grafite_filter **filter);
@@ -397,6 +400,15 @@ int grafite_tune(const uint64_t *keys, size_t count, const struct grafite_range 
 int grafite_tune_grouped(const struct grafite_key *keys, size_t count,
 			 const struct grafite_range *sample, size_t nr_ranges,
 			 const struct grafite_options *options, struct grafite_tuning **tuning);
+
+/*
+ * The same for byte keys, where the candidates differ in their cuts. A cut guards ranges
+ * next to keys as it does any others, so their near_rate is NaN. The cuts that
+ * grafite_tuning_options() points to live as long as the tuning does.
+ */
+int grafite_tune_bytes(const struct grafite_bytes *keys, size_t count,
+		       const struct grafite_byte_range *sample, size_t nr_ranges,
+		       const struct grafite_options *options, struct grafite_tuning **tuning);
 
 void grafite_tuning_free(struct grafite_tuning *tuning);
 

@@ -14,6 +14,7 @@ struct grafite_builder {
 	struct gf_options options;
 	void *note;
 	int error; /* of the first call that failed */
+	bool counted; /* by a finish that succeeded, or had too few bits */
 	bool block_starts; /* with the next key */
 	u64 block_offset;
 
@@ -192,7 +193,9 @@ int grafite_builder_count(struct grafite_builder *builder, uint64_t *nr_keys, ui
 {
 	if (!is_bytes(builder))
 		return -EDOM;
-	if (builder->error || outcome(builder, gf_entries_count(&builder->entries)))
+	if (!builder->error)
+		builder->error = gf_entries_count(&builder->entries);
+	if (builder->error && !builder->counted)
 		return builder->error;
 	*nr_keys = builder->entries.nr_keys;
 	*nr_entries = builder->entries.nr_entries;
@@ -231,6 +234,7 @@ int grafite_builder_finish(struct grafite_builder *builder, uint64_t data_length
 		data = (struct gf_data){ data_length, *data_crc, true };
 	builder->options.run.data = data;
 	err = build(builder, &core);
+	builder->counted = !err || err == -ERANGE;
 	if (err)
 		return err;
 	return gf_filter_wrap(&core, true, filter);

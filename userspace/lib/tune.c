@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Tuning: build the few filters that promise most, and measure each on the sample. */
-#include <sys/random.h>
-
 #include "sample.h"
 #include "tuning.h"
 
@@ -308,33 +306,6 @@ static int compare_filters(struct tuner *tuner)
 	return err;
 }
 
-/* All candidates get one seed, so that their options build them again to the byte. */
-static int take_options(struct grafite_options *options, const struct grafite_options *theirs)
-{
-	struct grafite_options given;
-	int err = gf_struct_in(&given, sizeof(given), theirs);
-
-	if (err)
-		return err;
-	*options = (struct grafite_options){
-		.size = sizeof(*options),
-		.flags = GRAFITE_BUILD_SEED,
-		.bits = given.bits ?: GF_DEFAULT_BITS,
-		.millibits = given.millibits,
-		.key_type = given.key_type,
-		.group_type = given.group_type,
-		.seed = given.seed,
-	};
-	if (!gf_bits_valid(options->bits, options->millibits) || (given.millibits && !given.bits) ||
-	    given.tail || (given.flags & ~GRAFITE_BUILD_SEED) || given.resolution ||
-	    given.rate != 0 || given.range || given.nr_fences || given.has_data_crc ||
-	    given.reserved)
-		return -EINVAL;
-	if (!given.flags && getentropy(&options->seed, sizeof(options->seed)))
-		return -errno;
-	return 0;
-}
-
 static bool is_sorted(const struct gf_keys *keys)
 {
 	for (u32 i = 1; i < keys->count; i++)
@@ -353,7 +324,7 @@ static int tune(const void *words, size_t count, bool grouped, const struct graf
 
 	if (!count || !nr_ranges)
 		return -EINVAL;
-	err = count > GF_MAX_KEYS ? -E2BIG : take_options(&tuner.options, options);
+	err = count > GF_MAX_KEYS ? -E2BIG : gf_tuning_take_options(&tuner.options, options);
 	if (!err && !is_sorted(&tuner.keys))
 		err = gf_sort_keys(&tuner.keys, &sorted);
 	if (err)

@@ -2,6 +2,7 @@
 #include "tuning.h"
 
 #include <math.h>
+#include <sys/random.h>
 
 /* The choice takes this share of ranges to lie next to keys, so a guarantee wins a near tie. */
 #define NEAR_SHARE 0.01
@@ -11,6 +12,33 @@
 /* Costs are equal if they differ by no more than this share of the lower, plus this much. */
 #define EQUAL_SHARE 0.02
 #define EQUAL_MARGIN 1e-4
+
+/* All candidates get one seed, so that their options build them again to the byte. */
+int gf_tuning_take_options(struct grafite_options *options, const struct grafite_options *theirs)
+{
+	struct grafite_options given;
+	int err = gf_struct_in(&given, sizeof(given), theirs);
+
+	if (err)
+		return err;
+	*options = (struct grafite_options){
+		.size = sizeof(*options),
+		.flags = GRAFITE_BUILD_SEED,
+		.bits = given.bits ?: GF_DEFAULT_BITS,
+		.millibits = given.millibits,
+		.key_type = given.key_type,
+		.group_type = given.group_type,
+		.seed = given.seed,
+	};
+	if (!gf_bits_valid(options->bits, options->millibits) || (given.millibits && !given.bits) ||
+	    given.tail || (given.flags & ~GRAFITE_BUILD_SEED) || given.resolution ||
+	    given.rate != 0 || given.range || given.nr_fences || given.has_data_crc ||
+	    given.reserved || given.nr_cuts)
+		return -EINVAL;
+	if (!given.flags && getentropy(&options->seed, sizeof(options->seed)))
+		return -errno;
+	return 0;
+}
 
 static double share(size_t part, size_t whole, double of_nothing)
 {
@@ -58,7 +86,10 @@ struct gf_candidate gf_candidate_of(const struct grafite_filter *filter,
 
 void gf_tuning_add(struct grafite_tuning *tuning, const struct gf_candidate *candidate)
 {
-	tuning->candidates[tuning->info.nr_candidates++] = *candidate;
+	struct gf_candidate *added = &tuning->candidates[tuning->info.nr_candidates++];
+
+	*added = *candidate;
+	added->options.cuts = added->options.nr_cuts ? added->cuts : NULL;
 }
 
 /* The smallest of those that do as well as any. */

@@ -11,6 +11,7 @@
 struct gf_candidate {
 	struct grafite_candidate measured;
 	struct grafite_options options;
+	struct grafite_cut cuts[GRAFITE_MAX_CUTS]; /* once it is added, its options point here */
 	double cost; /* what the choice goes by: a rate, so lower is better */
 };
 
@@ -30,6 +31,9 @@ struct gf_tallies {
 	struct gf_tally held_out;
 	struct gf_tally near;
 };
+
+/* Checks the options of a call to tune, or NULL, and gives the budget, the types and a seed. */
+int gf_tuning_take_options(struct grafite_options *options, const struct grafite_options *theirs);
 
 /* Makes a candidate of a filter that was built with @options. @info has the sample's counts. */
 struct gf_candidate gf_candidate_of(const struct grafite_filter *filter,

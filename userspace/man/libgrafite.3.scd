@@ -106,6 +106,9 @@ These need neither the module nor any privilege.
 *grafite_tune*(), *grafite_tune_grouped*(), *grafite_tuning_free*()
 	Measure candidate filters on a sample of ranges, and free the outcome.
 
+*grafite_tune_bytes*()
+	The same for byte keys: it chooses their cuts.
+
 *grafite_tuning_describe*(), *grafite_tuning_candidate*()
 	Whether a filter helps and which is best; one candidate's rates.
 

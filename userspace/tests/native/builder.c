@@ -177,6 +177,20 @@ static void a_builder_that_missed_a_key_gives_no_filter(void)
 	check_fails(builder, grafite_builder_fence(builder, 8), -EINVAL);
 }
 
+static void too_few_bits_can_be_explained(void)
+{
+	struct grafite_builder *builder = start(options_for(GRAFITE_KEY_BYTES, GRAFITE_GROUP_NONE));
+	const struct grafite_bytes key = grafite_bytes_of("/////", 5);
+	struct grafite_filter *filter;
+	uint64_t nr_keys, nr_entries;
+
+	CHECK_EQ(grafite_builder_add_bytes(builder, &key, 1), 0);
+	CHECK_EQ(grafite_builder_finish(builder, 0, NULL, &filter), -ERANGE);
+	CHECK_EQ(grafite_builder_count(builder, &nr_keys, &nr_entries), 0);
+	CHECK(nr_keys == 1 && nr_entries == 6);
+	grafite_builder_free(builder);
+}
+
 static struct grafite_bytes text(const char *string)
 {
 	return grafite_bytes_of(string, strlen(string));
@@ -225,6 +239,7 @@ static const struct tap_case cases[] = {
 	TAP_CASE(a_stream_of_numbers_gives_the_filter_of_their_array),
 	TAP_CASE(a_stream_of_byte_keys_gives_the_filter_of_their_array),
 	TAP_CASE(a_builder_that_missed_a_key_gives_no_filter),
+	TAP_CASE(too_few_bits_can_be_explained),
 	TAP_CASE(keys_can_be_compared),
 	TAP_CASE(a_batch_names_its_fault),
 };
