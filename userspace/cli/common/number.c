@@ -37,9 +37,10 @@ static inline bool read_digits(struct text text, unsigned int base, struct integ
 
 		if (digit >= base)
 			return false;
-		if (__builtin_mul_overflow(sum, base, &sum) ||
-		    __builtin_add_overflow(sum, digit, &sum))
+		/* Below 2^60, one more digit in any base up to 16 is safe. */
+		if (sum >> 60 && sum > (UINT64_MAX - digit) / base)
 			overflows = true;
+		sum = sum * base + digit;
 	}
 	number->magnitude = sum;
 	number->overflows = overflows;

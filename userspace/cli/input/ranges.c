@@ -158,11 +158,6 @@ static enum status take_row(struct reader *reader, const struct row *row)
 				reader->source->exclusive);
 }
 
-static char separator_of_numbers(struct rows *rows, struct text text)
-{
-	return separator_of_row(rows, text, "\t,;");
-}
-
 /*
  * Bounds of text could hold any separator, so a file of them has one for all its lines. Other
  * bounds fail to parse if they are split in the wrong place, so their lines may differ.
@@ -175,7 +170,7 @@ static enum status choose_separator(const struct reader *reader, struct rows *ro
 	if (rows->declared || (reader->nr_bounds == 1 && !reader->has_groups))
 		return STATUS_OK;
 	if (!is_text_type(reader->types.key)) {
-		rows->separator_of = separator_of_numbers;
+		rows->separator_of = separator_of_row;
 		return STATUS_OK;
 	}
 	status = separator_of_file(rows, "\t,; ", &guess);

@@ -84,14 +84,19 @@ enum status separator_of_file(struct rows *rows, const char *candidates,
 	return status;
 }
 
-char separator_of_row(struct rows *rows, struct text text, const char *candidates)
+char separator_of_row(struct rows *rows, struct text text)
 {
+	const char *mark = text.bytes + strcspn(text.bytes, "\t,;\r\n");
+	const bool has_comma_first = *mark == ',';
 	bool found[128] = {};
 
-	if (!text_has_any(first_line(text), candidates))
+	/* Most lines need no survey. */
+	if (!*mark || *mark == '\r' || *mark == '\n')
 		return BLANKS;
+	if (has_comma_first && !text_has_any(first_line(text), "\t\""))
+		return ',';
 	survey(rows, text, found);
-	for (const char *c = candidates; *c; c++)
+	for (const char *c = "\t,;"; *c; c++)
 		if (found[(size_t)*c])
 			return *c;
 	return BLANKS;

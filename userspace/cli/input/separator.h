@@ -21,7 +21,7 @@ struct separator_guess {
 enum status separator_of_file(struct rows *rows, const char *candidates,
 			      struct separator_guess *guess);
 
-/* The first candidate that the row at the start of the text has, or else BLANKS. */
-char separator_of_row(struct rows *rows, struct text text, const char *candidates);
+/* The first of tab, comma and semicolon that the row at the start has, or else BLANKS. */
+char separator_of_row(struct rows *rows, struct text text);
 
 #endif

@@ -24,7 +24,7 @@ test_byte_keys_are_whole_and_never_trimmed() {
 	says f.log 'line 5: the quotes around a key were taken off'
 	filter f '1, a\n  \n2,\n' "${BYTES[@]}" --key 2 --no-header
 	says f.log 'line 1: the blanks around a key were kept'
-	refuses 0 "blanks around ' b' were kept" grafitectl probe f.grf --ranges - <<<' a, b'
+	refuses 0 "blanks around ' a' were kept" grafitectl probe f.grf --ranges - <<<' a, b'
 	same "$(lookups f.grf ' a\n a \n""\n')" 'maybe empty maybe'
 	rejected 'there are 2 columns' 'a,1\nb,2\n' "${BYTES[@]}"
 	rejected '--header or --no-header' 'a,1\nb,2\n' "${BYTES[@]}" --key 1
