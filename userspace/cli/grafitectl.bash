@@ -38,7 +38,7 @@ _grafitectl_words() {
 	esac
 	if [[ $2 == -* ]]; then
 		sed -n 's/^  \(-., \)\?\(--[a-z-]*\).*/\2/p' <<<"$help"
-	elif [ "$COMP_CWORD" = 2 ] && [[ $help =~ grafitectl\ $command\ \[?NAME ]]; then
+	elif [ "$COMP_CWORD" = 2 ] && [[ $help =~ grafitectl\ $command\ \[?(NAME|STORE) ]]; then
 		_grafitectl_devices
 	else
 		return 1

@@ -8,8 +8,9 @@
 
 /* In the order of --help. */
 static const struct command *const commands[] = {
-	&cmd_build, &cmd_probe, &cmd_dump, &cmd_tune, &cmd_plan, &cmd_open,   &cmd_close, &cmd_load,
-	&cmd_drop,  &cmd_query, &cmd_read, &cmd_scan, &cmd_list, &cmd_status, NULL,
+	&cmd_build,	&cmd_probe,  &cmd_dump,	  &cmd_tune,   &cmd_plan, &cmd_open, &cmd_close,
+	&cmd_add,	&cmd_load,   &cmd_drop,	  &cmd_query,  &cmd_read, &cmd_scan, &cmd_list,
+	&cmd_keyspaces, &cmd_status, &cmd_verify, &cmd_repair, NULL,
 };
 
 static void print_overview(FILE *stream)
@@ -19,7 +20,7 @@ static void print_overview(FILE *stream)
 	      "answer empty key ranges with no I/O.\n\nCommands:\n",
 	      stream);
 	for (size_t i = 0; commands[i]; i++)
-		fprintf(stream, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
+		fprintf(stream, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
 	fputs("\nExample:\n"
 	      "  grafitectl build data.csv --key 1 --fences 4K -o data.grf\n"
 	      "  grafitectl probe data.grf 1000 1999\n\n"

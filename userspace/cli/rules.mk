@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-# commands/ uses store/, both use input/ and output/, and all use common/. Nothing points back.
+# Each folder uses only those after it: commands/, store/, sort/, input/ and output/, common/.
 
 CLI_SOURCES := $(wildcard userspace/cli/*.c userspace/cli/*/*.c)
 CLI_LIBS := -ldevmapper -ljson-c -lsmartcols -lcsv $(LIB_LIBS) -lm

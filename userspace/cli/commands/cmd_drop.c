@@ -1,52 +1,77 @@
 // SPDX-License-Identifier: MIT
+#include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 
 #include "commands.h"
 #include "../store/store.h"
 
 static struct store store;
+static bool all;
 
-static const struct option_spec options[] = { KEYSPACE_OPTION(store), {} };
+static const struct option_spec options[] = {
+	{ "all", NULL, "remove the keyspace itself, with all its extents", option_flag, &all },
+	KEYSPACE_OPTION(store),
+	{},
+};
 
-static enum status drop(struct grafite_transaction *transaction, char **ids)
+static enum status drop_extents(const uint64_t *ids, size_t count)
 {
-	for (; *ids; ids++) {
-		uint64_t id;
-		const char *why = parse_u64(text_of(*ids), &id);
-		int error;
+	struct grafite_transaction *transaction;
+	enum status status = store_begin(&store, &transaction);
 
-		if (why)
-			return fail(STATUS_INPUT, "id '%s' %s", *ids, why);
-		error = grafite_drop(transaction, id);
-		if (error)
-			return store_fail(&store, error);
-	}
-	return store_commit(&store, transaction, 0);
+	if (status)
+		return status;
+	/* If one of these fails, so does the commit. */
+	for (size_t i = 0; i < count; i++)
+		grafite_drop(transaction, ids[i]);
+	status = store_commit(&store, transaction, 0);
+	grafite_end(transaction);
+	return status;
+}
+
+static enum status remove_keyspace(void)
+{
+	int error = grafite_remove_keyspace(store.handle, store.keyspace);
+
+	if (error == -ENODATA)
+		return fail(STATUS_INPUT,
+			    "%s: has no keyspace %" PRIu32 " to remove: see 'grafitectl keyspaces'",
+			    store.name, store.keyspace);
+	if (error)
+		return store_fail(&store, error);
+	return STATUS_OK;
 }
 
 static enum status run(char **operands)
 {
-	enum status status = store_open(&store, operands[0], O_RDWR);
-	struct grafite_transaction *transaction = NULL;
+	struct array ids = {};
+	enum status status;
 
+	if (all == (operands[1] != NULL))
+		return fail_usage("give the IDs to drop, or --all");
+	status = ids_parse(operands + 1, &ids);
 	if (!status)
-		status = store_begin(&store, &transaction);
+		status = store_open(&store, operands[0], O_RDWR);
 	if (!status)
-		status = drop(transaction, operands + 1);
-	grafite_end(transaction);
+		status = all ? remove_keyspace() : drop_extents(ids.items, ids.count);
 	store_close(&store);
+	free(ids.items);
 	return status;
 }
 
 const struct command cmd_drop = {
 	.name = "drop",
-	.summary = "take extents out of a keyspace",
-	.usage = "NAME ID... [--keyspace N]",
-	.details = "Drops the extents in one commit: all of them or none. Their data stays on the\n"
-		   "device, and queries no longer find it.",
-	.example = "drop store 1 2",
+	.summary = "take extents out of a keyspace, or remove it",
+	.usage = "STORE ID... [--keyspace N]\n"
+		 "STORE --all [--keyspace N]",
+	.details = "Drops the extents in one commit: all of them or none. Queries no longer find\n"
+		   "their rows, and add may write over them. After --all, queries of the keyspace\n"
+		   "fail, as they did before its first commit.",
+	.example = "drop store 1 2\n"
+		   "drop store --keyspace 7 --all",
 	.options = options,
-	.min_operands = 2,
+	.min_operands = 1,
 	.max_operands = INT_MAX,
 	.run = run,
 };

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include <errno.h>
 #include <fcntl.h>
 
 #include "commands.h"
@@ -6,39 +7,93 @@
 #include "../output/mode.h"
 #include "../output/report.h"
 
+/* Only JSON has room for the cells after these. */
+#define TEXT_CELLS 13
+
 static struct store store;
 
 static const struct option_spec options[] = { KEYSPACE_OPTION(store), JSON_OPTION, {} };
 
-static enum status print_extent(struct table *table, const struct grafite_extent *extent,
+/* Thousandths only where there are any, so that whole bits stay an integer in JSON. */
+static struct cell bits_cell(const struct grafite_ioc_describe *details)
+{
+	if (details->millibits)
+		return cell_real("bits", total_bits(details->extent.bits, details->millibits));
+	return cell_count("bits", details->extent.bits);
+}
+
+static bool has_bounds(const struct grafite_extent *extent)
+{
+	const struct grafite_range *bounds = &extent->bounds;
+
+	if (extent->mode != GRAFITE_MODE_NONE)
+		return extent->nr_keys;
+	/* An unfiltered extent that takes in every key has no first or last. */
+	return bounds->lo.group || bounds->lo.key || bounds->hi.key != UINT64_MAX;
+}
+
+static struct text bound_text(struct grafite_bytes bytes, const struct label *number,
+			      struct key_types types)
+{
+	if (types.key == GRAFITE_KEY_BYTES)
+		return text_of_bytes(bytes);
+	return text_of(number->text);
+}
+
+static enum status print_extent(struct table *table, const struct grafite_description *description,
 				struct key_types types)
 {
+	const struct grafite_ioc_describe *details = description->details;
+	const struct grafite_extent *extent = &details->extent;
 	const struct mode_words *words = mode_words(extent->mode, types.key);
 	const struct label first = format_key(extent->bounds.lo, types);
 	const struct label last = format_key(extent->bounds.hi, types);
-	bool has_bounds = extent->nr_keys || extent->mode == GRAFITE_MODE_NONE;
-	bool stale = extent->flags & GRAFITE_SPAN_STALE;
+	const struct label cuts = format_cuts(details->cuts, details->nr_cuts);
+	const bool stale = extent->flags & GRAFITE_SPAN_STALE;
 	const struct cell cells[] = {
 		cell_word("id", extent->id),
 		cell_count("offset", extent->offset),
 		cell_size("length", extent->length),
 		cell_text("state", stale ? "stale" : "ok"),
 		cell_count("keys", extent->nr_keys),
-		cell_if(has_bounds, cell_text("first", first.text)),
-		cell_if(has_bounds, cell_text("last", last.text)),
+		cell_if(has_bounds(extent),
+			cell_bytes("first", bound_text(description->first_key, &first, types))),
+		cell_if(has_bounds(extent),
+			cell_bytes("last", bound_text(description->last_key, &last, types))),
 		cell_text("mode", words->name),
 		cell_text("wrong_maybe", stale ? "always" : words->wrong_maybe),
-		cell_count("bits", extent->bits),
+		bits_cell(details),
 		cell_word("resolution", extent->resolution),
 		cell_count("fences", extent->nr_fences),
 		cell_size("memory", extent->memory),
-		/* Only JSON has room for these three. */
 		cell_count("version", extent->version),
 		cell_if(!stale, cell_text("guarantee", words->guarantee)),
 		cell_text("lacks", stale ? "a filter: its data was written to" : words->lacks),
+		cell_if(details->nr_cuts, cell_text("cuts", cuts.text)),
+		cell_if(extent->mode == GRAFITE_MODE_FITTED, cell_count("tail", details->tail)),
 	};
 
-	return table_add(table, cells, ARRAY_SIZE(cells) - (report_json ? 0 : 3));
+	return table_add(table, cells, report_json ? ARRAY_SIZE(cells) : TEXT_CELLS);
+}
+
+static enum status describe_and_print(struct table *table, const struct grafite_extent *extent,
+				      struct key_types types)
+{
+	const struct grafite_ioc_describe listed = { .extent = *extent };
+	struct grafite_description *description;
+	enum status status;
+	int error = grafite_describe(store.handle, store.keyspace, store.hold, extent->id,
+				     &description);
+
+	/* Release 1's module has no filter of which there is more to say. */
+	if (error == -ENOPROTOOPT)
+		return print_extent(table, &(struct grafite_description){ .details = &listed },
+				    types);
+	if (error)
+		return store_fail(&store, error == -ENOENT ? -EAGAIN : error);
+	status = print_extent(table, description, types);
+	grafite_description_free(description);
+	return status;
 }
 
 static enum status print_listing(const struct grafite_listing *listing)
@@ -54,7 +109,7 @@ static enum status print_listing(const struct grafite_listing *listing)
 	enum status status = STATUS_OK;
 
 	for (size_t i = 0; i < listing->nr_extents && !status; i++)
-		status = print_extent(&table, &listing->extents[i], types);
+		status = describe_and_print(&table, &listing->extents[i], types);
 	return table_end(&table, status, keyspace, ARRAY_SIZE(keyspace));
 }
 
@@ -63,8 +118,10 @@ static enum status run(char **operands)
 	enum status status = store_open(&store, operands[0], O_RDONLY);
 	struct grafite_listing *listing = NULL;
 
-	if (!status)
+	if (!status) {
+		store_hold(&store);
 		status = store_list(&store, &listing);
+	}
 	if (!status)
 		status = print_listing(listing);
 	grafite_listing_free(listing);
@@ -75,7 +132,7 @@ static enum status run(char **operands)
 const struct command cmd_list = {
 	.name = "list",
 	.summary = "show the extents of a keyspace",
-	.usage = "NAME [--keyspace N] [--json]",
+	.usage = "STORE [--keyspace N] [--json]",
 	.details =
 		"Prints one line for each extent: id, offset, length, state, keys, first, last,\n"
 		"mode, wrong_maybe, bits, resolution, fences and memory. wrong_maybe is the\n"

@@ -9,7 +9,7 @@ static struct store store;
 static struct load load;
 static struct optional_u64 id, offset, length;
 static const char *manifest;
-static bool verify, no_verify, allow_empty;
+static bool verify, no_verify, allow_stale, allow_empty;
 
 static const char *option_ids(const char *text, void *target)
 {
@@ -39,6 +39,8 @@ static const struct option_spec options[] = {
 	  &verify },
 	{ "no-verify", NULL, "read no data; by default one FILTER's is checked, for a warning",
 	  option_flag, &no_verify },
+	{ "allow-stale", NULL, "check all data, and let each damaged run come in stale",
+	  option_flag, &allow_stale },
 	KEYSPACE_OPTION(store),
 	{},
 };
@@ -74,6 +76,8 @@ static enum status load_manifest(const char *name)
 
 static enum load_check choose_check(void)
 {
+	if (allow_stale)
+		return CHECK_MARK;
 	if (verify)
 		return CHECK_REQUIRE;
 	if (no_verify)
@@ -88,8 +92,8 @@ static enum status run(char **operands)
 {
 	static struct manifest_entry entry;
 
-	if (verify && no_verify)
-		return fail_usage("give only one of --verify and --no-verify");
+	if (no_verify && (verify || allow_stale))
+		return fail_usage("--no-verify goes without --verify and --allow-stale");
 	load.check = choose_check();
 	if (manifest &&
 	    (operands[1] || id.given || offset.given || length.given || load.drops.count))

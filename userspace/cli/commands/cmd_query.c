@@ -30,9 +30,8 @@ static enum status print_span(const struct range_batch *batch, const struct graf
 
 static enum status query(const struct range_batch *batch, void *context)
 {
-	struct grafite_request request = { .size = sizeof(request), .keyspace = store.keyspace };
 	struct grafite_result **result = context;
-	int error = grafite_query(store.handle, &request, batch->ranges, batch->count, result);
+	int error = store_query(&store, batch, result);
 	enum status status = STATUS_OK;
 
 	if (error)
@@ -67,13 +66,15 @@ static enum status run(char **operands)
 const struct command cmd_query = {
 	.name = "query",
 	.summary = "find the bytes that may hold keys of ranges, with no I/O",
-	.usage = "NAME LO HI [OPTION...]\n"
-		 "NAME --ranges FILE [OPTION...]",
+	.usage = "STORE LO HI [OPTION...]\n"
+		 "STORE --prefix P [OPTION...]\n"
+		 "STORE --ranges|--keys|--prefixes FILE [OPTION...]",
 	.details =
 		"Prints one line for each span: the range's number from 1, the extent's id, the\n"
 		"offset and length on the device, and \"maybe\" or \"stale\". An empty range\n"
 		"prints nothing. A stale extent was written to, and comes whole for every range.",
-	.example = "query store 1000 1999",
+	.example = "query store 1000 1999\n"
+		   "query store --keys wanted.txt",
 	.options = options,
 	.min_operands = 1,
 	.max_operands = 3,

@@ -33,6 +33,9 @@ static enum status check(const struct store *store, int error)
 	if (error == -ECANCELED)
 		return fail(STATUS_BUSY, "%s: its table was reloaded during the scan: scan again",
 			    store->name);
+	/* Release 1's module wants a writer, which a mounted device may not admit. */
+	if (error == -EACCES)
+		return store_fail(store, -ENOPROTOOPT);
 	if (error == -EPERM)
 		return fail(STATUS_PERMISSION, "%s: a scan needs CAP_SYS_ADMIN: run as root",
 			    store->name);
@@ -177,7 +180,7 @@ static enum status run(char **operands)
 {
 	struct store store = {};
 	struct grafite_info info;
-	enum status status = device_open(&store, operands[0], O_RDWR | O_DIRECT);
+	enum status status = device_open(&store, operands[0], O_RDONLY | O_DIRECT);
 
 	if (!status)
 		status = store_info(&store, &info);

@@ -80,3 +80,12 @@ struct label format_cut(struct grafite_cut cut)
 		return format_label("%s+%u", delimiter.text, cut.length);
 	return delimiter;
 }
+
+struct label format_cuts(const struct grafite_cut *cuts, size_t count)
+{
+	struct label list = { "" };
+
+	for (size_t i = 0; i < count; i++)
+		list = format_label("%s%s%s", list.text, i ? " " : "", format_cut(cuts[i]).text);
+	return list;
+}

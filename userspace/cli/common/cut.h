@@ -18,4 +18,7 @@ const char *option_cut(const char *text, void *target);
 /* As option_cut() takes it. A delimiter that a shell would misread is written as \xNN. */
 struct label format_cut(struct grafite_cut cut);
 
+/* All of them, with spaces between. */
+struct label format_cuts(const struct grafite_cut *cuts, size_t count);
+
 #endif

@@ -7,6 +7,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 struct text {
 	const char *bytes;
 	size_t length;

@@ -51,6 +51,30 @@ void input_open_memory(struct input *input, const char *name, struct text bytes)
 	input->memory = bytes.bytes;
 }
 
+enum status input_trim_zeros(struct input *input)
+{
+	char block[4096];
+
+	while (input->size) {
+		const size_t length = MIN(sizeof(block), input->size);
+		const uint64_t at = input->size - length;
+		ssize_t kept = (ssize_t)length;
+
+		if (input->memory)
+			memcpy(block, input->memory + at, length);
+		else
+			kept = pread(input->fd, block, length, (off_t)(input->start + at));
+		if (kept < 0)
+			return fail_file(input->name);
+		while (kept && !block[kept - 1])
+			kept--;
+		input->size = at + kept;
+		if (kept)
+			break;
+	}
+	return STATUS_OK;
+}
+
 void input_close(struct input *input)
 {
 	if (input->fd >= 0 && !input->is_part)

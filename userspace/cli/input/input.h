@@ -50,6 +50,9 @@ void input_open_part(struct input *input, const char *name, int fd, uint64_t sta
 /* The same for bytes in memory, which must outlast the input. */
 void input_open_memory(struct input *input, const char *name, struct text bytes);
 
+/* Leaves out the NULs at the end of a part, such as padding. Call it before any read. */
+enum status input_trim_zeros(struct input *input);
+
 void input_close(struct input *input);
 
 /* Reads until the window has this many bytes, or the file ends. The window may move. */

@@ -50,6 +50,17 @@ struct key_types layout_types(const struct key_layout *layout)
 	return types;
 }
 
+bool layout_is_given(const struct key_layout *layout)
+{
+	const struct spelling *spelling = &layout->spelling;
+
+	return layout->format.given || layout->type.given || layout->group_type.given ||
+	       column_is_given(layout->key) || column_is_given(layout->group) ||
+	       layout->separator || layout->header || layout->no_header || layout->ragged ||
+	       spelling->encoding || spelling->quotes || spelling->no_quotes ||
+	       spelling->comments || spelling->no_comments;
+}
+
 static const char *find_conflict(const struct key_layout *layout)
 {
 	const bool wide = is_wide_type(layout->type.value);

@@ -73,6 +73,9 @@ static inline bool column_is_given(struct column column)
 
 struct key_types layout_types(const struct key_layout *layout);
 
+/* Whether any option was given. */
+bool layout_is_given(const struct key_layout *layout);
+
 /* Refuses options that contradict each other. */
 enum status layout_check(const struct key_layout *layout);
 

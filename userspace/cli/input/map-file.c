@@ -11,7 +11,6 @@
 #include "../common/progress.h"
 
 #define TASK "reading the map"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NBD_STATE_ZERO 2
 
 struct map {
@@ -44,7 +43,9 @@ static enum status read_holes(struct map *map)
 
 		if (data < 0 && errno == ENXIO)
 			break;
-		hole = data < 0 ? data : lseek(fd, data, SEEK_HOLE);
+		if (data < 0)
+			return fail_file(map->input.name);
+		hole = lseek(fd, data, SEEK_HOLE);
 		if (hole < 0)
 			return fail_file(map->input.name);
 		status = occupancy_add(map->occupancy, data, hole);
@@ -97,9 +98,10 @@ static enum status parse_nbd(const struct map *map, struct json_object *object, 
 	static const char *const descriptions[] = { "data", "hole", "zero", "hole,zero" };
 	const char *said = json_object_get_string(json_object_object_get(object, "description"));
 	uint64_t type;
-	enum status status = get_number(map, object, "offset", &entry->start) ?:
-				     get_number(map, object, "type", &type);
+	enum status status = get_number(map, object, "offset", &entry->start);
 
+	if (!status)
+		status = get_number(map, object, "type", &type);
 	if (status)
 		return status;
 	if (type >= ARRAY_SIZE(descriptions))
@@ -115,9 +117,14 @@ static enum status add_entry(struct map *map, struct json_object *object)
 {
 	const bool qemu = json_object_object_get_ex(object, "start", NULL);
 	struct entry entry = {};
-	enum status status = (qemu ? parse_qemu : parse_nbd)(map, object, &entry) ?:
-				     get_number(map, object, "length", &entry.length);
+	enum status status;
 
+	if (qemu)
+		status = parse_qemu(map, object, &entry);
+	else
+		status = parse_nbd(map, object, &entry);
+	if (!status)
+		status = get_number(map, object, "length", &entry.length);
 	if (status)
 		return status;
 	if (entry.start != map->covered)
@@ -132,7 +139,9 @@ static enum status add_entry(struct map *map, struct json_object *object)
 			       "the map reaches byte %" PRIu64
 			       ", but the backing device has %" PRIu64 ": it is of another device",
 			       map->covered, map->backing_size);
-	return entry.zero ? STATUS_OK : occupancy_add(map->occupancy, entry.start, map->covered);
+	if (entry.zero)
+		return STATUS_OK;
+	return occupancy_add(map->occupancy, entry.start, map->covered);
 }
 
 static void consume(struct map *map, size_t bytes)
@@ -150,7 +159,9 @@ static enum status skip_space(struct map *map)
 
 	do {
 		status = input_want(&map->input, MAX_MAP_ENTRY_BYTES);
-		spaces = status ? 0 : strspn(map->input.window.bytes, " \t\r\n");
+		if (status)
+			break;
+		spaces = strspn(map->input.window.bytes, " \t\r\n");
 		consume(map, spaces);
 	} while (spaces);
 	return status;
@@ -206,9 +217,13 @@ static enum status read_entries(struct map *map, struct json_tokener *tokener)
 {
 	enum status status;
 
-	do
-		status = skip_space(map) ?: read_entry(map, tokener) ?: skip_space(map);
-	while (!status && take(map, ","));
+	do {
+		status = skip_space(map);
+		if (!status)
+			status = read_entry(map, tokener);
+		if (!status)
+			status = skip_space(map);
+	} while (!status && take(map, ","));
 	if (status)
 		return status;
 	if (!take(map, "]"))
@@ -246,7 +261,8 @@ static enum status read_json(struct map *map)
 	enum status status = input_want(&map->input, strlen(BYTE_ORDER_MARK));
 
 	take(map, BYTE_ORDER_MARK);
-	status = status ?: skip_space(map);
+	if (!status)
+		status = skip_space(map);
 	if (status)
 		return status;
 	if (!take(map, "["))
@@ -274,9 +290,12 @@ enum status map_file_read(const char *path, uint64_t backing_size, uint32_t bloc
 	map.position = (struct position){ map.input.name, 1 };
 	/* An image may hold any bytes, JSON too, so its size tells. JSON has no holes to misread.
 	 */
-	if (!status)
-		status = map.input.size && fits(&map, map.input.size) ? read_holes(&map) :
-									read_json(&map);
+	if (!status && map.input.size && fits(&map, map.input.size))
+		status = read_holes(&map);
+	else if (!status)
+		status = read_json(&map);
 	input_close(&map.input);
-	return status ?: occupancy_add(occupancy, map.covered, backing_size);
+	if (!status)
+		status = occupancy_add(occupancy, map.covered, backing_size);
+	return status;
 }

@@ -54,8 +54,10 @@ static uint64_t exact_resolution(const struct array *list)
 	const struct stretch *stretches = list->items;
 	uint64_t resolution = 0;
 
-	if (list->count < 2)
-		return list->count ? stretches->end - stretches->first : 1;
+	if (!list->count)
+		return 1;
+	if (list->count == 1)
+		return stretches->end - stretches->first;
 	for (size_t i = 1; i < list->count && resolution != 1; i++)
 		resolution = gcd(stretches[i].first, gcd(stretches[i - 1].end, resolution));
 	return resolution;
@@ -172,5 +174,7 @@ enum status occupancy_build(const struct occupancy *occupancy, uint64_t room,
 				    format_size(room).text);
 		built->resolution = UINT64_C(1) << (64 - __builtin_clzll(built->resolution));
 	}
-	return status ?: count_blocks(list, built);
+	if (!status)
+		status = count_blocks(list, built);
+	return status;
 }

@@ -3,8 +3,6 @@
 
 #include <inttypes.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 /* A file that is not text nearly always has a NUL among this many bytes. */
 #define SNIFFED_BYTES 4096
 

@@ -55,16 +55,6 @@ static const char *unfiltered_ranges(const struct grafite_filter_info *info)
 	return info->group_type ? "ranges across groups" : NULL;
 }
 
-static struct label list_cuts(const struct grafite_filter_info *info)
-{
-	struct label list = { "" };
-
-	for (uint32_t i = 0; i < info->nr_cuts; i++)
-		list = format_label("%s%s%s", list.text, i ? " " : "",
-				    format_cut(info->cuts[i]).text);
-	return list;
-}
-
 enum status summary_report(const struct grafite_filter *filter)
 {
 	const struct grafite_filter_info info = describe(filter);
@@ -78,7 +68,7 @@ enum status summary_report(const struct grafite_filter *filter)
 	const struct text first_key = bytes ? text_of_bytes(info.first_key) : text_of(first.text);
 	const struct text last_key = bytes ? text_of_bytes(info.last_key) : text_of(last.text);
 	const struct sentence questions = advice_questions(&info);
-	const struct label cuts = list_cuts(&info);
+	const struct label cuts = format_cuts(info.cuts, info.nr_cuts);
 	const double exact_bits = grafite_filter_exact_bits(filter);
 	const struct label crc = format_label("%08" PRIx32, info.data_crc);
 	const struct cell cells[] = {

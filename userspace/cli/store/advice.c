@@ -21,8 +21,8 @@ static const struct {
 	  "not a block device: give the NAME from 'grafitectl open'; for a filter's file, use probe or dump" },
 	{ EISDIR, STATUS_DEVICE, "not a block device: give the NAME from 'grafitectl open'" },
 	{ ESTALE, STATUS_DEVICE, "its table was replaced, which ended its catalog: try again" },
-	{ ENOTTY, STATUS_DEVICE,
-	  "the loaded module is too old for this command: update dm-grafite, and load it again" },
+	{ ENOPROTOOPT, STATUS_DEVICE,
+	  "this needs release 2 of the module, and release 1 is loaded: update dm-grafite, and load it again" },
 	{ EACCES, STATUS_PERMISSION,
 	  "no permission: run as root, or get read access to the device to query it and write access to change it" },
 	{ EPERM, STATUS_PERMISSION,
@@ -31,6 +31,7 @@ static const struct {
 	{ ENOMEM, STATUS_MEMORY, "out of memory" },
 	{ EDQUOT, STATUS_MEMORY,
 	  "its filters would pass max_memory: build them with fewer --bits, or open the device again with a larger --max-memory" },
+	{ EDOM, STATUS_BUSY, "the keyspace changed its key type meanwhile: try again" },
 	{ EBUSY, STATUS_BUSY, "the device is busy" },
 	{ EAGAIN, STATUS_BUSY, "the keyspace kept changing: try again" },
 	{ EPROTONOSUPPORT, STATUS_INPUT, "the filter needs a later module: update dm-grafite" },
@@ -38,13 +39,16 @@ static const struct {
 
 static enum status status_of(int error)
 {
-	if (error == -EINVAL || error == -E2BIG || error == -ERANGE || error == -EBADMSG)
+	if (error == -EINVAL || error == -E2BIG || error == -EBADMSG)
 		return STATUS_INPUT;
 	return STATUS_INCOMPLETE;
 }
 
 enum status store_fail(const struct store *store, int error)
 {
+	if (error == -ERANGE)
+		return fail(STATUS_INPUT, "%s: the extent does not lie within the device",
+			    store->name);
 	if (error == -ENODATA)
 		return fail(STATUS_INCOMPLETE,
 			    "%s: no filters are loaded in keyspace %" PRIu32
@@ -54,6 +58,13 @@ enum status store_fail(const struct store *store, int error)
 		if (advice[i].error == -error)
 			return fail(advice[i].status, "%s: %s", store->name, advice[i].advice);
 	return fail(status_of(error), "%s: %s", store->name, grafite_strerror(error));
+}
+
+void store_note_first_extent(const struct store *store)
+{
+	note("%s: this is the only extent of keyspace %" PRIu32
+	     ": the rows of any other run on the device look absent until it is loaded too",
+	     store->name, store->keyspace);
 }
 
 enum status store_fail_commit(const struct store *store,

@@ -9,57 +9,69 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-static int by_id_and_offset(const void *left, const void *right)
+static int in_order(const void *left, const void *right)
 {
 	const struct grafite_span *a = left, *b = right;
 
+	if (a->range != b->range)
+		return (a->range > b->range) - (a->range < b->range);
 	if (a->id != b->id)
 		return (a->id > b->id) - (a->id < b->id);
 	return (a->offset > b->offset) - (a->offset < b->offset);
 }
 
-static int search(struct hits *hits, const struct grafite_range *range)
+static int search(struct hits *hits)
 {
-	const struct store *store = hits->store;
-	const struct grafite_request request = {
-		.size = sizeof(request),
-		.keyspace = store->keyspace,
-	};
-	int error = store->ops->read(store, range, &hits->result);
+	int error = hits->store->ops->read(hits->store, hits->batch, &hits->result);
 
 	if (error == -E2BIG)
-		return grafite_query(store->handle, &request, range, 1, &hits->result);
+		return store_query(hits->store, hits->batch, &hits->result);
 	/* The spans' flags tell which extents are stale. */
 	if (error == -EUCLEAN)
 		return 0;
 	return error;
 }
 
-static enum status refuse_stale(const struct hits *hits)
+static enum status fail_changed(const struct hits *hits, uint64_t id)
 {
-	const struct store *store = hits->store;
+	return fail(STATUS_BUSY,
+		    "%s: extent %" PRIu64
+		    " changed while it was read, so the output is void: try again",
+		    hits->store->name, id);
+}
+
+static enum status check_flags(const struct hits *hits, bool take_stale)
+{
 	enum status status = STATUS_OK;
 
 	for (size_t i = 0; i < hits->count; i++) {
-		const uint64_t id = hits->spans[i].id;
+		const struct grafite_span *span = &hits->spans[i];
 
-		if (hits->spans[i].flags)
+		/* Each range has them all. */
+		if (status && span->range != span[-1].range)
+			break;
+		if (span->flags & GRAFITE_SPAN_DROPPED)
+			return fail_changed(hits, span->id);
+		if (span->flags && !take_stale)
 			status = fail(
 				STATUS_INCOMPLETE,
 				"%s: extent %" PRIu64
 				" is stale: it was written to, so its filter says nothing; give --stale to read all of it, or build its filter again with 'grafitectl repair'",
-				store->name, id);
+				hits->store->name, (uint64_t)span->id);
 	}
 	return status;
 }
 
-enum status hits_find(struct hits *hits, const struct store *store,
-		      const struct grafite_range *range, bool take_stale)
+enum status hits_find(struct hits *hits, const struct store *store, const struct range_batch *batch,
+		      bool take_stale)
 {
 	int error;
 
 	hits->store = store;
-	error = search(hits, range);
+	hits->batch = batch;
+	if (!batch->count)
+		return STATUS_OK;
+	error = search(hits);
 	if (error)
 		return store_fail(store, error);
 	if (!hits->result->nr_spans)
@@ -70,16 +82,15 @@ enum status hits_find(struct hits *hits, const struct store *store,
 		return fail_memory();
 	hits->count = hits->result->nr_spans;
 	memcpy(hits->spans, hits->result->spans, hits->count * sizeof(*hits->spans));
-	qsort(hits->spans, hits->count, sizeof(*hits->spans), by_id_and_offset);
-	if (take_stale)
-		return STATUS_OK;
-	return refuse_stale(hits);
+	qsort(hits->spans, hits->count, sizeof(*hits->spans), in_order);
+	return check_flags(hits, take_stale);
 }
 
 static enum status read_span(const struct hits *hits, struct grafite_span span, span_reader *read,
 			     void *context)
 {
-	const struct label name = format_label("extent %" PRIu64, (uint64_t)span.id);
+	const struct label name = format_label("extent %" PRIu64 ", from offset %" PRIu64,
+					       (uint64_t)span.id, (uint64_t)span.offset);
 	const char *data = hits->result->data;
 	struct input bytes;
 	enum status status;
@@ -102,32 +113,45 @@ static enum status read_span(const struct hits *hits, struct grafite_span span, 
 }
 
 /* A write marks an extent before it goes down, so looking afterwards misses none. */
-static enum status confirm(const struct hits *hits)
+static enum status confirm(const struct hits *hits, size_t first, size_t end)
 {
 	struct grafite_listing *listing = NULL;
 	enum status status = store_list(hits->store, &listing);
 
-	for (size_t i = 0; i < hits->count && !status; i++) {
+	for (size_t i = first; i < end && !status; i++) {
 		const struct grafite_span *span = &hits->spans[i];
 		const struct grafite_extent *extent = listing_find(listing, span->id);
-		const bool replaced = !extent || extent->version > hits->result->version;
 
-		if (replaced || (extent->flags & ~span->flags & GRAFITE_SPAN_STALE))
-			status =
-				fail(STATUS_BUSY,
-				     "%s: extent %" PRIu64
-				     " changed while it was read, so the output is void: try again",
-				     hits->store->name, (uint64_t)span->id);
+		if (!extent || extent->version > hits->result->version ||
+		    (extent->flags & ~span->flags))
+			status = fail_changed(hits, span->id);
 	}
 	grafite_listing_free(listing);
 	return status;
 }
 
-enum status hits_read(const struct hits *hits, span_reader *read, void *context)
+/* The first span whose range is at this index or later. */
+static size_t first_span(const struct hits *hits, size_t index)
 {
+	size_t low = 0, high = hits->count;
+
+	while (low < high) {
+		const size_t middle = low + (high - low) / 2;
+
+		if (hits->spans[middle].range < index)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+enum status hits_read(const struct hits *hits, size_t index, span_reader *read, void *context)
+{
+	const size_t first = first_span(hits, index), end = first_span(hits, index + 1);
 	bool read_here = false;
 
-	for (size_t i = 0; i < hits->count; i++) {
+	for (size_t i = first; i < end; i++) {
 		enum status status = read_span(hits, hits->spans[i], read, context);
 
 		if (status)
@@ -136,7 +160,7 @@ enum status hits_read(const struct hits *hits, span_reader *read, void *context)
 			read_here = true;
 	}
 	if (read_here)
-		return confirm(hits);
+		return confirm(hits, first, end);
 	return STATUS_OK;
 }
 

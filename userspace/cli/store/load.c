@@ -3,9 +3,10 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <sys/param.h>
 
 #include "../input/filter-file.h"
-#include "space.h"
+#include "footprints.h"
 
 /**
  * struct loader - a load under way
@@ -14,6 +15,8 @@
  * @info: the device's sizes
  * @before: the keyspace as it was; NULL if it had no filters
  * @transaction: what is staged so far
+ * @types: those of the last filter
+ * @lost: each struct manifest_entry whose filter cannot be used
  */
 struct loader {
 	const struct store *store;
@@ -21,6 +24,8 @@ struct loader {
 	struct grafite_info info;
 	struct grafite_listing *before;
 	struct grafite_transaction *transaction;
+	struct key_types types;
+	struct array lost;
 };
 
 static enum status check_place(const struct loader *loader, const struct manifest_entry *entry,
@@ -65,43 +70,69 @@ static bool wants_check(const struct loader *loader, uint64_t id)
 	return replaced && (replaced->flags & GRAFITE_SPAN_STALE);
 }
 
+static enum status stage_as_stale(const struct loader *loader, const struct manifest_entry *entry,
+				  const struct filter_file *file)
+{
+	int error = grafite_unstage(loader->transaction, entry->place.id);
+
+	if (!error)
+		error = grafite_add(loader->transaction, &entry->place, file->filter,
+				    GRAFITE_ADD_STALE);
+	if (error)
+		return store_fail(loader->store, error);
+	note_at(&entry->position,
+		"extent %" PRIu64 " comes in stale, since the data at offset %" PRIu64
+		" is not what %s was built from",
+		entry->place.id, entry->place.offset, entry->filter);
+	return STATUS_OK;
+}
+
+static enum status report_difference(const struct loader *loader,
+				     const struct manifest_entry *entry)
+{
+	const struct store *store = loader->store;
+
+	if (loader->load->check == CHECK_REQUIRE) {
+		note_at(&entry->position,
+			"the data at offset %" PRIu64
+			" of %s is not what %s was built from: correct the offset or, if that is right, give --allow-stale and then run 'grafitectl repair'",
+			entry->place.offset, store->name, entry->filter);
+		return STATUS_INCOMPLETE;
+	}
+	note_at(&entry->position,
+		"warning: the data at offset %" PRIu64
+		" of %s is not what %s was built from, so \"empty\" can be wrong: load it again at the right offset or, if this is that, run 'grafitectl repair'",
+		entry->place.offset, store->name, entry->filter);
+	return STATUS_OK;
+}
+
 /* The extent is staged by now, so a write after this check fails the commit. */
 static enum status check_data(const struct loader *loader, const struct manifest_entry *entry,
-			      const struct grafite_filter_info *filter)
+			      const struct filter_file *file)
 {
 	const struct grafite_span data = {
 		.id = entry->place.id,
 		.offset = entry->place.offset,
-		.length = filter->data_length,
+		.length = file->info.data_length,
 	};
-	const bool required = loader->load->check == CHECK_REQUIRE;
 	enum status status;
 	bool matches;
 
-	if (!filter->has_data_crc && required)
+	if (!file->info.has_data_crc && loader->load->check == CHECK_REQUIRE)
 		return fail_at(&entry->position,
 			       "%s has no checksum to verify: build it with --fences",
 			       entry->filter);
-	if (!filter->has_data_crc || !wants_check(loader, data.id))
+	if (!file->info.has_data_crc || !wants_check(loader, data.id))
 		return STATUS_OK;
-	status = store_check(loader->store, data, filter->data_crc, &matches);
+	status = store_check(loader->store, data, file->info.data_crc, &matches);
 	if (status || matches)
 		return status;
-
-	note_at(&entry->position,
-		"%sthe data at offset %" PRIu64
-		" of %s is not what %s was built from: correct the offset, or build the filter from the rows that are there",
-		required ? "" : "warning: ", entry->place.offset, loader->store->name,
-		entry->filter);
-	if (required)
-		return STATUS_INCOMPLETE;
-	note("warning: extent %" PRIu64
-	     " is loaded all the same, and its \"empty\" can be wrong; --verify refuses such a load",
-	     entry->place.id);
-	return STATUS_OK;
+	if (loader->load->check == CHECK_MARK)
+		return stage_as_stale(loader, entry, file);
+	return report_difference(loader, entry);
 }
 
-static enum status stage(const struct loader *loader, const struct manifest_entry *entry,
+static enum status stage(struct loader *loader, const struct manifest_entry *entry,
 			 const struct filter_file *file)
 {
 	enum status status = check_place(loader, entry, &file->info);
@@ -115,24 +146,56 @@ static enum status stage(const struct loader *loader, const struct manifest_entr
 		     loader->store->name);
 	if (error)
 		return store_fail(loader->store, error);
-	return check_data(loader, entry, &file->info);
+	loader->types = file->types;
+	return check_data(loader, entry, file);
 }
 
-static enum status add_entry(const struct loader *loader, const struct manifest_entry *entry)
+static enum status add_entry(struct loader *loader, const struct manifest_entry *entry)
 {
+	const struct load *load = loader->load;
 	struct filter_file file;
 	enum status status = filter_file_open(&file, entry->filter);
 
 	if (!status)
 		status = stage(loader, entry, &file);
-	else if (loader->load->is_manifest)
+	else if (load->is_manifest && load->check == CHECK_MARK && status == STATUS_INPUT)
+		status = array_append(&loader->lost, entry, sizeof(*entry)) ? STATUS_OK :
+									      fail_memory();
+	else if (load->is_manifest)
 		note_at(&entry->position,
-			"names that filter; paths start at the manifest's folder");
+			"names that filter; paths start at the manifest's folder, and --allow-stale loads a run whose filter is lost");
 	filter_file_close(&file);
 	return status;
 }
 
-static enum status add_all(const struct loader *loader)
+/* Only its filter knew the run's length, so it gets all the bytes up to the next run. */
+static enum status add_lost(const struct loader *loader, const struct manifest_entry *entry)
+{
+	const struct load *load = loader->load;
+	struct grafite_place place = entry->place;
+	uint64_t end = loader->info.device_size;
+	int error;
+
+	if (loader->lost.count == load->count)
+		return fail(
+			STATUS_INPUT,
+			"none of the manifest's filters can be used, so the keys' type is unknown");
+	for (size_t i = 0; i < load->count; i++)
+		if (load->entries[i].place.offset > place.offset)
+			end = MIN(end, load->entries[i].place.offset);
+	place.length = end - place.offset;
+	error = grafite_add_stale(loader->transaction, &place, loader->types.key,
+				  loader->types.group);
+	if (error)
+		return store_fail(loader->store, error);
+	note_at(&entry->position,
+		"extent %" PRIu64 " comes in stale, with no filter, and with all %" PRIu64
+		" bytes that may be its own",
+		place.id, place.length);
+	return STATUS_OK;
+}
+
+static enum status add_all(struct loader *loader)
 {
 	const struct load *load = loader->load;
 	const uint64_t *drops = load->drops.items;
@@ -146,6 +209,8 @@ static enum status add_all(const struct loader *loader)
 	}
 	for (size_t i = 0; i < load->count && !status; i++)
 		status = add_entry(loader, &load->entries[i]);
+	for (size_t i = 0; i < loader->lost.count && !status; i++)
+		status = add_lost(loader, (const struct manifest_entry *)loader->lost.items + i);
 	return status;
 }
 
@@ -174,9 +239,10 @@ static enum status commit(const struct loader *loader)
 	if (replace && loader->before)
 		note_left_out(loader);
 	if (!replace && !loader->before)
-		space_note_first_extent(loader->store);
-	/* The load is done, and does not fail for lack of a warning. */
-	space_note_overlaps(loader->store, version);
+		store_note_first_extent(loader->store);
+	/* The load is done, and does not fail for lack of a warning. Release 1 gives none. */
+	if (loader->info.interface_version > 1)
+		footprints_note_overlaps(loader->store, version);
 	return STATUS_OK;
 }
 
@@ -195,5 +261,6 @@ enum status load_commit(const struct store *store, const struct load *load)
 		status = commit(&loader);
 	grafite_end(loader.transaction);
 	grafite_listing_free(loader.before);
+	free(loader.lost.items);
 	return status;
 }

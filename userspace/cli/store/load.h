@@ -12,8 +12,10 @@
  * @CHECK_STALE: only where the extent that it replaces is stale; a difference is a warning
  * @CHECK_WARN: wherever there is a checksum; likewise
  * @CHECK_REQUIRE: always; a difference, or a filter with no checksum, fails the load
+ * @CHECK_MARK: wherever there is a checksum; a run that differs comes in stale, and so does one
+ *      of a manifest whose filter cannot be used
  */
-enum load_check { CHECK_NEVER, CHECK_STALE, CHECK_WARN, CHECK_REQUIRE };
+enum load_check { CHECK_NEVER, CHECK_STALE, CHECK_WARN, CHECK_REQUIRE, CHECK_MARK };
 
 /**
  * struct load - one commit of filters from files

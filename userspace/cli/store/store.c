@@ -13,6 +13,20 @@
 
 #define CHECKSUM_BUFFER (1 << 20)
 
+enum status ids_parse(char *const *operands, struct array *ids)
+{
+	for (; *operands; operands++) {
+		uint64_t id;
+		const char *why = parse_u64(text_of(*operands), &id);
+
+		if (why)
+			return fail(STATUS_INPUT, "id '%s' %s", *operands, why);
+		if (!array_append(ids, &id, sizeof(id)))
+			return fail_memory();
+	}
+	return STATUS_OK;
+}
+
 enum status store_open(struct store *store, const char *name, int flags)
 {
 	return device_open(store, name, flags);
@@ -22,6 +36,32 @@ void store_close(struct store *store)
 {
 	grafite_close(store->handle);
 	store->handle = NULL;
+}
+
+void store_hold(struct store *store)
+{
+	if (grafite_hold(store->handle, store->keyspace, &store->hold, NULL))
+		store->hold = 0;
+}
+
+struct grafite_request store_request(const struct store *store)
+{
+	return (struct grafite_request){
+		.size = sizeof(struct grafite_request),
+		.keyspace = store->keyspace,
+		.hold = store->hold,
+	};
+}
+
+int store_query(const struct store *store, const struct range_batch *batch,
+		struct grafite_result **result)
+{
+	const struct grafite_request request = store_request(store);
+
+	if (batch->types.key == GRAFITE_KEY_BYTES)
+		return grafite_query_bytes(store->handle, &request, batch->byte_ranges,
+					   batch->count, result);
+	return grafite_query(store->handle, &request, batch->ranges, batch->count, result);
 }
 
 enum status store_info(const struct store *store, struct grafite_info *info)
@@ -45,9 +85,33 @@ enum status store_types(const struct store *store, struct key_types *types)
 	return STATUS_OK;
 }
 
+enum status store_keyspaces(const struct store *store, struct grafite_keyspace_list **list)
+{
+	int error = grafite_list_keyspaces(store->handle, list);
+
+	if (error)
+		return store_fail(store, error);
+	return STATUS_OK;
+}
+
+enum status store_describe(const struct store *store, uint64_t id,
+			   struct grafite_description **description)
+{
+	int error = grafite_describe(store->handle, store->keyspace, store->hold, id, description);
+
+	if (error == -ENOENT)
+		return fail(STATUS_INPUT,
+			    "%s: keyspace %" PRIu32 " has no extent %" PRIu64
+			    ": see 'grafitectl list'",
+			    store->name, store->keyspace, id);
+	if (error)
+		return store_fail(store, error);
+	return STATUS_OK;
+}
+
 enum status store_list(const struct store *store, struct grafite_listing **listing)
 {
-	int error = grafite_list(store->handle, store->keyspace, listing);
+	int error = grafite_list_held(store->handle, store->keyspace, store->hold, listing);
 
 	if (error)
 		return store_fail(store, error);
@@ -56,7 +120,7 @@ enum status store_list(const struct store *store, struct grafite_listing **listi
 
 enum status store_list_if_any(const struct store *store, struct grafite_listing **listing)
 {
-	int error = grafite_list(store->handle, store->keyspace, listing);
+	int error = grafite_list_held(store->handle, store->keyspace, store->hold, listing);
 
 	if (error == -ENODATA)
 		*listing = NULL;
@@ -85,6 +149,25 @@ enum status store_begin(const struct store *store, struct grafite_transaction **
 {
 	int error = grafite_begin(store->handle, store->keyspace, transaction);
 
+	if (error)
+		return store_fail(store, error);
+	return STATUS_OK;
+}
+
+enum status store_stage(const struct store *store, struct grafite_transaction *transaction,
+			const struct run *run)
+{
+	int error;
+
+	progress_step("verifying");
+	error = store->ops->stage(store, transaction, run);
+	progress_clear();
+	if (error == -EILSEQ)
+		return fail(
+			STATUS_BUSY,
+			"%s: the rows of extent %" PRIu64
+			" changed while its filter was built, so nothing was changed: stop the writer, and try again",
+			store->name, run->place.id);
 	if (error)
 		return store_fail(store, error);
 	return STATUS_OK;

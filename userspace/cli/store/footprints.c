@@ -1,22 +1,13 @@
 // SPDX-License-Identifier: MIT
-#include "space.h"
+#include "footprints.h"
 
 #include <errno.h>
 #include <inttypes.h>
 
 #define MAX_OVERLAP_NOTES 10
 
-/* The bytes of one extent, from @start up to @end. */
-struct stretch {
-	uint64_t start;
-	uint64_t end;
-	uint64_t id;
-	uint64_t version;
-	uint32_t keyspace;
-};
-
 static enum status take_keyspace(const struct store *store, uint32_t keyspace,
-				 struct array *stretches)
+				 struct array *footprints)
 {
 	struct grafite_listing *listing;
 	enum status status = STATUS_OK;
@@ -28,7 +19,7 @@ static enum status take_keyspace(const struct store *store, uint32_t keyspace,
 		return store_fail(store, error);
 	for (size_t i = 0; i < listing->nr_extents && !status; i++) {
 		const struct grafite_extent *extent = &listing->extents[i];
-		const struct stretch stretch = {
+		const struct footprint footprint = {
 			.start = extent->offset,
 			.end = extent->offset + extent->length,
 			.id = extent->id,
@@ -36,7 +27,7 @@ static enum status take_keyspace(const struct store *store, uint32_t keyspace,
 			.keyspace = keyspace,
 		};
 
-		if (extent->length && !array_append(stretches, &stretch, sizeof(stretch)))
+		if (extent->length && !array_append(footprints, &footprint, sizeof(footprint)))
 			status = fail_memory();
 	}
 	grafite_listing_free(listing);
@@ -45,23 +36,27 @@ static enum status take_keyspace(const struct store *store, uint32_t keyspace,
 
 static int by_start(const void *left, const void *right)
 {
-	const struct stretch *a = left, *b = right;
+	const struct footprint *a = left, *b = right;
 
 	return (a->start > b->start) - (a->start < b->start);
 }
 
-/* Fills an empty array, in order of the starts. */
-static enum status find_stretches(const struct store *store, struct array *stretches)
+enum status footprints_find(const struct store *store, struct array *footprints)
 {
-	enum status status = take_keyspace(store, store->keyspace, stretches);
+	struct grafite_keyspace_list *list = NULL;
+	enum status status = store_keyspaces(store, &list);
 
-	if (stretches->count)
-		qsort(stretches->items, stretches->count, sizeof(struct stretch), by_start);
+	footprints->count = 0;
+	for (size_t i = 0; !status && i < list->nr_keyspaces; i++)
+		status = take_keyspace(store, list->keyspaces[i].number, footprints);
+	grafite_keyspace_list_free(list);
+	if (footprints->count)
+		qsort(footprints->items, footprints->count, sizeof(struct footprint), by_start);
 	return status;
 }
 
 /* Two keyspaces may well index the very same run, by different columns. */
-static bool clash(const struct stretch *earlier, const struct stretch *later)
+static bool clash(const struct footprint *earlier, const struct footprint *later)
 {
 	if (!earlier || earlier->end <= later->start)
 		return false;
@@ -69,8 +64,8 @@ static bool clash(const struct stretch *earlier, const struct stretch *later)
 	       earlier->end != later->end;
 }
 
-static void note_overlap(const struct store *store, const struct stretch *earlier,
-			 const struct stretch *later)
+static void note_overlap(const struct store *store, const struct footprint *earlier,
+			 const struct footprint *later)
 {
 	note("%s: warning: extent %" PRIu64 " of keyspace %" PRIu32 " and extent %" PRIu64
 	     " of keyspace %" PRIu32 " overlap from byte %" PRIu64
@@ -78,19 +73,19 @@ static void note_overlap(const struct store *store, const struct stretch *earlie
 	     store->name, earlier->id, earlier->keyspace, later->id, later->keyspace, later->start);
 }
 
-enum status space_note_overlaps(const struct store *store, uint64_t version)
+enum status footprints_note_overlaps(const struct store *store, uint64_t version)
 {
-	/* Of the stretches so far, the added one and the other one that reach the furthest. */
-	const struct stretch *added = NULL, *other = NULL;
-	struct array stretches = {};
-	enum status status = find_stretches(store, &stretches);
+	/* Of the footprints so far, the added one and the other one that reach the furthest. */
+	const struct footprint *added = NULL, *other = NULL;
+	struct array footprints = {};
+	enum status status = footprints_find(store, &footprints);
 	size_t overlaps = 0;
 
-	for (size_t i = 0; i < stretches.count && !status; i++) {
-		const struct stretch *next = (const struct stretch *)stretches.items + i;
+	for (size_t i = 0; i < footprints.count && !status; i++) {
+		const struct footprint *next = (const struct footprint *)footprints.items + i;
 		const bool is_added = next->keyspace == store->keyspace && next->version == version;
-		const struct stretch **furthest = is_added ? &added : &other;
-		const struct stretch *earlier = NULL;
+		const struct footprint **furthest = is_added ? &added : &other;
+		const struct footprint *earlier = NULL;
 
 		if (clash(added, next))
 			earlier = added;
@@ -104,13 +99,6 @@ enum status space_note_overlaps(const struct store *store, uint64_t version)
 	if (overlaps > MAX_OVERLAP_NOTES)
 		note("%s: warning: there are %zu more overlaps", store->name,
 		     overlaps - MAX_OVERLAP_NOTES);
-	free(stretches.items);
+	free(footprints.items);
 	return status;
-}
-
-void space_note_first_extent(const struct store *store)
-{
-	note("%s: this is the only extent of keyspace %" PRIu32
-	     ": the rows of any other run on the device look absent until it is loaded too",
-	     store->name, store->keyspace);
 }
