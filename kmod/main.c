@@ -5,7 +5,8 @@
 
 #include "catalog/extent.h"
 #include "control/device.h"
-#include "control/job.h"
+#include "files/seal.h"
+#include "job.h"
 #include "target/target.h"
 
 #define CREATE_TRACE_POINTS
@@ -32,27 +33,44 @@ static_assert(GF_MAX_KEY_LENGTH == GRAFITE_MAX_KEY_LENGTH && GF_MAX_CUTS == GRAF
 static_assert(GF_MAX_NOTE_SIZE == GRAFITE_MAX_NOTE_SIZE);
 static_assert(GF_MAX_TAIL == GRAFITE_MAX_TAIL && GF_MILLIBITS == GRAFITE_MILLIBITS);
 
+static int __init register_both(void)
+{
+	int err = misc_register(&gf_control_device);
+
+	if (err)
+		return err;
+	err = dm_register_target(&gf_target_type);
+	if (err)
+		misc_deregister(&gf_control_device);
+	return err;
+}
+
 static int __init dm_grafite_init(void)
 {
 	int err = gf_extent_init();
 
 	if (err)
 		return err;
-	err = gf_job_init();
+	err = gf_seal_init();
 	if (err)
 		goto exit_extent;
-	err = misc_register(&gf_control_device);
+	err = gf_directory_init();
+	if (err)
+		goto exit_seal;
+	err = gf_job_init();
+	if (err)
+		goto exit_directory;
+	err = register_both();
 	if (err)
 		goto exit_job;
-	err = dm_register_target(&gf_target_type);
-	if (err)
-		goto deregister;
 	return 0;
 
-deregister:
-	misc_deregister(&gf_control_device);
 exit_job:
 	gf_job_exit();
+exit_directory:
+	gf_directory_exit();
+exit_seal:
+	gf_seal_exit();
 exit_extent:
 	gf_extent_exit();
 	return err;
@@ -63,6 +81,8 @@ static void __exit dm_grafite_exit(void)
 	dm_unregister_target(&gf_target_type);
 	misc_deregister(&gf_control_device);
 	gf_job_exit();
+	gf_directory_exit();
+	gf_seal_exit();
 	gf_extent_exit();
 }
 

@@ -83,7 +83,7 @@ static void stage(struct kunit *test, u64 id)
 {
 	struct fixture *fixture = test->priv;
 	struct gf_pool *pool = &fixture->catalog->pool;
-	struct gf_extent *extent = gf_pool_new_extent(pool);
+	struct gf_extent *extent = gf_pool_new_extent(pool, &pool->quota);
 	struct slot *slot = &fixture->latest.slots[id];
 	u8 text[2][KEY_SIZE];
 
@@ -106,7 +106,7 @@ static void stage(struct kunit *test, u64 id)
 
 static int commit(struct fixture *fixture, struct gf_change change)
 {
-	return gf_commit(&fixture->catalog->directory, &fixture->staged, &change);
+	return gf_commit(&fixture->catalog->namespace, &fixture->staged, &change);
 }
 
 static bool write_sectors(struct fixture *fixture, sector_t first, u32 count)
@@ -124,7 +124,7 @@ static void begin_search(struct fixture *fixture, const struct state *state, u64
 	struct gf_search *search = &fixture->search;
 
 	if (!search->view.keyspace)
-		search->view.keyspace = gf_directory_find(&fixture->catalog->directory, 0);
+		search->view.keyspace = gf_namespace_find(&fixture->catalog->namespace, 0);
 	search->view.hold = state->hold;
 	search->cursor = (struct grafite_cursor){};
 	search->nr_ranges = 1;
@@ -186,14 +186,15 @@ static void random_commit(struct kunit *test)
 {
 	struct fixture *fixture = test->priv;
 	u64 drops[NR_IDS];
-	struct gf_change change = { .drops = drops, .replace = !model_below(&fixture->seed, 40) };
+	const bool replace = !model_below(&fixture->seed, 40);
+	struct gf_change change = { .drops = drops, .kind = replace ? GF_REPLACE : GF_AMEND };
 
 	for (u32 id = 0; id < NR_IDS; id++) {
 		const u64 dice = model_below(&fixture->seed, 16);
 
-		if (dice >= 3 && !change.replace)
+		if (dice >= 3 && !replace)
 			continue;
-		if (fixture->latest.slots[id].live && !change.replace)
+		if (fixture->latest.slots[id].live && !replace)
 			drops[change.nr_drops++] = id;
 		fixture->latest.slots[id].live = false;
 		for (u32 i = 0; i < NR_HOLDS; i++)
@@ -224,7 +225,7 @@ static void random_write(struct fixture *fixture)
 static void hold_latest(struct kunit *test, struct state *state)
 {
 	struct fixture *fixture = test->priv;
-	struct gf_keyspace *keyspace = gf_directory_find(&fixture->catalog->directory, 0);
+	struct gf_keyspace *keyspace = gf_namespace_find(&fixture->catalog->namespace, 0);
 
 	release(state);
 	*state = fixture->latest;
@@ -254,7 +255,7 @@ static void run_against_the_model(struct kunit *test)
 		}
 	}
 
-	KUNIT_ASSERT_EQ(test, commit(fixture, (struct gf_change){ .remove = true }), 0);
+	KUNIT_ASSERT_EQ(test, commit(fixture, (struct gf_change){ .kind = GF_REMOVE }), 0);
 	for (u32 i = 0; i < NR_HOLDS; i++) {
 		compare(test, &fixture->held[i], 0, 1400, GF_BATCH);
 		release(&fixture->held[i]);
@@ -312,7 +313,7 @@ static void a_failed_commit_changes_nothing(struct kunit *test)
 	KUNIT_ASSERT_EQ(test, commit(fixture, drop_both), -ENOENT);
 	KUNIT_ASSERT_EQ(test, commit(fixture, (struct gf_change){ .if_version = true }),
 			-ECANCELED);
-	KUNIT_ASSERT_EQ(test, commit(fixture, (struct gf_change){ .remove = true }), -EINVAL);
+	KUNIT_ASSERT_EQ(test, commit(fixture, (struct gf_change){ .kind = GF_REMOVE }), -EINVAL);
 	write_sectors(fixture, EXTENT_SECTORS, 1);
 	KUNIT_ASSERT_EQ(test, commit(fixture, drop_one), -EBUSY);
 

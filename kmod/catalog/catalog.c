@@ -16,8 +16,8 @@ static int set_up(struct gf_catalog *catalog, dev_t dev)
 		if (!catalog->occupancy)
 			return -ENOMEM;
 	}
-	gf_quota_resize(&catalog->pool.quota, settings->max_memory, 0,
-			gf_occupancy_memory(catalog->occupancy));
+	gf_quota_set_caps(&catalog->pool.quota, settings->max_memory, settings->max_user_memory);
+	gf_quota_trade(&catalog->pool.quota, 0, gf_occupancy_memory(catalog->occupancy));
 	return 0;
 }
 
@@ -31,7 +31,8 @@ struct gf_catalog *gf_catalog_create(const struct gf_settings *settings, dev_t d
 	kref_init(&catalog->ref);
 	mutex_init(&catalog->lock);
 	catalog->settings = *settings;
-	gf_directory_init(&catalog->directory, &catalog->pool);
+	catalog->files = settings->files;
+	gf_namespace_init(&catalog->namespace, &catalog->pool, &catalog->pool.quota);
 
 	err = set_up(catalog, dev);
 	if (err) {
@@ -45,7 +46,9 @@ static void release(struct kref *ref)
 {
 	struct gf_catalog *catalog = container_of(ref, struct gf_catalog, ref);
 
-	gf_directory_destroy(&catalog->directory);
+	gf_namespace_destroy(&catalog->namespace);
+	if (catalog->journal)
+		catalog->free_journal(catalog->journal);
 	gf_occupancy_destroy(catalog->occupancy);
 	gf_pool_destroy(&catalog->pool);
 	mutex_destroy(&catalog->lock);
@@ -61,8 +64,15 @@ bool gf_catalog_fits(const struct gf_catalog *catalog, const struct gf_settings 
 {
 	const struct gf_settings *old = &catalog->settings;
 
-	return settings->backing == old->backing && settings->start == old->start &&
-	       settings->sectors >= old->sectors;
+	if (settings->backing != old->backing || settings->start != old->start ||
+	    settings->sectors < old->sectors || settings->files != old->files)
+		return false;
+	if (!settings->metadata.sectors && !old->metadata.sectors)
+		return true;
+	return settings->metadata.dev == old->metadata.dev &&
+	       settings->metadata.start == old->metadata.start &&
+	       settings->metadata.sectors == old->metadata.sectors &&
+	       settings->read_only == old->read_only;
 }
 
 bool gf_catalog_reload(struct gf_catalog *catalog, struct gf_catalog *fresh)
@@ -84,8 +94,8 @@ bool gf_catalog_reload(struct gf_catalog *catalog, struct gf_catalog *fresh)
 	keep_bitmap = spare && catalog->occupancy && new->sectors == catalog->settings.sectors;
 	if (!keep_bitmap)
 		swap(catalog->occupancy, spare);
-	gf_quota_resize(&catalog->pool.quota, new->max_memory, old_memory,
-			gf_occupancy_memory(catalog->occupancy));
+	gf_quota_set_caps(&catalog->pool.quota, new->max_memory, new->max_user_memory);
+	gf_quota_trade(&catalog->pool.quota, old_memory, gf_occupancy_memory(catalog->occupancy));
 	catalog->settings = *new;
 	mutex_unlock(&catalog->lock);
 
@@ -120,6 +130,7 @@ void gf_catalog_info(struct gf_catalog *catalog, struct grafite_info *info)
 		.nr_holds = used.holds,
 		.nr_extents = atomic_read(&pool->nr_live),
 		.nr_staged = atomic_read(&pool->nr_staged),
+		.nr_damaged = atomic_read(&pool->nr_damaged),
 		.nr_stale = READ_ONCE(pool->watch.nr_stale),
 		.queries = gf_pool_total(pool, GF_QUERIES),
 		.ruled_out_by_bounds = gf_pool_total(pool, GF_RULED_OUT_BY_BOUNDS),
@@ -137,6 +148,7 @@ void gf_catalog_info(struct gf_catalog *catalog, struct grafite_info *info)
 	info->backing_size = settings->backing_sectors << SECTOR_SHIFT;
 	info->plain_reads = settings->plain_reads;
 	info->max_memory = settings->max_memory;
+	info->max_user_memory = settings->max_user_memory;
 	if (catalog->occupancy)
 		gf_occupancy_info(catalog->occupancy, info);
 	mutex_unlock(&catalog->lock);

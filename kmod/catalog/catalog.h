@@ -6,8 +6,22 @@
 #ifndef GF_CATALOG_H
 #define GF_CATALOG_H
 
-#include "directory.h"
+#include "namespace.h"
 #include "occupancy.h"
+
+struct gf_journal;
+
+/**
+ * struct gf_place - where a metadata area is
+ * @dev: its device
+ * @start: its first sector
+ * @sectors: its size, or 0 if there is none
+ */
+struct gf_place {
+	dev_t dev;
+	sector_t start;
+	sector_t sectors;
+};
 
 /**
  * struct gf_settings - what a table says
@@ -17,6 +31,10 @@
  * @sectors: this device's size
  * @max_memory: the cap on the catalog's memory
  * @plain_reads: what to do about reads of blocks that hold no data
+ * @files: whether directories of a filesystem on the device may have keyspaces
+ * @max_user_memory: with @files: the cap on the memory of one user's directories
+ * @metadata: the area for the journal
+ * @read_only: the table is
  */
 struct gf_settings {
 	dev_t backing;
@@ -25,11 +43,15 @@ struct gf_settings {
 	sector_t sectors;
 	u64 max_memory;
 	enum grafite_plain_reads plain_reads;
+	bool files;
+	u64 max_user_memory;
+	struct gf_place metadata;
+	bool read_only;
 };
 
 /**
  * struct gf_catalog - a catalog
- * @ref: its tables and its handles
+ * @ref: its tables, its handles and its directories
  * @link: in the registry
  * @disk: the dm device, once it is in the registry
  * @owner: the table that is live. This and the two before are under the registry's lock.
@@ -37,8 +59,12 @@ struct gf_settings {
  *	while the device is suspended, so map() reads them with no lock.
  * @settings: those of the live table
  * @occupancy: NULL while plain reads are off
- * @directory: its keyspaces
- * @pool: what they share
+ * @files: that setting, which no reload changes
+ * @directory_floor: the floor that a directory starts with, under the lock of their table
+ * @journal: NULL unless there is a metadata area. The catalog only keeps it alive.
+ * @free_journal: how to free that
+ * @namespace: the device's own keyspaces
+ * @pool: what all keyspaces share
  */
 struct gf_catalog {
 	struct kref ref;
@@ -50,7 +76,12 @@ struct gf_catalog {
 	struct gf_settings settings;
 	struct gf_occupancy *occupancy;
 
-	struct gf_directory directory ____cacheline_aligned_in_smp;
+	bool files;
+	u64 directory_floor;
+	struct gf_journal *journal;
+	void (*free_journal)(struct gf_journal *journal);
+
+	struct gf_namespace namespace ____cacheline_aligned_in_smp;
 	struct gf_pool pool;
 };
 
@@ -86,7 +117,7 @@ static inline void gf_catalog_end(struct gf_catalog *catalog)
 }
 
 /**
- * gf_catalog_fits() - whether a catalog's extents stay where they are under other settings
+ * gf_catalog_fits() - whether a catalog stays true under other settings
  * @catalog: the catalog, whose device is suspended
  * @settings: those of a new table
  *
@@ -116,7 +147,7 @@ u64 gf_catalog_device_size(struct gf_catalog *catalog);
 /**
  * gf_catalog_info() - report limits and counters
  * @catalog: the catalog
- * @info: gets all but its size and the block size
+ * @info: gets all but its size, the block size, a user's memory and the log
  *
  * Context: may sleep, but waits for no keyspace.
  */

@@ -8,37 +8,21 @@
 #include "ids.h"
 #include "trace.h"
 
-/**
- * struct commit - a commit under way
- * @keyspace: where
- * @staged: the extents to add
- * @change: what else to do
- * @next: the version that it makes
- * @dropped: the extents that die in that version
- */
-struct commit {
-	struct gf_keyspace *keyspace;
-	struct rb_root *staged;
-	struct gf_change *change;
-	struct gf_version next;
-	struct list_head dropped;
-};
-
-static int blame(struct commit *commit, u64 id, int err)
+static int blame(struct gf_commit *commit, u64 id, int err)
 {
 	commit->change->culprit = id;
 	return err;
 }
 
 /* No search can have the next version yet, so this changes nothing that they see. */
-static void doom(struct commit *commit, struct gf_extent *extent)
+static void doom(struct gf_commit *commit, struct gf_extent *extent)
 {
 	WRITE_ONCE(extent->died, commit->next.number);
 	list_add_tail(&extent->dropped_link, &commit->dropped);
 	commit->next.nr_extents--;
 }
 
-static void reprieve_all(struct commit *commit)
+static void reprieve_all(struct gf_commit *commit)
 {
 	struct gf_extent *extent;
 
@@ -48,7 +32,7 @@ static void reprieve_all(struct commit *commit)
 	}
 }
 
-static int doom_drops(struct commit *commit)
+static int doom_drops(struct gf_commit *commit)
 {
 	const struct gf_change *change = commit->change;
 	const struct rb_root *ids = &commit->keyspace->ids;
@@ -61,7 +45,7 @@ static int doom_drops(struct commit *commit)
 		doom(commit, extent);
 		cond_resched();
 	}
-	if (change->replace || change->remove) {
+	if (change->kind != GF_AMEND) {
 		gf_ids_for_each(extent, ids) {
 			if (gf_extent_is_in(extent, commit->next.number))
 				doom(commit, extent);
@@ -71,7 +55,7 @@ static int doom_drops(struct commit *commit)
 	return 0;
 }
 
-static int check_staged(struct commit *commit)
+static int check_staged(struct gf_commit *commit)
 {
 	struct gf_version *next = &commit->next;
 	const struct gf_extent *extent;
@@ -93,49 +77,86 @@ static int check_staged(struct commit *commit)
 	return 0;
 }
 
-static int check_version(struct commit *commit)
+static int check_state(struct gf_commit *commit)
 {
-	const u64 latest = commit->keyspace->latest.number;
+	const struct gf_version *latest = &commit->keyspace->latest;
 	struct gf_change *change = commit->change;
 
 	if (gf_pool_has_ended(commit->keyspace->pool))
 		return -ESTALE;
-	if (change->if_version && change->version != latest) {
-		change->version = latest;
+	if (change->if_version && change->version != latest->number) {
+		change->version = latest->number;
 		return -ECANCELED;
 	}
-	if (change->remove && !RB_EMPTY_ROOT(commit->staged))
+	if (change->kind >= GF_REMOVE && !RB_EMPTY_ROOT(commit->staged))
 		return -EINVAL;
-	if (change->remove && !latest)
+	if (change->kind == GF_REMOVE && !gf_version_exists(latest))
+		return -ENODATA;
+	/* What is lost would look absent beside the extents that this adds. */
+	if (change->kind == GF_AMEND && !latest->number &&
+	    (latest->damaged || commit->namespace->incomplete))
 		return -ENODATA;
 	return 0;
 }
 
-/* Works out the next version. After a failure, the caller reprieves what was doomed. */
-static int prepare(struct commit *commit)
+static int choose_version(struct gf_commit *commit)
 {
-	struct gf_keyspace *keyspace = commit->keyspace;
+	const struct gf_keyspace *keyspace = commit->keyspace;
+	const struct gf_version *replayed = commit->change->replayed;
+	struct gf_version *next = &commit->next;
+
+	*next = keyspace->latest;
+	next->damaged = false;
+	next->number = max(keyspace->latest.number, keyspace->floor) + 1;
+	if (!replayed)
+		return 0;
+	if (replayed->number <= keyspace->latest.number)
+		return -EINVAL;
+	next->number = replayed->number;
+	next->types = replayed->types;
+	return 0;
+}
+
+/* Works out the next version. After a failure, the caller reprieves what was doomed. */
+static int prepare(struct gf_commit *commit)
+{
+	const enum gf_change_kind kind = commit->change->kind;
 	int err;
 
-	lockdep_assert_held(&keyspace->update);
-	commit->next = keyspace->latest;
-	commit->next.number = max(keyspace->latest.number, keyspace->floor) + 1;
-
-	err = check_version(commit);
+	lockdep_assert_held(&commit->keyspace->update);
+	err = check_state(commit);
+	if (err)
+		return err;
+	err = choose_version(commit);
 	if (err)
 		return err;
 	err = doom_drops(commit);
 	if (err)
 		return err;
-	err = check_staged(commit);
-	if (err)
-		return err;
-	if (!keyspace->latest.number)
-		return gf_quota_charge(&keyspace->pool->quota, GF_KEYSPACE_COST);
-	return 0;
+	if (kind >= GF_REMOVE)
+		commit->next = (struct gf_version){ .damaged = kind == GF_DAMAGE };
+	return check_staged(commit);
 }
 
-static void link_staged(struct commit *commit)
+/* The last steps that can fail. */
+static int charge_and_record(struct gf_commit *commit)
+{
+	struct gf_keyspace *keyspace = commit->keyspace;
+	const struct gf_change *change = commit->change;
+	const bool is_new = !gf_version_exists(&keyspace->latest);
+	int err = 0;
+
+	if (is_new)
+		err = gf_quota_charge(keyspace->quota, GF_KEYSPACE_COST);
+	if (err || !change->record)
+		return err;
+	err = change->record(commit, change->context);
+	if (err && is_new)
+		gf_quota_refund(keyspace->quota, GF_KEYSPACE_COST);
+	return err;
+}
+
+static void link_staged(struct gf_commit *commit)
 {
 	struct gf_keyspace *keyspace = commit->keyspace;
 
@@ -152,45 +173,50 @@ static void link_staged(struct commit *commit)
 	}
 }
 
-static void apply(struct commit *commit)
+static void apply(struct gf_commit *commit)
 {
 	struct gf_keyspace *keyspace = commit->keyspace;
 
 	link_staged(commit);
-	if (commit->change->remove) {
-		keyspace->floor = keyspace->latest.number;
-		commit->next.number = 0;
-		gf_quota_refund(&keyspace->pool->quota, GF_KEYSPACE_COST);
-	}
+	if (!commit->next.number)
+		keyspace->floor = max(keyspace->floor, keyspace->latest.number);
+	if (!gf_version_exists(&commit->next))
+		gf_quota_refund(keyspace->quota, GF_KEYSPACE_COST);
+	if (commit->change->complete)
+		WRITE_ONCE(commit->namespace->incomplete, false);
 	gf_keyspace_publish(keyspace, &commit->next);
 	gf_hold_or_free(keyspace, &commit->dropped);
 	commit->change->version = commit->next.number;
 }
 
-static int commit_to(struct gf_directory *directory, struct commit *commit)
+static int make(struct gf_commit *commit)
 {
+	struct gf_namespace *namespace = commit->namespace;
 	struct gf_keyspace *keyspace;
 	int err;
 
-	keyspace = gf_directory_begin_update(directory, commit->change->keyspace);
+	keyspace = gf_namespace_begin_update(namespace, commit->change->keyspace);
 	if (IS_ERR(keyspace))
 		return PTR_ERR(keyspace);
 	commit->keyspace = keyspace;
 
 	err = prepare(commit);
+	if (!err)
+		err = charge_and_record(commit);
 	if (err)
 		reprieve_all(commit);
 	else
 		apply(commit);
 	trace_grafite_commit(keyspace->pool->dev, keyspace->number, keyspace->latest.number,
 			     keyspace->latest.nr_extents, err);
-	gf_directory_end_update(directory, keyspace);
+	gf_namespace_end_update(namespace, keyspace);
 	return err;
 }
 
-int gf_commit(struct gf_directory *directory, struct gf_staged *staged, struct gf_change *change)
+int gf_commit(struct gf_namespace *namespace, struct gf_staged *staged, struct gf_change *change)
 {
-	struct commit commit = {
+	struct gf_commit commit = {
+		.namespace = namespace,
 		.staged = &staged->ids,
 		.change = change,
 		.dropped = LIST_HEAD_INIT(commit.dropped),
@@ -199,7 +225,7 @@ int gf_commit(struct gf_directory *directory, struct gf_staged *staged, struct g
 
 	if (mutex_lock_killable(&staged->lock))
 		return -EINTR;
-	err = commit_to(directory, &commit);
+	err = make(&commit);
 	mutex_unlock(&staged->lock);
 	return err;
 }

@@ -26,11 +26,14 @@ struct gf_extent *gf_extent_alloc(void)
 	extent->died = GF_NEVER;
 	RB_CLEAR_NODE(&extent->by_sector);
 	INIT_LIST_HEAD(&extent->stale_link);
+	INIT_LIST_HEAD(&extent->wait_link);
 	return extent;
 }
 
 void gf_extent_free(struct gf_extent *extent)
 {
+	if (extent->file)
+		extent->file->release(extent->file);
 	gf_free(extent->filter.image);
 	kmem_cache_free(extent_cache, extent);
 }

@@ -17,6 +17,21 @@
 #define GF_NEVER U64_MAX
 
 struct gf_marks;
+struct gf_quota;
+
+/**
+ * struct gf_file - what the catalog knows of an extent that is a file
+ * @inode: its inode number
+ * @label: what its owner calls it
+ * @memory: the bytes that all of this takes
+ * @release: lets go of the file, and of this struct. May sleep.
+ */
+struct gf_file {
+	u64 inode;
+	struct gf_bytes label;
+	u32 memory;
+	void (*release)(struct gf_file *file);
+};
 
 /**
  * struct gf_reach - the greatest key in a subtree of extents
@@ -38,17 +53,22 @@ struct gf_reach {
  * @right: likewise the right one
  * @filter: its filter, whose image it owns
  * @id: its owner's name for it
- * @offset: its first byte on the device
+ * @offset: its first byte on the device, or 0 in a file
  * @length: its bytes
+ * @added: the version that first had it. That is @born, unless it was read from a log.
+ * @quota: what it is charged to
+ * @file: NULL unless it is a file
  * @by_id: in the tree of ids, of its keyspace or of what a handle has staged
  * @dropped_link: once dropped, in the list of a commit or of a hold
  * @expect_stale: its owner staged it as stale, so a write does not fail its commit
  * @written: its bytes may have changed since it was staged
  * @dropped: the latest version lacks it, so a write is a reuse of its blocks
- * @by_sector: in the watch's tree, until it is written
+ * @guarded: a log may have it as fresh, so a write has to wait until that is corrected
+ * @by_sector: in the watch's tree until it is written, and then in another while it is guarded
  * @subtree_last: the last sector below @by_sector
  * @marks: where it goes if it turns stale; NULL while it is staged
  * @stale_link: in that list
+ * @wait_link: while it is written and guarded, in the list of marks that are to be recorded
  *
  * A search reads the fields up to the filter's bounds together, so they come first.
  * The keyspace's locks guard the versions, @by_key and @by_id. The watch's lock
@@ -66,16 +86,21 @@ struct gf_extent {
 	u64 id;
 	u64 offset;
 	u64 length;
+	u64 added;
+	struct gf_quota *quota;
+	struct gf_file *file;
 	struct rb_node by_id;
 	struct list_head dropped_link;
 	bool expect_stale;
 
 	bool written;
 	bool dropped;
+	bool guarded;
 	struct rb_node by_sector;
 	sector_t subtree_last;
 	struct gf_marks *marks;
 	struct list_head stale_link;
+	struct list_head wait_link;
 };
 
 /**
@@ -102,17 +127,41 @@ void gf_extent_exit(void);
 struct gf_extent *gf_extent_alloc(void);
 
 /**
- * gf_extent_free() - free an extent and its image
+ * gf_extent_free() - free an extent and its image, and let go of its file
  * @extent: it is in no tree or list
  *
  * Context: may sleep.
  */
 void gf_extent_free(struct gf_extent *extent);
 
+/* Whether some bytes lie in a device, and start on a block: 0, -EINVAL or -ERANGE. */
+static inline int gf_check_place(u64 offset, u64 length, u64 device_size, u32 block_size)
+{
+	if (!IS_ALIGNED(offset, block_size))
+		return -EINVAL;
+	if (offset > device_size || length > device_size - offset)
+		return -ERANGE;
+	return 0;
+}
+
+/* Whether an extent has all the bytes that its filter tells of: 0 or -EINVAL. */
+static inline int gf_extent_check_length(const struct gf_extent *extent)
+{
+	if (extent->length < extent->filter.fences.data.length)
+		return -EINVAL;
+	if (!extent->length && !gf_filter_is_void(&extent->filter))
+		return -EINVAL;
+	return 0;
+}
+
 /* What it counts for against max_memory. */
 static inline u64 gf_extent_memory(const struct gf_extent *extent)
 {
-	return sizeof(*extent) + extent->filter.size;
+	u64 memory = sizeof(*extent) + extent->filter.size;
+
+	if (extent->file)
+		memory += extent->file->memory;
+	return memory;
 }
 
 /* A commit sets @died while searches run, but only to a version that they cannot have. */

@@ -20,7 +20,7 @@ static int attach(struct gf_hold *hold, struct gf_keyspace *keyspace)
 	lockdep_assert_held_write(&keyspace->lock);
 	if (!keyspace->latest.number)
 		return -ENODATA;
-	err = gf_quota_charge(&keyspace->pool->quota, hold_cost);
+	err = gf_quota_charge(keyspace->quota, hold_cost);
 	if (err)
 		return err;
 
@@ -69,7 +69,7 @@ static void release(struct kref *ref)
 		gf_hold_or_free(keyspace, &hold->dropped);
 		mutex_unlock(&keyspace->update);
 	}
-	gf_quota_refund(&keyspace->pool->quota, hold_cost);
+	gf_quota_refund(keyspace->quota, hold_cost);
 	gf_keyspace_put(keyspace);
 	kfree(hold);
 }

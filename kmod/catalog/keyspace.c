@@ -3,7 +3,7 @@
 #include "ids.h"
 #include "keyspace.h"
 
-struct gf_keyspace *gf_keyspace_create(struct gf_pool *pool, u32 number)
+struct gf_keyspace *gf_keyspace_create(struct gf_pool *pool, struct gf_quota *quota, u32 number)
 {
 	struct gf_keyspace *keyspace;
 
@@ -12,6 +12,7 @@ struct gf_keyspace *gf_keyspace_create(struct gf_pool *pool, u32 number)
 		return NULL;
 	kref_init(&keyspace->ref);
 	keyspace->pool = pool;
+	keyspace->quota = quota;
 	keyspace->number = number;
 	mutex_init(&keyspace->update);
 	init_rwsem(&keyspace->lock);
@@ -30,6 +31,9 @@ static void release(struct kref *ref)
 		gf_watch_stop(&keyspace->pool->watch, extent);
 		gf_pool_free_extent(keyspace->pool, extent);
 	}
+	atomic_sub(keyspace->latest.nr_extents, &keyspace->pool->nr_live);
+	if (gf_version_exists(&keyspace->latest))
+		gf_quota_refund(keyspace->quota, GF_KEYSPACE_COST);
 	mutex_destroy(&keyspace->update);
 	kfree(keyspace);
 }
@@ -49,6 +53,8 @@ void gf_keyspace_link(struct gf_keyspace *keyspace, struct gf_extent *extent, u6
 {
 	assert_may_change(keyspace);
 	extent->born = version;
+	if (!extent->added)
+		extent->added = version;
 	gf_ids_insert(&keyspace->ids, extent);
 	gf_bounds_insert(&keyspace->bounds, extent);
 	gf_watch_publish(&keyspace->pool->watch, extent, &keyspace->marks);
@@ -72,6 +78,7 @@ void gf_keyspace_publish(struct gf_keyspace *keyspace, const struct gf_version *
 	lockdep_assert_held(&keyspace->update);
 	down_write(&keyspace->lock);
 	atomic_add(version->nr_extents - keyspace->latest.nr_extents, &pool->nr_live);
+	atomic_add(version->damaged - keyspace->latest.damaged, &pool->nr_damaged);
 	keyspace->latest = *version;
 	gf_watch_restamp(&pool->watch, &keyspace->marks);
 	up_write(&keyspace->lock);

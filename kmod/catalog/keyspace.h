@@ -24,22 +24,31 @@
  * @number: rises with each commit; 0 if the keyspace has no commit, or was removed
  * @nr_extents: the extents in it
  * @types: those of its keys
+ * @damaged: it is not known what the keyspace holds. The number is then 0.
  */
 struct gf_version {
 	u64 number;
 	u32 nr_extents;
 	struct gf_types types;
+	bool damaged;
 };
+
+/* Whether a keyspace in this state is listed, and charged for. */
+static inline bool gf_version_exists(const struct gf_version *version)
+{
+	return version->number || version->damaged;
+}
 
 /**
  * struct gf_keyspace - a keyspace
- * @ref: its directory, its holds, and the calls that use it
+ * @ref: its namespace, its holds, and the calls that use it
  * @pool: that of its device, which outlives it
+ * @quota: what it and its holds are charged to, which does too
  * @number: its name
  * @floor: its versions begin above this, so none repeats that of a removed namesake
- * @node: in its directory, under the directory's lock
+ * @node: in its namespace, under the namespace's lock
  * @update: lets one task at a time change the trees. It is outside @lock.
- * @unlisted: under @update: it has left its directory
+ * @unlisted: under @update: it has left its namespace
  * @lock: searches read. Changing the next three takes this and @update, so either is
  *	enough to read them. The rest of its fields need only this.
  * @latest: the version that was last committed
@@ -54,6 +63,7 @@ struct gf_version {
 struct gf_keyspace {
 	struct kref ref;
 	struct gf_pool *pool;
+	struct gf_quota *quota;
 	u32 number;
 	u64 floor;
 	struct rb_node node;
@@ -79,12 +89,13 @@ struct gf_keyspace {
 /**
  * gf_keyspace_create() - allocate a keyspace that has no commit yet
  * @pool: that of its device
+ * @quota: that of its namespace
  * @number: its name
  *
  * Context: may sleep.
  * Return: a reference, or NULL.
  */
-struct gf_keyspace *gf_keyspace_create(struct gf_pool *pool, u32 number);
+struct gf_keyspace *gf_keyspace_create(struct gf_pool *pool, struct gf_quota *quota, u32 number);
 
 static inline struct gf_keyspace *gf_keyspace_get(struct gf_keyspace *keyspace)
 {
@@ -93,7 +104,7 @@ static inline struct gf_keyspace *gf_keyspace_get(struct gf_keyspace *keyspace)
 }
 
 /**
- * gf_keyspace_put() - drop a reference; the last one frees the extents that are left
+ * gf_keyspace_put() - drop a reference; the last one frees and refunds all that is left
  * @keyspace: the keyspace
  *
  * Context: may sleep.

@@ -93,13 +93,13 @@ static bool holds_block_numbers(const struct gf_shape *shape)
 
 int gf_occupancy_swap(struct gf_occupancy *occupancy, struct gf_filter **filter, const u64 *epoch)
 {
-	const struct gf_filter *new = *filter;
+	const struct gf_filter *next = *filter;
 
-	if (new && !holds_block_numbers(&new->shape))
+	if (next && !holds_block_numbers(&next->shape))
 		return -EINVAL;
 	if (epoch && *epoch != occupancy->epoch)
 		return -ECANCELED;
-	if (new &&new->shape.greatest > (occupancy->sectors - 1) >> BLOCK_SHIFT)
+	if (next && next->shape.greatest > (occupancy->sectors - 1) >> BLOCK_SHIFT)
 		return -ERANGE;
 	*filter = rcu_replace_pointer(occupancy->filter, *filter, true);
 	return 0;

@@ -15,6 +15,7 @@
  * @quota: the limits
  * @nr_staged: extents that wait for a commit
  * @nr_live: extents in the latest versions of the keyspaces
+ * @nr_damaged: keyspaces that are damaged
  * @watch: the watch on writes
  */
 struct gf_pool {
@@ -25,6 +26,7 @@ struct gf_pool {
 	struct gf_quota quota ____cacheline_aligned_in_smp;
 	atomic_t nr_staged;
 	atomic_t nr_live;
+	atomic_t nr_damaged;
 
 	struct gf_watch watch ____cacheline_aligned_in_smp;
 };
@@ -47,16 +49,17 @@ void gf_pool_destroy(struct gf_pool *pool);
 /**
  * gf_pool_new_extent() - charge and allocate an extent that is to be staged
  * @pool: the pool
+ * @quota: its own, or that of one of its users
  *
- * Whoever gives the extent its filter charges the image.
+ * Whoever gives the extent its filter or its file charges that.
  *
  * Context: may sleep.
  * Return: the extent, or an ERR_PTR() of -EDQUOT, -E2BIG or -ENOMEM.
  */
-struct gf_extent *gf_pool_new_extent(struct gf_pool *pool);
+struct gf_extent *gf_pool_new_extent(struct gf_pool *pool, struct gf_quota *quota);
 
 /**
- * gf_pool_free_extent() - free an extent, and refund it with its image
+ * gf_pool_free_extent() - free an extent, and refund all that it was charged
  * @pool: the pool
  * @extent: it is in no tree, and no longer watched
  *

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What a device's catalog uses, against its limits. Nothing here sleeps. */
+/* What a device's catalog uses, and each user's part of it, against the limits. None of it sleeps. */
 #ifndef GF_QUOTA_H
 #define GF_QUOTA_H
 
@@ -20,10 +20,20 @@ struct gf_cost {
 	u32 holds;
 };
 
+/**
+ * struct gf_quota - the quota of a device or of a user
+ * @device: the device's quota, which is charged as well; for that one, itself
+ * @used: under the lock of @device
+ * @lock: a device's only, as are the next two
+ * @max_memory: its cap
+ * @max_user_memory: the cap of each user
+ */
 struct gf_quota {
-	spinlock_t lock; /* for the rest */
-	u64 max_memory;
+	struct gf_quota *device;
 	struct gf_cost used;
+	spinlock_t lock; /* see above */
+	u64 max_memory;
+	u64 max_user_memory;
 };
 
 static inline struct gf_cost gf_cost_of_bytes(u64 bytes)
@@ -32,19 +42,27 @@ static inline struct gf_cost gf_cost_of_bytes(u64 bytes)
 }
 
 /**
- * gf_quota_init() - begin with nothing used, and room for nothing
+ * gf_quota_init() - begin with nothing used
  * @quota: the quota
+ * @device: for a user's quota, that of the device. Otherwise @quota, which has no room yet.
  */
-void gf_quota_init(struct gf_quota *quota);
+void gf_quota_init(struct gf_quota *quota, struct gf_quota *device);
 
 /**
- * gf_quota_resize() - set the cap, and trade memory that needs no permission
- * @quota: the quota
- * @max_memory: the new cap, which may be below what is in use
- * @old_bytes: charged so far, for what a table itself asks for
+ * gf_quota_set_caps() - set a device's caps, which may be below what is in use
+ * @quota: the device's quota
+ * @max_memory: its cap
+ * @max_user_memory: that of each user
+ */
+void gf_quota_set_caps(struct gf_quota *quota, u64 max_memory, u64 max_user_memory);
+
+/**
+ * gf_quota_trade() - trade memory that needs no permission, because a table asks for it
+ * @quota: the device's quota
+ * @old_bytes: charged so far
  * @new_bytes: to be charged in their place
  */
-void gf_quota_resize(struct gf_quota *quota, u64 max_memory, u64 old_bytes, u64 new_bytes);
+void gf_quota_trade(struct gf_quota *quota, u64 old_bytes, u64 new_bytes);
 
 /**
  * gf_quota_charge() - take from what is left

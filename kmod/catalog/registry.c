@@ -36,24 +36,30 @@ struct gf_catalog *gf_registry_find(const struct gendisk *disk)
 	return catalog;
 }
 
-struct gf_catalog *gf_registry_claim(struct gendisk *disk, struct gf_catalog *fresh,
-				     const void *owner)
+struct gf_catalog *gf_registry_take_over(const struct gendisk *disk,
+					 const struct gf_settings *settings, const void *owner)
 {
 	struct gf_catalog *catalog;
 
 	spin_lock(&registry_lock);
 	catalog = lookup(disk);
-	if (!catalog || !gf_catalog_fits(catalog, &fresh->settings)) {
-		if (catalog)
-			end(catalog);
-		catalog = fresh;
-		catalog->disk = disk;
-		list_add(&catalog->link, &catalogs);
+	if (catalog && !gf_catalog_fits(catalog, settings)) {
+		end(catalog);
+		catalog = NULL;
 	}
-	catalog->owner = owner;
-	gf_catalog_get(catalog);
+	if (catalog)
+		gf_catalog_get(catalog)->owner = owner;
 	spin_unlock(&registry_lock);
 	return catalog;
+}
+
+void gf_registry_add(struct gendisk *disk, struct gf_catalog *catalog, const void *owner)
+{
+	spin_lock(&registry_lock);
+	catalog->disk = disk;
+	catalog->owner = owner;
+	list_add(&catalog->link, &catalogs);
+	spin_unlock(&registry_lock);
 }
 
 void gf_registry_release(struct gf_catalog *catalog, const void *owner)

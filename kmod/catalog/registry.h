@@ -14,16 +14,24 @@
 struct gf_catalog *gf_registry_find(const struct gendisk *disk);
 
 /**
- * gf_registry_claim() - find the catalog for a table that goes live
- * @disk: its disk, which is suspended
- * @fresh: the table's own, unused catalog
+ * gf_registry_take_over() - give a disk's catalog to a table that goes live, or else end it
+ * @disk: the disk, which is suspended
+ * @settings: the table's
  * @owner: stands for the table
  *
- * Return: a reference to the disk's present catalog if the table can take it over; the
- * caller then reloads it. Otherwise that one ends, and this is a reference to @fresh.
+ * Return: a reference to the catalog, for the caller to reload, or NULL if the disk has
+ * none now.
  */
-struct gf_catalog *gf_registry_claim(struct gendisk *disk, struct gf_catalog *fresh,
-				     const void *owner);
+struct gf_catalog *gf_registry_take_over(const struct gendisk *disk,
+					 const struct gf_settings *settings, const void *owner);
+
+/**
+ * gf_registry_add() - make a catalog that of a disk
+ * @disk: the disk, which is suspended and has none
+ * @catalog: the catalog
+ * @owner: stands for the table, which keeps a reference until gf_registry_release()
+ */
+void gf_registry_add(struct gendisk *disk, struct gf_catalog *catalog, const void *owner);
 
 /**
  * gf_registry_release() - end a catalog, unless another table has claimed it

@@ -14,7 +14,7 @@ struct grafite_extent gf_report_extent(const struct gf_extent *extent)
 		.nr_keys = shape->nr_keys,
 		.resolution = shape->resolution,
 		.memory = gf_extent_memory(extent),
-		.version = extent->born,
+		.version = extent->added,
 		.nr_fences = extent->filter.fences.count,
 		.mode = gf_filter_mode(&extent->filter),
 		.bits = shape->bits,
@@ -51,6 +51,7 @@ int gf_report_extents(const struct gf_view *view, u64 first_id, struct gf_versio
 bool gf_report_keyspace(struct gf_keyspace *keyspace, struct grafite_keyspace *report)
 {
 	const atomic64_t *counters = keyspace->counters;
+	bool exists;
 
 	down_read(&keyspace->lock);
 	*report = (struct grafite_keyspace){
@@ -68,6 +69,9 @@ bool gf_report_keyspace(struct gf_keyspace *keyspace, struct grafite_keyspace *r
 		.passed = atomic64_read(&counters[GF_PASSED]),
 		.bytes_read = atomic64_read(&counters[GF_BYTES_READ]),
 	};
+	if (keyspace->latest.damaged)
+		report->flags = GRAFITE_KEYSPACE_DAMAGED;
+	exists = gf_version_exists(&keyspace->latest);
 	up_read(&keyspace->lock);
-	return report->version;
+	return exists;
 }

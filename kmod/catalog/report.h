@@ -35,7 +35,7 @@ int gf_report_extents(const struct gf_view *view, u64 first_id, struct gf_versio
  * @report: gets the description
  *
  * Context: may sleep.
- * Return: false if it has no version, and so does not exist to readers.
+ * Return: false if it does not exist to readers.
  */
 bool gf_report_keyspace(struct gf_keyspace *keyspace, struct grafite_keyspace *report);
 

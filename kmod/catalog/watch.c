@@ -23,6 +23,8 @@ int gf_watch_init(struct gf_watch *watch, dev_t dev)
 {
 	watch->dev = dev;
 	watch->extents = RB_ROOT_CACHED;
+	watch->waiting = RB_ROOT_CACHED;
+	INIT_LIST_HEAD(&watch->unrecorded);
 	spin_lock_init(&watch->lock);
 	seqcount_spinlock_init(&watch->changes, &watch->lock);
 	return gf_writes_init(&watch->writes);
@@ -37,7 +39,7 @@ int gf_watch_start(struct gf_watch *watch, struct gf_extent *extent)
 {
 	if (extent->expect_stale)
 		extent->written = true;
-	if (extent->written || !extent->length)
+	if (extent->expect_stale || extent->file || !extent->length)
 		return 0;
 
 	spin_lock_irq(&watch->lock);
@@ -51,13 +53,54 @@ int gf_watch_start(struct gf_watch *watch, struct gf_extent *extent)
 			      &extent->written);
 }
 
-static void unwatch(struct gf_watch *watch, struct gf_extent *extent)
+/* Takes an extent out of the tree @from if it is in one, and puts it in @to unless that is NULL. */
+static void move(struct gf_watch *watch, struct gf_extent *extent, struct rb_root_cached *from,
+		 struct rb_root_cached *to)
 {
 	lockdep_assert_held(&watch->lock);
+	if (RB_EMPTY_NODE(&extent->by_sector))
+		return;
 	write_seqcount_begin(&watch->changes);
-	sectors_remove(extent, &watch->extents);
-	write_seqcount_end(&watch->changes);
+	sectors_remove(extent, from);
 	RB_CLEAR_NODE(&extent->by_sector);
+	if (to)
+		sectors_insert(extent, to);
+	write_seqcount_end(&watch->changes);
+}
+
+bool gf_watch_guard(struct gf_watch *watch, struct gf_extent *extent)
+{
+	bool fresh;
+
+	spin_lock_irq(&watch->lock);
+	fresh = !extent->written;
+	extent->guarded = fresh;
+	spin_unlock_irq(&watch->lock);
+	return fresh;
+}
+
+static void unguard(struct gf_watch *watch, struct gf_extent *extent)
+{
+	lockdep_assert_held(&watch->lock);
+	if (extent->guarded && extent->written) {
+		move(watch, extent, &watch->waiting, NULL);
+		list_del_init(&extent->wait_link);
+	}
+	extent->guarded = false;
+}
+
+void gf_watch_unguard(struct gf_watch *watch, struct gf_extent *extent)
+{
+	spin_lock_irq(&watch->lock);
+	unguard(watch, extent);
+	spin_unlock_irq(&watch->lock);
+}
+
+void gf_watch_take_unrecorded(struct gf_watch *watch, struct list_head *list)
+{
+	spin_lock_irq(&watch->lock);
+	list_splice_tail_init(&watch->unrecorded, list);
+	spin_unlock_irq(&watch->lock);
 }
 
 static void count_stale(struct gf_watch *watch, struct gf_marks *marks, int change)
@@ -99,6 +142,7 @@ void gf_watch_restamp(struct gf_watch *watch, struct gf_marks *marks)
 
 static void note_dropped(struct gf_watch *watch, struct gf_extent *extent)
 {
+	unguard(watch, extent);
 	if (extent->stale_at && !extent->dropped)
 		count_stale(watch, extent->marks, -1);
 	WRITE_ONCE(extent->dropped, true);
@@ -115,8 +159,7 @@ void gf_watch_stop(struct gf_watch *watch, struct gf_extent *extent)
 {
 	spin_lock_irq(&watch->lock);
 	note_dropped(watch, extent);
-	if (!RB_EMPTY_NODE(&extent->by_sector))
-		unwatch(watch, extent);
+	move(watch, extent, &watch->extents, NULL);
 	list_del_init(&extent->stale_link);
 	spin_unlock_irq(&watch->lock);
 }
@@ -136,14 +179,12 @@ static const struct gf_extent *follow(struct gf_watch *watch, struct rb_node *co
 	return rb_entry(node, struct gf_extent, by_sector);
 }
 
-/* False only if the write surely meets no extent. */
-static bool may_meet_extent(struct gf_watch *watch, const struct gf_write *write)
+/* Whether the write meets an extent of a tree. The answer holds only if @seq does. */
+static bool meets(struct gf_watch *watch, struct rb_root_cached *tree, const struct gf_write *write,
+		  unsigned int seq)
 {
-	const unsigned int seq = raw_seqcount_begin(&watch->changes);
-	const struct gf_extent *extent;
+	const struct gf_extent *extent = follow(watch, &tree->rb_root.rb_node, seq);
 
-	rcu_read_lock();
-	extent = follow(watch, &watch->extents.rb_root.rb_node, seq);
 	while (extent) {
 		const struct gf_extent *left = follow(watch, &extent->by_sector.rb_left, seq);
 
@@ -151,18 +192,55 @@ static bool may_meet_extent(struct gf_watch *watch, const struct gf_write *write
 		if (left && READ_ONCE(left->subtree_last) >= write->first)
 			extent = left;
 		else if (first_sector(extent) > write->last)
-			extent = NULL;
+			return false;
 		else if (last_sector(extent) < write->first)
 			extent = follow(watch, &extent->by_sector.rb_right, seq);
 		else
-			break;
+			return true;
 	}
-	rcu_read_unlock();
-	return extent || read_seqcount_retry(&watch->changes, seq);
+	return false;
 }
 
-/* Marks one extent under the write, if any is left. Sets *@news if anyone needs to hear of it. */
-static bool mark_one(struct gf_watch *watch, const struct gf_write *write, bool *news)
+/* False only if the write surely meets no extent. */
+static bool may_meet_extent(struct gf_watch *watch, const struct gf_write *write)
+{
+	const unsigned int seq = raw_seqcount_begin(&watch->changes);
+	bool met;
+
+	rcu_read_lock();
+	met = meets(watch, &watch->extents, write, seq) || meets(watch, &watch->waiting, write, seq);
+	rcu_read_unlock();
+	return met || read_seqcount_retry(&watch->changes, seq);
+}
+
+static void mark(struct gf_watch *watch, struct gf_extent *extent)
+{
+	struct rb_root_cached *to = NULL;
+
+	lockdep_assert_held(&watch->lock);
+	WRITE_ONCE(extent->written, true);
+	if (extent->marks && !extent->dropped)
+		make_stale(watch, extent);
+	if (extent->guarded) {
+		list_add_tail(&extent->wait_link, &watch->unrecorded);
+		to = &watch->waiting;
+	}
+	/* Last, because another write that no longer finds it goes down at once. */
+	move(watch, extent, &watch->extents, to);
+}
+
+void gf_watch_mark(struct gf_watch *watch, struct gf_extent *extent)
+{
+	spin_lock_irq(&watch->lock);
+	if (!extent->written) {
+		extent->guarded = false;
+		mark(watch, extent);
+	}
+	spin_unlock_irq(&watch->lock);
+}
+
+/* Marks one extent under the write. Returns false, with @impact complete, if none is left. */
+static bool mark_one(struct gf_watch *watch, const struct gf_write *write, struct gf_impact *impact)
 {
 	struct gf_extent *extent;
 	unsigned long flags;
@@ -170,30 +248,28 @@ static bool mark_one(struct gf_watch *watch, const struct gf_write *write, bool 
 	spin_lock_irqsave(&watch->lock, flags);
 	extent = sectors_iter_first(&watch->extents, write->first, write->last);
 	if (extent) {
-		WRITE_ONCE(extent->written, true);
-		if (!extent->dropped) {
-			*news = true;
-			if (extent->marks)
-				make_stale(watch, extent);
-		}
-		/* Last, because another write that no longer finds it goes down at once. */
-		unwatch(watch, extent);
+		if (!extent->dropped)
+			impact->news = true;
+		mark(watch, extent);
+	} else {
+		impact->must_wait = sectors_iter_first(&watch->waiting, write->first, write->last);
 	}
 	spin_unlock_irqrestore(&watch->lock, flags);
 	return extent;
 }
 
-bool gf_watch_write_begin(struct gf_watch *watch, struct gf_write *write, bool may_sleep)
+struct gf_impact gf_watch_write_begin(struct gf_watch *watch, struct gf_write *write,
+				      bool may_sleep)
 {
-	bool news = false;
+	struct gf_impact impact = {};
 
 	gf_writes_begin(&watch->writes, write);
 	if (!may_meet_extent(watch, write))
-		return false;
+		return impact;
 
 	/* One discard may cover every extent, so let others run in between. */
-	while (mark_one(watch, write, &news))
+	while (mark_one(watch, write, &impact))
 		if (may_sleep)
 			cond_resched();
-	return news;
+	return impact;
 }

@@ -5,6 +5,12 @@
  *
  * What a mark means depends on the extent. A staged one can no longer be committed. A
  * live one turns stale. A dropped one, which a reader still holds, is reused.
+ *
+ * A journal guards the extents that its log has, or is about to have. A write that marks one
+ * must wait until the mark is in the log, and so must every later write to it until then.
+ * Only the journal's worker ends a guard, unless the whole catalog is being freed.
+ *
+ * A file's sectors are not watched. Whoever has sealed it calls gf_watch_mark().
  */
 #ifndef GF_WATCH_H
 #define GF_WATCH_H
@@ -36,7 +42,9 @@ struct gf_marks {
  * @writes: those under way
  * @dev: the device, for tracing
  * @extents: those that are not written yet, by sector
- * @changes: lets a write search @extents without @lock
+ * @waiting: those that are written, and still guarded
+ * @unrecorded: the same in a list, but for those that the journal has taken
+ * @changes: lets a write search both trees without @lock
  * @lock: for all of this but @writes
  * @clock: the last stamp
  * @nr_stale: live extents that are stale, in all keyspaces
@@ -45,6 +53,8 @@ struct gf_watch {
 	struct gf_writes writes;
 	dev_t dev;
 	struct rb_root_cached extents;
+	struct rb_root_cached waiting;
+	struct list_head unrecorded;
 	seqcount_spinlock_t changes;
 	spinlock_t lock; /* see above */
 	u64 clock;
@@ -108,17 +118,58 @@ void gf_watch_drop(struct gf_watch *watch, struct gf_extent *extent);
 void gf_watch_stop(struct gf_watch *watch, struct gf_extent *extent);
 
 /**
+ * gf_watch_mark() - mark an extent as a write would, but make nothing wait
+ * @watch: the watch
+ * @extent: the extent. If it is marked already, this does nothing.
+ */
+void gf_watch_mark(struct gf_watch *watch, struct gf_extent *extent);
+
+/**
+ * gf_watch_guard() - from now on, make a write to an extent wait for the journal
+ * @watch: the watch
+ * @extent: a staged one
+ *
+ * Return: false if it is marked already. It is not guarded then.
+ */
+bool gf_watch_guard(struct gf_watch *watch, struct gf_extent *extent);
+
+/**
+ * gf_watch_unguard() - let writes to an extent pass, since no log has it as fresh
+ * @watch: the watch
+ * @extent: it need not be guarded. It leaves the list that its wait_link is in.
+ */
+void gf_watch_unguard(struct gf_watch *watch, struct gf_extent *extent);
+
+/**
+ * gf_watch_take_unrecorded() - collect the extents whose marks writes wait for
+ * @watch: the watch
+ * @list: gets them, by their wait_link, to be recorded and then unguarded
+ */
+void gf_watch_take_unrecorded(struct gf_watch *watch, struct list_head *list);
+
+/**
+ * struct gf_impact - what a write has met
+ * @news: it marked a staged or a live extent
+ * @must_wait: it must not go down before the journal has recorded the marks so far
+ */
+struct gf_impact {
+	bool news;
+	bool must_wait;
+};
+
+/**
  * gf_watch_write_begin() - note a write, and mark the extents under it
  * @watch: the watch
  * @write: the write, before it goes down
  * @may_sleep: whether to reschedule between extents
  *
  * A write that meets no extent takes the watch's lock only if it comes just as another
- * task changes the tree.
+ * task changes a tree.
  *
- * Return: whether it marked a staged or a live extent.
+ * Return: what it has met.
  */
-bool gf_watch_write_begin(struct gf_watch *watch, struct gf_write *write, bool may_sleep);
+struct gf_impact gf_watch_write_begin(struct gf_watch *watch, struct gf_write *write,
+				      bool may_sleep);
 
 static inline void gf_watch_write_end(struct gf_watch *watch, struct gf_write *write)
 {

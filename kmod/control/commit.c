@@ -2,9 +2,29 @@
 /* COMMIT: publishes what a handle has staged. */
 #include "calls.h"
 #include "catalog/commit.h"
+#include "journal/journal.h"
 #include "user.h"
 
-#define COMMIT_FLAGS (GRAFITE_COMMIT_REPLACE | GRAFITE_COMMIT_IF_VERSION | GRAFITE_COMMIT_REMOVE)
+#define COMMIT_FLAGS (GRAFITE_COMMIT_REPLACE | GRAFITE_COMMIT_IF_VERSION | GRAFITE_COMMIT_REMOVE | GRAFITE_COMMIT_COMPLETE)
+
+static enum gf_change_kind kind_of(u32 flags)
+{
+	if (flags & GRAFITE_COMMIT_REMOVE)
+		return GF_REMOVE;
+	if (flags & GRAFITE_COMMIT_REPLACE)
+		return GF_REPLACE;
+	return GF_AMEND;
+}
+
+/* A directory's keyspaces end with the mount, so they are never recorded. */
+static int commit(struct gf_handle *handle, struct gf_change *change)
+{
+	struct gf_journal *journal = handle->catalog->journal;
+
+	if (journal && !handle->directory)
+		return gf_journal_commit(journal, handle->self, &handle->staged, change);
+	return gf_commit(handle->namespace, &handle->staged, change);
+}
 
 int gf_call_commit(struct gf_handle *handle, void *argument)
 {
@@ -12,8 +32,8 @@ int gf_call_commit(struct gf_handle *handle, void *argument)
 	struct gf_change change = {
 		.keyspace = args->keyspace,
 		.nr_drops = args->nr_drops,
-		.replace = args->flags & GRAFITE_COMMIT_REPLACE,
-		.remove = args->flags & GRAFITE_COMMIT_REMOVE,
+		.kind = kind_of(args->flags),
+		.complete = args->flags & GRAFITE_COMMIT_COMPLETE,
 		.if_version = args->flags & GRAFITE_COMMIT_IF_VERSION,
 		.version = args->version,
 		.culprit = args->culprit,
@@ -28,7 +48,7 @@ int gf_call_commit(struct gf_handle *handle, void *argument)
 	if (IS_ERR(change.drops))
 		return PTR_ERR(change.drops);
 
-	err = gf_commit(handle->directory, &handle->staged, &change);
+	err = commit(handle, &change);
 	args->version = change.version;
 	args->culprit = change.culprit;
 	gf_free(change.drops);

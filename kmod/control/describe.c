@@ -5,7 +5,7 @@
 #include "catalog/report.h"
 #include "user.h"
 
-#define MAX_TEXT_SIZE (2 * GRAFITE_MAX_KEY_LENGTH + GRAFITE_MAX_NOTE_SIZE)
+#define MAX_TEXT_SIZE (2 * GRAFITE_MAX_KEY_LENGTH + GRAFITE_MAX_NOTE_SIZE + GRAFITE_MAX_LABEL_SIZE)
 
 static u8 *append(u8 *to, struct gf_bytes bytes)
 {
@@ -18,7 +18,9 @@ static u8 *append(u8 *to, struct gf_bytes bytes)
 static int describe(const struct gf_extent *extent, struct grafite_ioc_describe *args, u8 *text)
 {
 	const struct gf_filter *filter = &extent->filter;
-	const u32 size = filter->first.length + filter->last.length + filter->note.length;
+	static const struct gf_file no_file;
+	const struct gf_file *file = extent->file ?: &no_file;
+	const u32 size = filter->first.length + filter->last.length + filter->note.length + file->label.length;
 
 	args->extent = gf_report_extent(extent);
 	args->nr_units = filter->shape.nr_units;
@@ -34,12 +36,15 @@ static int describe(const struct gf_extent *extent, struct grafite_ioc_describe 
 	args->first_key_size = filter->first.length;
 	args->last_key_size = filter->last.length;
 	args->note_size = filter->note.length;
+	args->label_size = file->label.length;
+	args->inode = file->inode;
 	if (size > args->buffer_size)
 		return -EMSGSIZE;
 
 	text = append(text, filter->first);
 	text = append(text, filter->last);
-	append(text, filter->note);
+	text = append(text, filter->note);
+	append(text, file->label);
 	return size;
 }
 
@@ -66,7 +71,7 @@ int gf_call_describe(struct gf_handle *handle, void *argument)
 	u8 *text;
 	int ret;
 
-	if (args->flags)
+	if (args->flags || args->reserved)
 		return -EOPNOTSUPP;
 	text = gf_alloc(min_t(u32, args->buffer_size, MAX_TEXT_SIZE));
 	if (!text)

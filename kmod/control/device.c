@@ -18,12 +18,21 @@ enum output {
 	OUTPUT_CHECKED_FIRST,
 };
 
+/* Who may make a call on a directory, if they have the call's rights. */
+enum in_directory {
+	ANYONE,
+	/* A hold keeps the owner's memory charged, and the owner's files sealed. */
+	OWNER,
+	NOBODY,
+};
+
 /**
  * struct call - an ioctl
  * @run: makes it
  * @size: of its argument
  * @first_size: of that in the first release that had it. No caller's is smaller.
  * @rights: the handle needs one of these. With none, it need not be bound.
+ * @in_directory: see enum in_directory
  * @output: whether the argument is copied back
  */
 struct call {
@@ -31,41 +40,53 @@ struct call {
 	u32 size;
 	u32 first_size;
 	fmode_t rights;
+	enum in_directory in_directory;
 	enum output output;
 };
 
-#define CALL(name, function, type, last, needs, gives)                              \
+#define CALL(name, function, type, last, needs, who, gives)                              \
 	[_IOC_NR(GRAFITE_IOC_##name) - _IOC_NR(GRAFITE_IOC_BIND)] = {               \
 		.run = function,                                                    \
 		.size = sizeof(struct type) +                                       \
 			BUILD_BUG_ON_ZERO(sizeof(struct type) > MAX_ARGUMENT_SIZE), \
 		.first_size = offsetofend(struct type, last),                       \
 		.rights = needs,                                                    \
+		.in_directory = who, \
 		.output = gives,                                                    \
 	}
 
 static const struct call calls[] = {
-	CALL(BIND, gf_call_bind, grafite_ioc_bind, reserved, 0, NO_OUTPUT),
-	CALL(STAGE, gf_call_stage, grafite_ioc_stage, fence_stride, FMODE_WRITE, NO_OUTPUT),
-	CALL(COMMIT, gf_call_commit, grafite_ioc_commit, culprit, FMODE_WRITE,
-	     OUTPUT_CHECKED_FIRST),
-	CALL(QUERY, gf_call_query, grafite_ioc_query, cursor, FMODE_READ, OUTPUT),
-	CALL(READ, gf_call_read, grafite_ioc_read, buffer_used, FMODE_READ, OUTPUT),
-	CALL(LIST, gf_call_list, grafite_ioc_list, reserved, FMODE_READ, OUTPUT),
-	CALL(INFO, gf_call_info, grafite_info, plain_holes, FMODE_READ, OUTPUT),
+	CALL(BIND, gf_call_bind, grafite_ioc_bind, reserved, 0, ANYONE, NO_OUTPUT),
+	CALL(STAGE, gf_call_stage, grafite_ioc_stage, fence_stride, FMODE_WRITE, OWNER, NO_OUTPUT),
+	CALL(COMMIT, gf_call_commit, grafite_ioc_commit, culprit, FMODE_WRITE, OWNER, OUTPUT_CHECKED_FIRST),
+	CALL(QUERY, gf_call_query, grafite_ioc_query, cursor, FMODE_READ, ANYONE, OUTPUT),
+	CALL(READ, gf_call_read, grafite_ioc_read, buffer_used, FMODE_READ, NOBODY, OUTPUT),
+	CALL(LIST, gf_call_list, grafite_ioc_list, reserved, FMODE_READ, ANYONE, OUTPUT),
+	CALL(INFO, gf_call_info, grafite_info, plain_holes, FMODE_READ, ANYONE, OUTPUT),
 	CALL(OCCUPANCY, gf_call_occupancy, grafite_ioc_occupancy, image_size,
-	     FMODE_READ | FMODE_WRITE, NO_OUTPUT),
-	CALL(UNSTAGE, gf_call_unstage, grafite_ioc_unstage, id, FMODE_WRITE, NO_OUTPUT),
-	CALL(KEYSPACES, gf_call_keyspaces, grafite_ioc_keyspaces, reserved, FMODE_READ, OUTPUT),
-	CALL(HOLD, gf_call_hold, grafite_ioc_hold, version, FMODE_READ, OUTPUT_CHECKED_FIRST),
-	CALL(RELEASE, gf_call_release, grafite_ioc_release, hold, FMODE_READ, NO_OUTPUT),
-	CALL(DESCRIBE, gf_call_describe, grafite_ioc_describe, cuts, FMODE_READ, OUTPUT),
-	CALL(CHECK, gf_call_check, grafite_ioc_check, span_stride, FMODE_READ, NO_OUTPUT),
+	     FMODE_READ | FMODE_WRITE, NOBODY, NO_OUTPUT),
+	CALL(UNSTAGE, gf_call_unstage, grafite_ioc_unstage, id, FMODE_WRITE, OWNER, NO_OUTPUT),
+	CALL(KEYSPACES, gf_call_keyspaces, grafite_ioc_keyspaces, reserved, FMODE_READ, ANYONE, OUTPUT),
+	CALL(HOLD, gf_call_hold, grafite_ioc_hold, version, FMODE_READ, OWNER, OUTPUT_CHECKED_FIRST),
+	CALL(RELEASE, gf_call_release, grafite_ioc_release, hold, FMODE_READ, OWNER, NO_OUTPUT),
+	CALL(DESCRIBE, gf_call_describe, grafite_ioc_describe, reserved, FMODE_READ, ANYONE, OUTPUT),
+	CALL(CHECK, gf_call_check, grafite_ioc_check, span_stride, FMODE_READ, ANYONE, NO_OUTPUT),
 };
 
-static int check_rights(struct gf_handle *handle, fmode_t rights)
+static int check_directory_rights(struct gf_handle *handle, const struct call *call)
 {
-	if (!rights)
+	if (call->in_directory == NOBODY)
+		return -EISDIR;
+	if (handle->rights & FMODE_WRITE)
+		return 0;
+	if (call->in_directory == OWNER)
+		return -EACCES;
+	return gf_directory_admit(handle->directory, handle->file);
+}
+
+static int check_rights(struct gf_handle *handle, const struct call *call)
+{
+	if (!call->rights)
 		return 0;
 	/* Pairs with gf_call_bind(). */
 	if (!smp_load_acquire(&handle->catalog))
@@ -73,8 +94,10 @@ static int check_rights(struct gf_handle *handle, fmode_t rights)
 	/* Any call can tell, so a handle that cannot read learns of it too. */
 	if (gf_pool_has_ended(&handle->catalog->pool))
 		return -ESTALE;
-	if (!(handle->rights & rights))
+	if (!(handle->rights & call->rights))
 		return -EACCES;
+	if (handle->directory)
+		return check_directory_rights(handle, call);
 	return 0;
 }
 
@@ -110,7 +133,7 @@ static long control_ioctl(struct file *file, unsigned int number, unsigned long 
 	if (index >= ARRAY_SIZE(calls))
 		return -ENOTTY;
 	call = &calls[array_index_nospec(index, ARRAY_SIZE(calls))];
-	ret = check_rights(handle, call->rights);
+	ret = check_rights(handle, call);
 	if (ret)
 		return ret;
 	ret = copy_in(call, argument, user);
@@ -130,7 +153,7 @@ static long control_ioctl(struct file *file, unsigned int number, unsigned long 
 
 static int control_open(struct inode *inode, struct file *file)
 {
-	file->private_data = gf_handle_create();
+	file->private_data = gf_handle_create(file);
 	if (!file->private_data)
 		return -ENOMEM;
 	return nonseekable_open(inode, file);

@@ -70,6 +70,7 @@ static int read_all(struct file *file, const struct grafite_blocks *runs, u32 co
 {
 	struct all_reads *all = gf_job_create(file, struct_size(all, reads, count));
 	struct blk_plug plug;
+	int ret;
 
 	if (!all)
 		return -ENOMEM;
@@ -91,7 +92,9 @@ static int read_all(struct file *file, const struct grafite_blocks *runs, u32 co
 	blk_finish_plug(&plug);
 
 	finish_one(all);
-	return gf_job_wait(&all->job);
+	ret = gf_job_wait(&all->job);
+	gf_job_put(&all->job);
+	return ret;
 }
 
 static bool is_writable(u8 __user *buffer, size_t size)

@@ -3,12 +3,13 @@
 
 #include "handle.h"
 
-struct gf_handle *gf_handle_create(void)
+struct gf_handle *gf_handle_create(struct file *self)
 {
 	struct gf_handle *handle = kzalloc(sizeof(*handle), GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
 
 	if (!handle)
 		return NULL;
+	handle->self = self;
 	spin_lock_init(&handle->lock);
 	gf_staged_init(&handle->staged);
 	xa_init_flags(&handle->holds, XA_FLAGS_ALLOC1 | XA_FLAGS_ACCOUNT);
@@ -28,6 +29,8 @@ void gf_handle_destroy(struct gf_handle *handle)
 	xa_destroy(&handle->holds);
 	if (handle->catalog) {
 		gf_staged_discard_all(&handle->staged, &handle->catalog->pool);
+		if (handle->directory)
+			gf_directory_close(handle->directory);
 		gf_catalog_put(handle->catalog);
 		fput(handle->file);
 	}
@@ -54,7 +57,7 @@ int gf_handle_open_view(struct gf_handle *handle, u32 keyspace, u64 hold, struct
 {
 	if (!hold) {
 		view->hold = NULL;
-		view->keyspace = gf_directory_find(handle->directory, keyspace);
+		view->keyspace = gf_namespace_find(handle->namespace, keyspace);
 		if (!view->keyspace)
 			return -ENODATA;
 		return 0;

@@ -9,24 +9,29 @@
 #include "catalog/catalog.h"
 #include "catalog/staged.h"
 #include "catalog/view.h"
+#include "files/directory.h"
 
 /**
  * struct gf_handle - a handle
+ * @self: the open /dev/grafite, which is no reference
  * @lock: for binding, and for @idle
  * @catalog: a reference, or NULL before BIND. It is set last, and then never changes,
- *	and neither do the next three.
- * @directory: the keyspaces that its calls mean
+ *	and neither do the next four.
+ * @directory: NULL if it is bound to the device itself
+ * @namespace: the keyspaces that its calls mean
  * @file: a reference to what it was bound with
- * @rights: FMODE_READ to query, and FMODE_WRITE to commit
+ * @rights: FMODE_READ to query, and FMODE_WRITE to commit. In a directory, its owner has both.
  * @staged: its extents that wait for a commit
  * @holds: a reference to each of its holds, by id
  * @next_hold: ids go round, so that a released one stays invalid for long
  * @idle: inquiries to use again, since they are large
  */
 struct gf_handle {
+	struct file *self;
 	spinlock_t lock; /* see above */
 	struct gf_catalog *catalog;
 	struct gf_directory *directory;
+	struct gf_namespace *namespace;
 	struct file *file;
 	fmode_t rights;
 
@@ -38,10 +43,11 @@ struct gf_handle {
 
 /**
  * gf_handle_create() - make a handle that is not bound
+ * @self: its file
  *
  * Return: the handle, or NULL.
  */
-struct gf_handle *gf_handle_create(void);
+struct gf_handle *gf_handle_create(struct file *self);
 
 /**
  * gf_handle_destroy() - end a handle's holds, discard what it staged, and free it
@@ -61,8 +67,11 @@ void gf_handle_destroy(struct gf_handle *handle);
  */
 int gf_handle_open_view(struct gf_handle *handle, u32 keyspace, u64 hold, struct gf_view *view);
 
+/* The device that a file is, or that a directory is on. */
 static inline struct block_device *gf_file_bdev(const struct file *file)
 {
+	if (S_ISDIR(file_inode(file)->i_mode))
+		return file_inode(file)->i_sb->s_bdev;
 	return I_BDEV(file->f_mapping->host);
 }
 

@@ -13,7 +13,7 @@ int gf_call_hold(struct gf_handle *handle, void *argument)
 
 	if (args->flags || args->reserved)
 		return -EOPNOTSUPP;
-	keyspace = gf_directory_find(handle->directory, args->keyspace);
+	keyspace = gf_namespace_find(handle->namespace, args->keyspace);
 	if (!keyspace)
 		return -ENODATA;
 	hold = gf_hold_take(keyspace);

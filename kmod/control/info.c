@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* INFO: a device's limits and counters. */
 #include "calls.h"
+#include "journal/journal.h"
 
 int gf_call_info(struct gf_handle *handle, void *argument)
 {
@@ -10,6 +11,9 @@ int gf_call_info(struct gf_handle *handle, void *argument)
 	if (info->flags)
 		return -EOPNOTSUPP;
 	gf_catalog_info(handle->catalog, info);
+	gf_journal_info(handle->catalog->journal, info);
+	if (handle->directory)
+		info->user_memory = gf_quota_used(handle->namespace->quota).bytes;
 	info->size = size;
 	info->block_size = gf_handle_block_size(handle);
 	return 0;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* KEYSPACES: the keyspaces of a device, by ascending number. */
+/* KEYSPACES: the keyspaces of a device or a directory, by ascending number. */
 #include "calls.h"
 #include "catalog/report.h"
 #include "user.h"
@@ -19,7 +19,7 @@ int gf_call_keyspaces(struct gf_handle *handle, void *argument)
 		return err;
 
 	while (args->nr_keyspaces < args->max_keyspaces) {
-		struct gf_keyspace *keyspace = gf_directory_from(handle->directory, number);
+		struct gf_keyspace *keyspace = gf_namespace_from(handle->namespace, number);
 		struct grafite_keyspace report;
 		bool exists;
 

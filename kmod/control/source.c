@@ -163,7 +163,7 @@ static int from_bounds(struct gf_filter *filter, const struct grafite_ioc_stage 
 	struct gf_range bounds;
 	int err;
 
-	if (args->count != 1 || args->key_type == GRAFITE_KEY_BYTES)
+	if (args->count != 1)
 		return -EINVAL;
 	err = gf_user_check_stride(args->stride, sizeof(bounds));
 	if (err)
@@ -171,10 +171,7 @@ static int from_bounds(struct gf_filter *filter, const struct grafite_ioc_stage 
 	err = gf_user_read(&bounds, sizeof(bounds), args->data, args->stride, 1);
 	if (err)
 		return err;
-	if (gf_key_less(bounds.hi, bounds.lo) || !gf_types_valid(types, bounds.hi))
-		return -EINVAL;
-	gf_filter_from_bounds(filter, &bounds, types);
-	return 0;
+	return gf_filter_from_bounds(filter, &bounds, types);
 }
 
 static bool has_build_options(const struct grafite_ioc_stage *args)

@@ -1,39 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
-/* STAGE: gives an extent its filter and its place, and starts to watch it. */
+/* STAGE: gives an extent its filter and its place, and starts to watch or seal it. */
+#include <linux/file.h>
 #include <linux/pagemap.h>
 
 #include "calls.h"
+#include "files/seal.h"
 #include "source.h"
+#include "user.h"
 #include "writeback.h"
 
 static int check_place(struct gf_handle *handle, u64 offset, u64 length)
 {
-	const u64 size = gf_catalog_device_size(handle->catalog);
-
-	if (!IS_ALIGNED(offset, gf_handle_block_size(handle)))
-		return -EINVAL;
-	if (offset > size || length > size - offset)
-		return -ERANGE;
-	return 0;
-}
-
-static int place(struct gf_handle *handle, struct gf_extent *extent,
-		 const struct grafite_ioc_stage *args)
-{
-	const u64 data_length = extent->filter.fences.data.length;
-
-	extent->id = args->id;
-	extent->offset = args->offset;
-	extent->length = args->length;
-	extent->expect_stale = args->extent_flags & GRAFITE_SPAN_STALE;
-	if (!extent->length)
-		extent->length = data_length;
-
-	if (extent->length < data_length)
-		return -EINVAL;
-	if (!extent->length && !gf_filter_is_void(&extent->filter))
-		return -EINVAL;
-	return check_place(handle, extent->offset, extent->length);
+	return gf_check_place(offset, length, gf_catalog_device_size(handle->catalog),
+			      gf_handle_block_size(handle));
 }
 
 /*
@@ -55,22 +34,97 @@ static int flush(struct file *file, const struct gf_extent *extent)
 	return 0;
 }
 
-static int stage(struct gf_handle *handle, struct gf_extent *extent,
-		 const struct grafite_ioc_stage *args)
+static int make_on_device(struct gf_handle *handle, struct gf_extent *extent,
+			  const struct grafite_ioc_stage *args)
 {
-	struct gf_pool *pool = &handle->catalog->pool;
 	int err;
 
-	err = gf_source_make_filter(&pool->quota, &extent->filter, args);
+	err = gf_source_make_filter(extent->quota, &extent->filter, args);
 	if (err)
 		return err;
-	err = place(handle, extent, args);
+	if (!extent->length)
+		extent->length = extent->filter.fences.data.length;
+	err = gf_extent_check_length(extent);
 	if (err)
 		return err;
-	err = flush(handle->file, extent);
+	err = check_place(handle, extent->offset, extent->length);
 	if (err)
 		return err;
-	return gf_staged_add(&handle->staged, pool, extent);
+	return flush(handle->file, extent);
+}
+
+static int add_label(struct gf_handle *handle, struct gf_extent *extent,
+		     const struct grafite_ioc_stage *args)
+{
+	const u8 *label = gf_user_dup(1, args->label, 1, args->label_size);
+	int err;
+
+	if (IS_ERR(label))
+		return PTR_ERR(label);
+	err = gf_seal_create(handle->directory, extent, gf_bytes_of(label, args->label_size));
+	gf_free(label);
+	return err;
+}
+
+static int seal(struct gf_handle *handle, struct gf_extent *extent, int fd)
+{
+	struct file *file = fget(fd);
+	u64 size;
+	int err;
+
+	if (!file)
+		return -EBADF;
+	err = gf_seal_file(extent, handle->file, file);
+	size = i_size_read(file_inode(file));
+	fput(file);
+	if (err)
+		return err;
+	if (extent->length && extent->length != size)
+		return -ERANGE;
+	extent->length = size;
+	return 0;
+}
+
+static int make_in_directory(struct gf_handle *handle, struct gf_extent *extent,
+			     const struct grafite_ioc_stage *args)
+{
+	int err;
+
+	err = add_label(handle, extent, args);
+	if (err)
+		return err;
+	if (extent->expect_stale)
+		return gf_source_make_filter(extent->quota, &extent->filter, args);
+
+	err = seal(handle, extent, args->fd);
+	if (err)
+		return err;
+	err = gf_source_make_filter(extent->quota, &extent->filter, args);
+	if (err)
+		return err;
+	if (extent->length < extent->filter.fences.data.length)
+		return -ERANGE;
+	return 0;
+}
+
+static int check_arguments(struct gf_handle *handle, const struct grafite_ioc_stage *args)
+{
+	if ((args->flags & ~GF_BUILD_FLAGS) || (args->extent_flags & ~GRAFITE_SPAN_STALE))
+		return -EOPNOTSUPP;
+	if (!handle->directory) {
+		if (args->fd || args->label || args->label_size)
+			return -EINVAL;
+		/* Before the filter, which may take long. */
+		return check_place(handle, args->offset, args->length);
+	}
+	if (args->label_size > GRAFITE_MAX_LABEL_SIZE)
+		return -E2BIG;
+	/* A caller whose argument ends before the descriptor does not mean standard input. */
+	if (args->size < offsetofend(struct grafite_ioc_stage, fd) || args->offset)
+		return -EINVAL;
+	if (args->extent_flags && args->fd != -1)
+		return -EINVAL;
+	return 0;
 }
 
 int gf_call_stage(struct gf_handle *handle, void *argument)
@@ -80,17 +134,23 @@ int gf_call_stage(struct gf_handle *handle, void *argument)
 	struct gf_extent *extent;
 	int err;
 
-	if ((args->flags & ~GF_BUILD_FLAGS) || (args->extent_flags & ~GRAFITE_SPAN_STALE))
-		return -EOPNOTSUPP;
-	/* Before the filter, which may take long. */
-	err = check_place(handle, args->offset, args->length);
+	err = check_arguments(handle, args);
 	if (err)
 		return err;
-	extent = gf_pool_new_extent(pool);
+	extent = gf_pool_new_extent(pool, handle->namespace->quota);
 	if (IS_ERR(extent))
 		return PTR_ERR(extent);
+	extent->id = args->id;
+	extent->offset = args->offset;
+	extent->length = args->length;
+	extent->expect_stale = args->extent_flags & GRAFITE_SPAN_STALE;
 
-	err = stage(handle, extent, args);
+	if (handle->directory)
+		err = make_in_directory(handle, extent, args);
+	else
+		err = make_on_device(handle, extent, args);
+	if (!err)
+		err = gf_staged_add(&handle->staged, pool, extent);
 	if (err)
 		gf_staged_reject(pool, extent);
 	return err;

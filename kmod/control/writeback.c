@@ -25,6 +25,7 @@ int gf_writeback(struct file *file, u64 offset, u64 length)
 {
 	const loff_t last = offset + length - 1;
 	struct writeback *writeback;
+	int err;
 
 	if (!filemap_range_needs_writeback(file->f_mapping, offset, last))
 		return 0;
@@ -35,5 +36,7 @@ int gf_writeback(struct file *file, u64 offset, u64 length)
 	writeback->last = last;
 	INIT_WORK(&writeback->work, write_and_wait);
 	queue_work(gf_job_queue, &writeback->work);
-	return gf_job_wait(&writeback->job);
+	err = gf_job_wait(&writeback->job);
+	gf_job_put(&writeback->job);
+	return err;
 }

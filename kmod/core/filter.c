@@ -2,9 +2,12 @@
 /* What a filter can tell without its codes. */
 #include "filter.h"
 
-void gf_filter_from_bounds(struct gf_filter *filter, const struct gf_range *bounds,
+int gf_filter_from_bounds(struct gf_filter *filter, const struct gf_range *bounds,
 			   struct gf_types types)
 {
+	if (types.key == GF_KEY_BYTES || !gf_types_valid(types, bounds->hi) ||
+	    gf_key_less(bounds->hi, bounds->lo))
+		return -EINVAL;
 	*filter = (struct gf_filter){
 		.shape.bounds = *bounds,
 		.shape.greatest = U64_MAX,
@@ -13,6 +16,7 @@ void gf_filter_from_bounds(struct gf_filter *filter, const struct gf_range *boun
 		.shape.types = types,
 		.bmi2 = gf_cpu_has_fast_bmi2(),
 	};
+	return 0;
 }
 
 enum gf_mode gf_filter_mode(const struct gf_filter *filter)

@@ -98,8 +98,10 @@ int gf_image_load(struct gf_filter *filter, const u8 *image, size_t size, const 
  * @filter: gets it
  * @bounds: its first and last key
  * @types: their types. For byte keys, see gf_build_unfiltered().
+ *
+ * Return: 0, or -EINVAL if the bounds are backwards or do not suit the types.
  */
-void gf_filter_from_bounds(struct gf_filter *filter, const struct gf_range *bounds,
+int gf_filter_from_bounds(struct gf_filter *filter, const struct gf_range *bounds,
 			   struct gf_types types);
 
 /* When the filter wrongly says "maybe". */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The table line and the status line. */
+/* The table line. */
 #ifndef GF_TABLE_H
 #define GF_TABLE_H
 
@@ -8,45 +8,53 @@
 #include "catalog/catalog.h"
 
 /**
- * gf_table_parse() - read a table line, and open its backing device
+ * struct gf_table - a table line
+ * @backing: the backing device
+ * @metadata: that of the metadata area, or NULL
+ * @settings: the rest
+ */
+struct gf_table {
+	struct dm_dev *backing;
+	struct dm_dev *metadata;
+	struct gf_settings settings;
+};
+
+/* The words for enum grafite_plain_reads. */
+extern const char *const gf_plain_reads_names[];
+
+/**
+ * gf_table_parse() - read a table line, and open its devices
+ * @table: zeroed; gets it. Call gf_table_close() even after a failure.
  * @ti: the target. A failure sets its error.
- * @argc: how many arguments
- * @argv: the arguments
- * @dev: gets the device. If this is set, the caller puts it, even after a failure.
- * @settings: gets the rest
+ * @args: the arguments
  *
  * Return: 0 or a negative errno.
  */
-int gf_table_parse(struct dm_target *ti, unsigned int argc, char **argv, struct dm_dev **dev,
-		   struct gf_settings *settings);
+int gf_table_parse(struct gf_table *table, struct dm_target *ti, struct dm_arg_set *args);
+
+/**
+ * gf_table_close() - close a table's devices
+ * @table: the table
+ * @ti: its target
+ */
+void gf_table_close(struct gf_table *table, struct dm_target *ti);
 
 /**
  * gf_table_print() - print the arguments of a line that loads again
- * @dev: the backing device
- * @settings: the rest
+ * @table: the table
  * @result: where to
  * @maxlen: room there
  */
-void gf_table_print(const struct dm_dev *dev, const struct gf_settings *settings, char *result,
-		    unsigned int maxlen);
+void gf_table_print(const struct gf_table *table, char *result, unsigned int maxlen);
 
 /**
  * gf_table_print_ima() - print the same for IMA to measure
- * @ti: the target
- * @dev: the backing device
- * @settings: the rest
+ * @table: the table
+ * @ti: its target
  * @result: where to
  * @maxlen: room there
  */
-void gf_table_print_ima(const struct dm_target *ti, const struct dm_dev *dev,
-			const struct gf_settings *settings, char *result, unsigned int maxlen);
-
-/**
- * gf_table_print_status() - print the status line
- * @catalog: what it is about
- * @result: where to
- * @maxlen: room there
- */
-void gf_table_print_status(struct gf_catalog *catalog, char *result, unsigned int maxlen);
+void gf_table_print_ima(const struct gf_table *table, const struct dm_target *ti, char *result,
+			unsigned int maxlen);
 
 #endif

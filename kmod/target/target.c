@@ -4,14 +4,15 @@
 #include <linux/workqueue.h>
 
 #include "catalog/registry.h"
+#include "files/directory.h"
+#include "journal/journal.h"
 #include "plain.h"
 #include "table.h"
 #include "target.h"
 
 struct gf_target {
 	struct dm_target *ti;
-	struct dm_dev *dev;
-	struct gf_settings settings;
+	struct gf_table table;
 	/* From the constructor, since resume cannot fail. Unused if an older one lives on. */
 	struct gf_catalog *fresh;
 	struct gf_catalog *catalog; /* NULL until the table goes live */
@@ -28,25 +29,49 @@ static void raise_event(struct work_struct *work)
 	dm_table_event(container_of(work, struct gf_target, event)->ti->table);
 }
 
+static void let_go(struct gf_target *target)
+{
+	struct gf_catalog *catalog = target->catalog;
+
+	gf_registry_release(catalog, target);
+	if (gf_pool_has_ended(&catalog->pool)) {
+		gf_directory_end_all(catalog);
+		/* The commits that wait give -ESTALE now, before any I/O. */
+		if (catalog->journal)
+			gf_journal_resume(catalog->journal);
+	}
+	gf_catalog_put(catalog);
+}
+
 static void grafite_dtr(struct dm_target *ti)
 {
 	struct gf_target *target = ti->private;
 
 	flush_work(&target->event);
-	if (target->catalog) {
-		gf_registry_release(target->catalog, target);
-		gf_catalog_put(target->catalog);
-	}
+	if (target->catalog)
+		let_go(target);
 	if (!IS_ERR_OR_NULL(target->fresh))
 		gf_catalog_put(target->fresh);
-	if (target->dev)
-		dm_put_device(ti, target->dev);
+	gf_table_close(&target->table, ti);
 	kfree(target);
+}
+
+static int make_catalog(struct gf_target *target)
+{
+	const struct gf_table *table = &target->table;
+
+	target->fresh = gf_catalog_create(&table->settings, disk_devt(disk_of(target->ti)));
+	if (IS_ERR(target->fresh))
+		return PTR_ERR(target->fresh);
+	if (!table->metadata)
+		return 0;
+	return gf_journal_attach(target->fresh, table->backing->bdev, table->metadata->bdev);
 }
 
 static int grafite_ctr(struct dm_target *ti, unsigned int argc, char **argv)
 {
 	struct gf_target *target = kzalloc(sizeof(*target), GFP_KERNEL);
+	struct dm_arg_set args = { .argc = argc, .argv = argv };
 	int err;
 
 	if (!target) {
@@ -57,12 +82,11 @@ static int grafite_ctr(struct dm_target *ti, unsigned int argc, char **argv)
 	INIT_WORK(&target->event, raise_event);
 	ti->private = target;
 
-	err = gf_table_parse(ti, argc, argv, &target->dev, &target->settings);
+	err = gf_table_parse(&target->table, ti, &args);
 	if (err)
 		goto bad;
-	target->fresh = gf_catalog_create(&target->settings, disk_devt(disk_of(ti)));
-	if (IS_ERR(target->fresh)) {
-		err = PTR_ERR(target->fresh);
+	err = make_catalog(target);
+	if (err) {
 		ti->error = "Cannot allocate the catalog";
 		if (err == -EDQUOT)
 			ti->error = "max_memory is too small for the plain_reads bitmap";
@@ -81,35 +105,64 @@ bad:
 	return err;
 }
 
+/* Returns a reference to the catalog that the table has from now on. */
+static struct gf_catalog *go_live(struct gf_target *target)
+{
+	struct gendisk *disk = disk_of(target->ti);
+	struct gf_catalog *catalog = gf_registry_take_over(disk, &target->table.settings, target);
+
+	/* The page cache may hold other blocks, or zeros from a filter that no longer applies. */
+	if (!catalog || gf_catalog_reload(catalog, target->fresh))
+		invalidate_bdev(disk->part0);
+	if (catalog)
+		return catalog;
+
+	/* Before anyone can bind, and see a state that the log has moved past. */
+	if (target->fresh->journal)
+		gf_journal_replay(target->fresh->journal);
+	gf_registry_add(disk, target->fresh, target);
+	return gf_catalog_get(target->fresh);
+}
+
 static void grafite_resume(struct dm_target *ti)
 {
 	struct gf_target *target = ti->private;
-	struct gendisk *disk = disk_of(ti);
-	struct gf_catalog *catalog;
 
-	if (target->catalog)
-		return;
-	catalog = gf_registry_claim(disk, target->fresh, target);
-	/* The page cache may hold other blocks, or zeros from a filter that no longer applies. */
-	if (catalog == target->fresh || gf_catalog_reload(catalog, target->fresh))
-		invalidate_bdev(disk->part0);
 	/* Pairs with reported_catalog(), which may run meanwhile. */
-	smp_store_release(&target->catalog, catalog);
+	if (!target->catalog)
+		smp_store_release(&target->catalog, go_live(target));
+	if (target->catalog->journal)
+		gf_journal_resume(target->catalog->journal);
 }
 
-/* Discard, write-zeroes and secure erase are writes to op_is_write(). A bare flush is not. */
-static void begin_write(struct gf_target *target, struct bio *bio)
+static void grafite_postsuspend(struct dm_target *ti)
+{
+	struct gf_target *target = ti->private;
+
+	if (target->catalog && target->catalog->journal)
+		gf_journal_suspend(target->catalog->journal);
+}
+
+/*
+ * Discard, write-zeroes and secure erase are writes to op_is_write(). A bare flush is not.
+ * Returns whether the write has to wait for the journal.
+ */
+static bool begin_write(struct gf_target *target, struct bio *bio)
 {
 	struct gf_write *write = dm_per_bio_data(bio, sizeof(*write));
+	struct gf_catalog *catalog = target->catalog;
+	struct gf_impact impact;
 
 	write->list = NULL;
 	if (!bio_sectors(bio))
-		return;
+		return false;
 	write->first = bio->bi_iter.bi_sector;
 	write->last = bio_end_sector(bio) - 1;
 	write->polled = bio->bi_opf & REQ_POLLED;
-	if (gf_watch_write_begin(&target->catalog->pool.watch, write, !(bio->bi_opf & REQ_NOWAIT)))
+	impact = gf_watch_write_begin(&catalog->pool.watch, write, !(bio->bi_opf & REQ_NOWAIT));
+	if (impact.news)
 		schedule_work(&target->event);
+	return catalog->journal && (impact.must_wait || gf_journal_is_unsure(catalog->journal));
 }
 
 static void end_write(struct gf_target *target, struct bio *bio)
@@ -125,15 +178,17 @@ static int grafite_map(struct dm_target *ti, struct bio *bio)
 {
 	struct gf_target *target = ti->private;
 	struct gf_catalog *catalog = target->catalog;
+	const bool must_wait = op_is_write(bio_op(bio)) && begin_write(target, bio);
 
-	if (op_is_write(bio_op(bio)))
-		begin_write(target, bio);
 	if (catalog->occupancy && bio_sectors(bio) && gf_plain_map(catalog, bio))
 		return DM_MAPIO_SUBMITTED;
 
-	bio_set_dev(bio, target->dev->bdev);
-	bio->bi_iter.bi_sector += target->settings.start;
-	return DM_MAPIO_REMAPPED;
+	bio_set_dev(bio, target->table.backing->bdev);
+	bio->bi_iter.bi_sector += target->table.settings.start;
+	if (likely(!must_wait))
+		return DM_MAPIO_REMAPPED;
+	gf_journal_hold_back(catalog->journal, bio);
+	return DM_MAPIO_SUBMITTED;
 }
 
 static int grafite_end_io(struct dm_target *ti, struct bio *bio, blk_status_t *error)
@@ -154,6 +209,32 @@ static struct gf_catalog *reported_catalog(struct gf_target *target)
 	return catalog;
 }
 
+/* Fields are only ever appended. */
+static void print_status(struct gf_catalog *catalog, char *result, unsigned int maxlen)
+{
+	static const char *const log_states[] = {
+		[GRAFITE_LOG_OK] = "ok",
+		[GRAFITE_LOG_DAMAGED] = "damaged",
+		[GRAFITE_LOG_LOST] = "lost",
+		[GRAFITE_LOG_FAILING] = "failing",
+		[GRAFITE_LOG_DETACHED] = "detached",
+	};
+	struct grafite_info info;
+	unsigned int sz = 0;
+
+	gf_catalog_info(catalog, &info);
+	gf_journal_info(catalog->journal, &info);
+	DMEMIT("%u %u %u %llu/%llu", info.nr_keyspaces, info.nr_extents, info.nr_stale, info.memory,
+	       info.max_memory);
+	DMEMIT(" %llu %llu %llu %llu %llu", info.queries, info.ruled_out_by_bounds,
+	       info.ruled_out_by_filter, info.passed, info.bytes_read);
+	DMEMIT(" %s %llu %llu %llu %llu", gf_plain_reads_names[info.plain_reads],
+	       info.occupancy_size, info.plain_bytes, info.plain_bytes_skipped, info.plain_holes);
+	if (catalog->journal)
+		DMEMIT(" %s %llu/%llu %llu/%llu", log_states[info.log_state], info.log_used,
+		       info.log_size, info.log_live, info.max_log_live);
+}
+
 static void grafite_status(struct dm_target *ti, status_type_t type, unsigned int status_flags,
 			   char *result, unsigned int maxlen)
 {
@@ -161,13 +242,13 @@ static void grafite_status(struct dm_target *ti, status_type_t type, unsigned in
 
 	switch (type) {
 	case STATUSTYPE_INFO:
-		gf_table_print_status(reported_catalog(target), result, maxlen);
+		print_status(reported_catalog(target), result, maxlen);
 		break;
 	case STATUSTYPE_TABLE:
-		gf_table_print(target->dev, &target->settings, result, maxlen);
+		gf_table_print(&target->table, result, maxlen);
 		break;
 	case STATUSTYPE_IMA:
-		gf_table_print_ima(ti, target->dev, &target->settings, result, maxlen);
+		gf_table_print_ima(&target->table, ti, result, maxlen);
 		break;
 	}
 }
@@ -176,8 +257,15 @@ static int grafite_iterate_devices(struct dm_target *ti, iterate_devices_callout
 {
 	struct gf_target *target = ti->private;
 
-	return fn(ti, target->dev, target->settings.start, ti->len, data);
+	return fn(ti, target->table.backing, target->table.settings.start, ti->len, data);
 }
+
+/* A write goes down whole, even if it has to wait first. */
+#ifdef DM_TARGET_ATOMIC_WRITES
+#define ATOMIC_WRITES DM_TARGET_ATOMIC_WRITES
+#else
+#define ATOMIC_WRITES 0
+#endif
 
 /*
  * No prepare_ioctl and no DAX, which would write unseen. No integrity and no inline
@@ -186,10 +274,11 @@ static int grafite_iterate_devices(struct dm_target *ti, iterate_devices_callout
 struct target_type gf_target_type = {
 	.name = "grafite",
 	.version = { 1, 1, 0 },
-	.features = DM_TARGET_SINGLETON | DM_TARGET_IMMUTABLE | DM_TARGET_NOWAIT,
+	.features = DM_TARGET_SINGLETON | DM_TARGET_IMMUTABLE | DM_TARGET_NOWAIT | ATOMIC_WRITES,
 	.module = THIS_MODULE,
 	.ctr = grafite_ctr,
 	.dtr = grafite_dtr,
+	.postsuspend = grafite_postsuspend,
 	.resume = grafite_resume,
 	.map = grafite_map,
 	.end_io = grafite_end_io,

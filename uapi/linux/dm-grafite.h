@@ -8,8 +8,8 @@
 /**
  * DOC: Conventions
  *
- * An open /dev/grafite is a handle. GRAFITE_IOC_BIND ties it to one device, and
- * every other call acts on that device. Threads may share a handle.
+ * An open /dev/grafite is a handle. GRAFITE_IOC_BIND ties it to one device, or to one
+ * directory on it, and every other call acts on that. Threads may share a handle.
  *
  * Each argument begins with its own size, and each array of structs comes with
  * a stride: pass sizeof() for both. An argument grows only at its end. The other
@@ -20,7 +20,8 @@
  *
  * A call that fails changes neither the catalog nor what is staged.
  *
- * - EACCES: the bound descriptor's open mode does not allow the call.
+ * - EACCES: the bound descriptor's open mode does not allow the call, or the modes of a
+ *   directory and its files do not.
  * - EAGAIN: the keyspace changed under a cursor or a READ, or CHECK found that an
  *   answer no longer holds. Start again, with a hold if it keeps happening.
  * - EBADF: BIND was given no open descriptor, or an O_PATH one.
@@ -30,30 +31,38 @@
  * - ECANCELED: the version or epoch is not the required one.
  * - EDOM: the extents of a keyspace would differ in key type or group type, or a
  *   range is of numbers and the keys are bytes, or the other way round.
- * - EDQUOT: the device's max_memory would be passed.
+ * - EDQUOT: the device's max_memory would be passed, or a user's share of it.
  * - EEXIST: the extent id is taken.
  * - EFAULT: a pointer is bad.
  * - EINTR: the caller is being killed.
  * - EINVAL: a field is wrong, such as a range with lo above hi.
  * - EIO: the device failed, whatever reason it gave.
  * - EISCONN: the handle is bound already.
+ * - EISDIR: the call is for devices, and the handle is bound to a directory.
+ * - EMEDIUMTYPE: the directory is on neither ext4 nor XFS.
  * - EMSGSIZE: READ or DESCRIBE needs more room, and has said how much.
- * - ENODATA: the keyspace was never committed, or was removed. This does not mean
- *   "empty".
- * - ENODEV: BIND was given a block device with no live grafite table.
+ * - ENODATA: the keyspace was never committed, was removed, or is damaged. This does
+ *   not mean "empty".
+ * - ENODEV: BIND was given a block device with no live grafite table, or a directory
+ *   that is not on one with "files on".
  * - ENOENT: an extent does not exist, or is named twice among the drops.
  * - ENOLCK: the handle has no such hold on that keyspace.
  * - ENOMEM: the kernel or the caller's cgroup is out of memory.
+ * - ENOSPC: the metadata area has no room for the commit.
  * - ENOTBLK: BIND was given something other than a block device.
  * - ENOTCONN: the handle is not bound yet.
+ * - ENOTDIR: GRAFITE_BIND_DIRECTORY was given something other than a directory.
  * - ENOTTY: the call is unknown.
  * - EOPNOTSUPP: a flag or source is unknown, a reserved field is set, or plain
  *   reads are off.
- * - EPERM: the call needs CAP_SYS_ADMIN.
+ * - EPERM: the call needs CAP_SYS_ADMIN, or the caller does not own the file.
  * - EPROTONOSUPPORT: the image needs a later version of the module.
- * - ERANGE: the extent or occupancy filter does not lie within the device, or
- *   the keys cannot be built into so few bits.
+ * - ERANGE: the extent or occupancy filter does not lie within the device, the file
+ *   has another length, or the keys cannot be built into so few bits.
+ * - EROFS: the table has a metadata area, and is read-only.
  * - ESTALE: the catalog has ended, because its table was replaced. Bind anew.
+ * - ETXTBSY: someone has the file open for writing, or mapped for that.
+ * - EXDEV: the file is on another filesystem than the directory.
  * - E2BIG: a size or count passes its limit, or unknown trailing bytes are not zero.
  */
 
@@ -77,6 +86,8 @@
 #define GRAFITE_MAX_KEYSPACES (1U << 16)
 #define GRAFITE_MAX_EXTENTS (1U << 20)
 #define GRAFITE_MAX_HOLDS (1U << 16)
+/* The directories of one user get this part of each count, and by default of the memory. */
+#define GRAFITE_USER_SHARE 4
 
 /* Limits of one call */
 #define GRAFITE_MAX_IMAGE_SIZE 0x7fffffffU
@@ -88,6 +99,7 @@
 #define GRAFITE_MAX_READ_SPANS (1U << 16)
 #define GRAFITE_MAX_READ_SIZE (1U << 30)
 #define GRAFITE_MAX_STRIDE 1024
+#define GRAFITE_MAX_LABEL_SIZE 4096
 
 /* Keys are ordered by group, then key. Plain keys have group 0. */
 struct grafite_key {
@@ -226,9 +238,21 @@ enum grafite_mode {
 };
 
 /**
+ * enum grafite_bind_flags - what to bind to
+ * @GRAFITE_BIND_DIRECTORY: the descriptor is of a directory, on ext4 or XFS that is
+ *      mounted on the device. Each directory has keyspaces of its own until it is
+ *      unmounted, and their extents are whole files. Its owner may make every call but
+ *      READ and OCCUPANCY. Anyone else may query, list and describe, for as long as the
+ *      modes let them read the directory and all of those files.
+ */
+enum grafite_bind_flags {
+	GRAFITE_BIND_DIRECTORY = 1 << 0,
+};
+
+/**
  * struct grafite_ioc_bind - tie a handle to a device, once
  * @size: sizeof(struct grafite_ioc_bind)
- * @flags: zero
+ * @flags: enum grafite_bind_flags
  * @fd: an open descriptor of the dm device. Write access allows STAGE, UNSTAGE
  *      and COMMIT. Read access allows the other calls, and either OCCUPANCY. The
  *      handle keeps the device open until it is closed itself.
@@ -299,12 +323,22 @@ enum grafite_build_flags {
  * @tail: KEYS only, and only with GRAFITE_BUILD_TAIL
  * @extent_flags: GRAFITE_SPAN_STALE if the data is known not to match the filter.
  *      The extent is then stale from its commit on.
+ * @label: in a directory: bytes to keep with the extent, such as the file's name
+ * @label_size: how many, at most GRAFITE_MAX_LABEL_SIZE
+ * @fd: in a directory: a read-only descriptor of the file, which need not stay open; or
+ *      -1 for an extent that is staged as stale
  *
  * Write the data first. STAGE flushes the page cache over the extent, starts to
  * watch it for writes, and waits for those under way. A fatal signal ends each
  * wait. After any buffered write to the device is lost, it gives EIO until fsync()
  * on the bound descriptor has reported that. Fields that the source does not use
  * must be zero.
+ *
+ * In a directory the extent is a whole file: @offset is zero, and @length is zero or the
+ * size that the file must have. The caller owns it, and whoever can read the directory
+ * must be able to read it. STAGE seals it, so that it cannot be opened for writing or be
+ * truncated until the extent goes. Read or checksum its rows after that, and then commit.
+ * If it loses a link, the extent turns stale and the seal is lifted.
  *
  * Before it copies any key, STAGE charges max_memory the bits for all of them, as
  * if none repeated. Closing the handle discards what it has staged.
@@ -332,6 +366,9 @@ struct grafite_ioc_stage {
 	__u16 millibits;
 	__u8 tail;
 	__u8 extent_flags;
+	__aligned_u64 label;
+	__u32 label_size;
+	__s32 fd;
 };
 
 enum grafite_unstage_flags {
@@ -357,11 +394,14 @@ struct grafite_ioc_unstage {
  * @GRAFITE_COMMIT_REMOVE: remove the keyspace itself, with its extents. Nothing may
  *      be staged, and the new version is 0. If it is made again, its versions go on
  *      above all that it had.
+ * @GRAFITE_COMMIT_COMPLETE: with this commit, no keyspace is missing any more. That ends
+ *      GRAFITE_LOG_LOST.
  */
 enum grafite_commit_flags {
 	GRAFITE_COMMIT_REPLACE = 1 << 0,
 	GRAFITE_COMMIT_IF_VERSION = 1 << 1,
 	GRAFITE_COMMIT_REMOVE = 1 << 2,
+	GRAFITE_COMMIT_COMPLETE = 1 << 3,
 };
 
 /**
@@ -375,8 +415,13 @@ enum grafite_commit_flags {
  *      ECANCELED, the current one.
  * @culprit: out, with EBUSY, EDOM, EEXIST or ENOENT: the id at fault
  *
- * COMMIT waits for no I/O, and only for other commits to the same keyspace. After
- * EBUSY, EDOM or EEXIST, UNSTAGE the culprit and stage it anew.
+ * After EBUSY, EDOM or EEXIST, UNSTAGE the culprit and stage it anew.
+ *
+ * With no metadata area, COMMIT waits for no I/O, and only for other commits to the same
+ * keyspace. With one, it returns once the data and the commit are durable, and so waits
+ * while the device is suspended. If its caller is killed, or the machine crashes after
+ * EIO, the commit may still take effect, wholly. A damaged keyspace gives ENODATA to
+ * every commit that neither replaces nor removes it.
  */
 struct grafite_ioc_commit {
 	__u32 size;
@@ -442,7 +487,7 @@ enum grafite_span_flags {
 /**
  * struct grafite_span - bytes of one extent that may hold keys of a range
  * @id: the extent
- * @offset: the first byte, from the start of the device
+ * @offset: the first byte, from the start of the device or the file
  * @length: how many bytes
  * @buffer_offset: where that first byte is in READ's buffer or, with
  *      GRAFITE_QUERY_ALIGN, in the span's blocks
@@ -701,7 +746,7 @@ struct grafite_ioc_list {
  * @buffer_size: room at @buffer
  * @id: its id
  * @hold: a hold on the keyspace, or zero for its latest version
- * @buffer: gets its first byte key, its last, and its note, one behind the other
+ * @buffer: gets its first byte key, its last, its note and its label, one behind the other
  * @extent: out, as are all later fields, even with EMSGSIZE: as LIST reports it
  * @nr_units: distinct units in its filter; for byte keys, distinct entries
  * @data_length: the bytes of the run, if the filter records them
@@ -716,6 +761,10 @@ struct grafite_ioc_list {
  * @millibits: thousandths of a bit on top of the extent's bits
  * @nr_cuts: how many @cuts
  * @cuts: for byte keys: the cuts
+ * @inode: in a directory: the file's inode number, or zero if it was staged as stale. No
+ *      other file gets that number before the extent has turned stale.
+ * @label_size: the bytes of its label
+ * @reserved: zero
  */
 struct grafite_ioc_describe {
 	__u32 size;
@@ -739,6 +788,18 @@ struct grafite_ioc_describe {
 	__u16 millibits;
 	__u16 nr_cuts;
 	struct grafite_cut cuts[GRAFITE_MAX_CUTS];
+	__aligned_u64 inode;
+	__u32 label_size;
+	__u32 reserved;
+};
+
+/**
+ * enum grafite_keyspace_flags - what is wrong with a keyspace
+ * @GRAFITE_KEYSPACE_DAMAGED: the log could not tell what it holds. It has no version and
+ *      no extents, and gives ENODATA until a commit replaces it.
+ */
+enum grafite_keyspace_flags {
+	GRAFITE_KEYSPACE_DAMAGED = 1 << 0,
 };
 
 /**
@@ -756,7 +817,7 @@ struct grafite_ioc_describe {
  * @bytes_read: see @queries
  * @key_type: enum grafite_key_type
  * @group_type: enum grafite_group_type
- * @flags: zero
+ * @flags: enum grafite_keyspace_flags
  * @reserved: zero
  */
 struct grafite_keyspace {
@@ -806,6 +867,27 @@ enum grafite_plain_reads {
 };
 
 /**
+ * enum grafite_log_state - how a device's metadata area is doing
+ * @GRAFITE_LOG_NONE: it has none
+ * @GRAFITE_LOG_OK: all is well
+ * @GRAFITE_LOG_DAMAGED: some keyspaces have GRAFITE_KEYSPACE_DAMAGED
+ * @GRAFITE_LOG_LOST: it is not even known which keyspaces there were, so each one that
+ *      does not exist counts as damaged too. See GRAFITE_COMMIT_COMPLETE.
+ * @GRAFITE_LOG_FAILING: the last write to it failed. Each commit tries again, and so does
+ *      each write of data that needs it.
+ * @GRAFITE_LOG_DETACHED: it cannot be told to belong to this data, and is left alone.
+ *      There are no keyspaces, and commits and writes fail. The data can be read.
+ */
+enum grafite_log_state {
+	GRAFITE_LOG_NONE = 0,
+	GRAFITE_LOG_OK = 1,
+	GRAFITE_LOG_DAMAGED = 2,
+	GRAFITE_LOG_LOST = 3,
+	GRAFITE_LOG_FAILING = 4,
+	GRAFITE_LOG_DETACHED = 5,
+};
+
+/**
  * struct grafite_info - the interface, and a device's limits and counters
  * @size: sizeof(struct grafite_info)
  * @flags: zero. All later fields are output.
@@ -837,6 +919,14 @@ enum grafite_plain_reads {
  * @plain_holes: the reads, or parts of reads, that they made up
  * @nr_holds: holds, of all handles
  * @max_holds: GRAFITE_MAX_HOLDS of the module
+ * @max_user_memory: the cap on one user's directories; zero unless the table has "files on"
+ * @user_memory: for a directory: what its owner's directories take
+ * @log_size: bytes of one half of the metadata area
+ * @log_used: those that the log takes. When it is full, it starts anew in the other half.
+ * @log_live: those that it would take then
+ * @max_log_live: the cap on @log_live, past which a commit gives ENOSPC
+ * @log_state: enum grafite_log_state
+ * @nr_damaged: keyspaces that have GRAFITE_KEYSPACE_DAMAGED
  */
 struct grafite_info {
 	__u32 size;
@@ -869,6 +959,14 @@ struct grafite_info {
 	__aligned_u64 plain_holes;
 	__u32 nr_holds;
 	__u32 max_holds;
+	__aligned_u64 max_user_memory;
+	__aligned_u64 user_memory;
+	__aligned_u64 log_size;
+	__aligned_u64 log_used;
+	__aligned_u64 log_live;
+	__aligned_u64 max_log_live;
+	__u32 log_state;
+	__u32 nr_damaged;
 };
 
 /* The keys of an occupancy filter are the numbers of such blocks that hold data. */

@@ -25,7 +25,7 @@
 extern "C" {
 #endif
 
-#define GRAFITE_VERSION "1.0.0"
+#define GRAFITE_VERSION "2.0.0"
 
 /* The library also exports each inline function, for other languages to bind to. */
 #ifndef GRAFITE_INLINE
@@ -498,6 +498,9 @@ struct grafite_device;
 /*
  * Open a dm-grafite device such as /dev/mapper/NAME, with open(2)'s flags: O_RDONLY
  * to query, O_RDWR to commit too. -ENOPKG if the module is not loaded.
+ *
+ * The path may also be a directory: see GRAFITE_BIND_DIRECTORY. That is opened for
+ * reading whatever the flags say, and its owner can commit.
  */
 int grafite_open(const char *path, int flags, struct grafite_device **device);
 
@@ -550,6 +553,14 @@ enum grafite_add_flags {
 	/* The data is known not to match the filter, so the extent comes in stale. */
 	GRAFITE_ADD_STALE = 1 << 1,
 };
+
+/*
+ * In a directory: say which file the next add is about, be it any of those below. The
+ * descriptor is read-only, and must stay open until that add returns; a stale extent needs
+ * none. The label may be NULL. The add's place has an offset of 0, and a length of 0 or the
+ * size that the file must have. From the add on, the file is sealed against writers.
+ */
+void grafite_attach_file(struct grafite_transaction *transaction, int fd, const char *label);
 
 /*
  * Add an extent whose data is already written. The kernel copies the filter. After
@@ -622,6 +633,9 @@ int grafite_release(struct grafite_device *device, uint64_t hold);
  * @version: with GRAFITE_QUERY_IF_VERSION: the required version
  * @ids: with GRAFITE_QUERY_LISTED: the extents to ask, in this order
  * @hold: from grafite_hold(), or zero for the latest version
+ * @descriptor: for a read in a directory: gives an open descriptor of an extent's file, which
+ *      stays the caller's, or a negative errno. If NULL, grafite_open_file() finds each.
+ * @context: for @descriptor
  */
 struct grafite_request {
 	uint32_t size;
@@ -631,6 +645,8 @@ struct grafite_request {
 	uint64_t version;
 	const uint64_t *ids;
 	uint64_t hold;
+	int (*descriptor)(void *context, uint64_t id);
+	void *context;
 };
 
 /**
@@ -709,18 +725,26 @@ void grafite_listing_free(struct grafite_listing *listing);
  * @first_key: for byte keys: the first
  * @last_key: likewise the last
  * @note: the note in its filter's image
+ * @label: in a directory: its label. A NUL follows it.
  */
 struct grafite_description {
 	const struct grafite_ioc_describe *details;
 	struct grafite_bytes first_key;
 	struct grafite_bytes last_key;
 	struct grafite_bytes note;
+	struct grafite_bytes label;
 };
 
 /* The hold may be zero. -ENOENT if there is no such extent. */
 int grafite_describe(struct grafite_device *device, uint32_t keyspace, uint64_t hold, uint64_t id,
 		     struct grafite_description **description);
 void grafite_description_free(struct grafite_description *description);
+
+/*
+ * In a directory: open the file that an extent's label names, for reading. Gives the
+ * descriptor, or -EIDRM if the name is gone or is another file's now.
+ */
+int grafite_open_file(struct grafite_device *device, const struct grafite_description *description);
 
 /* The types in which a keyspace takes its bounds, without the cost of a listing. */
 int grafite_keyspace_types(struct grafite_device *device, uint32_t keyspace,

@@ -8,11 +8,19 @@
 /* For reading data back; also enough alignment for O_DIRECT on any device. */
 #define VERIFY_SIZE (1UL << 20)
 
+void grafite_attach_file(struct grafite_transaction *transaction, int fd, const char *label)
+{
+	transaction->file = fd;
+	transaction->label = label;
+}
+
+/* Ends every add. */
 static int record_add(struct grafite_transaction *transaction, const struct grafite_place *place,
 		      int err)
 {
 	const bool is_first_failure = err && !transaction->error;
 
+	grafite_attach_file(transaction, -1, NULL);
 	gf_record(transaction, err);
 	if (is_first_failure) {
 		transaction->forgivable = true;
@@ -30,6 +38,14 @@ static int stage(struct grafite_transaction *transaction, const struct grafite_p
 	extent->id = place->id;
 	extent->offset = place->offset;
 	extent->length = place->length;
+	if (transaction->label) {
+		extent->label = gf_pointer(transaction->label);
+		extent->label_size = strnlen(transaction->label, GRAFITE_MAX_LABEL_SIZE + 1);
+	}
+	if (transaction->device->is_directory)
+		extent->fd = extent->extent_flags ? -1 : transaction->file;
+	else if (transaction->file >= 0)
+		return -EINVAL;
 	return gf_call(transaction->handle, GRAFITE_IOC_STAGE, extent);
 }
 
@@ -54,8 +70,11 @@ static int checksum(int fd, uint64_t offset, uint64_t length, u8 *buffer, uint32
 }
 
 /* The extent is staged by now, so a write after this check fails the commit. */
-static int verify(int fd, uint64_t offset, const struct gf_data *data)
+static int verify(const struct grafite_transaction *transaction, uint64_t offset,
+		  const struct gf_data *data)
 {
+	const struct grafite_device *device = transaction->device;
+	const int fd = device->is_directory ? transaction->file : device->data;
 	u8 *buffer = aligned_alloc(VERIFY_SIZE, VERIFY_SIZE);
 	uint32_t crc;
 	int err;
@@ -63,7 +82,8 @@ static int verify(int fd, uint64_t offset, const struct gf_data *data)
 	if (!buffer)
 		return -ENOMEM;
 	/* Check the device, and not what the page cache remembers of it. */
-	posix_fadvise(fd, (off_t)(offset & ~(uint64_t)(VERIFY_SIZE - 1)),
+	if (!device->is_directory)
+		posix_fadvise(fd, (off_t)(offset & ~(uint64_t)(VERIFY_SIZE - 1)),
 		      (off_t)(data->length + 2 * VERIFY_SIZE), POSIX_FADV_DONTNEED);
 	err = checksum(fd, offset, data->length, buffer, &crc);
 	free(buffer);
@@ -89,7 +109,7 @@ int grafite_add(struct grafite_transaction *transaction, const struct grafite_pl
 		extent.extent_flags = GRAFITE_SPAN_STALE;
 	err = stage(transaction, place, &extent);
 	if (!err && (flags & GRAFITE_ADD_VERIFY))
-		err = verify(transaction->device->data, place->offset, data);
+		err = verify(transaction, place->offset, data);
 	return record_add(transaction, place, err);
 }
 

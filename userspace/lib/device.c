@@ -2,6 +2,7 @@
 /* Opening a device, and the calls that concern it as a whole. */
 #include <fcntl.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "library.h"
@@ -11,24 +12,31 @@ int gf_call(int handle, unsigned long request, void *argument)
 	return ioctl(handle, request, argument) ? -errno : 0;
 }
 
-int gf_handle_open(int fd)
+int gf_handle_open(const struct grafite_device *device)
 {
-	struct grafite_ioc_bind bind = { .size = sizeof(bind), .fd = fd };
+	struct grafite_ioc_bind bind = { .size = sizeof(bind), .fd = device->data };
 	int handle = open(GRAFITE_CONTROL_PATH, O_RDONLY | O_CLOEXEC);
 	int err;
 
 	if (handle < 0)
 		return errno == ENOENT || errno == ENODEV ? -ENOPKG : -errno;
+	if (device->is_directory)
+		bind.flags = GRAFITE_BIND_DIRECTORY;
 	err = gf_call(handle, GRAFITE_IOC_BIND, &bind);
-	if (err)
-		close(handle);
-	return err ? err : handle;
+	if (!err)
+		return handle;
+	close(handle);
+	/* Release 1 knows no flag. */
+	if (err == -EOPNOTSUPP)
+		return -ENOPROTOOPT;
+	return err;
 }
 
 /* Takes over @fd, or reports the errno of the call that failed to open it. */
 static int adopt(int fd, struct grafite_device **out)
 {
 	struct grafite_device *device;
+	struct stat status;
 	int err;
 
 	if (fd < 0)
@@ -38,7 +46,9 @@ static int adopt(int fd, struct grafite_device **out)
 		close(fd);
 		return -ENOMEM;
 	}
-	*device = (struct grafite_device){ .data = fd, .handle = gf_handle_open(fd) };
+	*device = (struct grafite_device){ .data = fd };
+	device->is_directory = !fstat(fd, &status) && S_ISDIR(status.st_mode);
+	device->handle = gf_handle_open(device);
 	if (device->handle < 0) {
 		err = device->handle;
 		grafite_close(device);
@@ -52,9 +62,14 @@ static int adopt(int fd, struct grafite_device **out)
 
 int grafite_open(const char *path, int flags, struct grafite_device **device)
 {
+	int fd;
+
 	if (flags & (O_CREAT | O_TRUNC))
 		return -EINVAL;
-	return adopt(open(path, flags | O_CLOEXEC, 0), device);
+	fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (fd < 0 && errno == ENOTDIR)
+		fd = open(path, flags | O_CLOEXEC, 0);
+	return adopt(fd, device);
 }
 
 int grafite_bind(int fd, struct grafite_device **device)

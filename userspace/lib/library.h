@@ -13,7 +13,8 @@ struct grafite_filter {
 };
 
 struct grafite_device {
-	int data; /* the dm device */
+	int data; /* the dm device, or a directory */
+	bool is_directory;
 	int handle;
 	bool has_interface_1; /* the module knows only the first release's calls */
 };
@@ -33,8 +34,8 @@ int gf_options_in(struct gf_options *core, const struct grafite_options *given);
 /* Gives a filter to the caller. If that fails, an image that it would own is freed. */
 int gf_filter_wrap(const struct gf_filter *core, bool owns_image, struct grafite_filter **out);
 
-/* A new handle that is bound to @fd, or a negative errno. */
-int gf_handle_open(int fd);
+/* A new handle that is bound to the device's descriptor, or a negative errno. */
+int gf_handle_open(const struct grafite_device *device);
 
 /* ioctl(2), with a negative errno for a failure. */
 int gf_call(int handle, unsigned long request, void *argument);

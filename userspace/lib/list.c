@@ -116,7 +116,7 @@ struct description {
 static int describe_once(int handle, struct grafite_ioc_describe *call,
 			 struct grafite_description **out)
 {
-	struct description *whole = malloc(sizeof(*whole) + call->buffer_size);
+	struct description *whole = calloc(1, sizeof(*whole) + call->buffer_size + 1);
 	const char *last_key, *note;
 	int err;
 
@@ -125,7 +125,7 @@ static int describe_once(int handle, struct grafite_ioc_describe *call,
 	call->buffer = gf_pointer(whole->text);
 	err = gf_call(handle, GRAFITE_IOC_DESCRIBE, call);
 	if (err) {
-		call->buffer_size = call->first_key_size + call->last_key_size + call->note_size;
+		call->buffer_size = call->first_key_size + call->last_key_size + call->note_size + call->label_size;
 		free(whole);
 		return err;
 	}
@@ -137,6 +137,7 @@ static int describe_once(int handle, struct grafite_ioc_describe *call,
 		.first_key = grafite_bytes_of(whole->text, call->first_key_size),
 		.last_key = grafite_bytes_of(last_key, call->last_key_size),
 		.note = grafite_bytes_of(note, call->note_size),
+		.label = grafite_bytes_of(note + call->note_size, call->label_size),
 	};
 	*out = &whole->public;
 	return 0;

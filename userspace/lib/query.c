@@ -26,7 +26,7 @@ static int make_room(struct grafite_ioc_query *query, struct gf_result *result, 
 }
 
 /* Follows the cursor from the first range to the last. */
-static int query_once(void *context, uint64_t hold)
+int gf_query_once(void *context, uint64_t hold)
 {
 	struct gf_ask *ask = context;
 	struct gf_result *result = ask->result;
@@ -75,7 +75,7 @@ static int query(struct grafite_device *device, const struct grafite_request *re
 		return err;
 	if (ranges.count > GRAFITE_MAX_RANGES)
 		return -E2BIG;
-	return gf_ask_run(&ask, query_once);
+	return gf_ask_run(&ask, gf_query_once);
 }
 
 int grafite_query(struct grafite_device *device, const struct grafite_request *request,
@@ -91,25 +91,33 @@ int grafite_query_bytes(struct grafite_device *device, const struct grafite_requ
 	return query(device, request, (struct gf_range_array){ ranges, count, true }, result);
 }
 
-int grafite_check(struct grafite_device *device, const struct grafite_result *public)
+int gf_result_check(const struct grafite_device *device, const struct gf_result *result,
+		    uint64_t hold)
 {
-	const struct gf_result *result = (const struct gf_result *)public;
+	const struct grafite_result *answer = &result->public;
 	struct grafite_ioc_check check = {
 		.size = sizeof(check),
 		.keyspace = result->keyspace,
-		.version = public->version,
-		.hold = result->hold,
-		.spans = gf_pointer(public->spans),
-		.nr_spans = (__u32) public->nr_spans,
-		.span_stride = sizeof(*public->spans),
+		.version = answer->version,
+		.hold = hold,
+		.spans = gf_pointer(answer->spans),
+		.nr_spans = (__u32)answer->nr_spans,
+		.span_stride = sizeof(*answer->spans),
 	};
+
+	if (check.nr_spans != answer->nr_spans)
+		return -E2BIG;
+	return gf_call(device->handle, GRAFITE_IOC_CHECK, &check);
+}
+
+int grafite_check(struct grafite_device *device, const struct grafite_result *public)
+{
+	const struct gf_result *result = (const struct gf_result *)public;
 	const int err = gf_need_interface_2(device);
 
 	if (err)
 		return err;
 	if (!result->is_answer)
 		return -EINVAL;
-	if (check.nr_spans != public->nr_spans)
-		return -E2BIG;
-	return gf_call(device->handle, GRAFITE_IOC_CHECK, &check);
+	return gf_result_check(device, result, result->hold);
 }

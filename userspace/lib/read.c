@@ -51,13 +51,7 @@ static int read_once(void *context, uint64_t hold)
 		return err;
 	if (gf_ask_is_outlived(ask, read.nr_spans))
 		return -EAGAIN;
-
-	gf_ask_answer(ask, read.scope.version, read.nr_spans);
-	result->public.data = result->buffer;
-	for (size_t i = 0; i < read.nr_spans; i++)
-		if (result->spans[i].flags)
-			return -EUCLEAN;
-	return 0;
+	return gf_ask_answer_read(ask, read.scope.version, read.nr_spans);
 }
 
 static int read_all(struct grafite_device *device, const struct grafite_request *request,
@@ -72,6 +66,8 @@ static int read_all(struct grafite_device *device, const struct grafite_request 
 		return err;
 	if (ranges.count > GRAFITE_MAX_READ_RANGES)
 		return -E2BIG;
+	if (device->is_directory)
+		return gf_ask_run(&ask, gf_read_files_once);
 	return gf_ask_run(&ask, read_once);
 }
 

@@ -81,6 +81,8 @@ int gf_ask_prepare(struct gf_ask *ask, const struct grafite_request *given,
 	if (ask->ranges.bytes)
 		request.flags |= GRAFITE_QUERY_BYTES;
 	ask->hold = request.hold;
+	ask->descriptor = request.descriptor;
+	ask->context = request.context;
 	ask->scope = (struct grafite_scope){
 		.flags = request.flags,
 		.keyspace = request.keyspace,
@@ -120,4 +122,16 @@ void gf_ask_answer(struct gf_ask *ask, uint64_t version, size_t nr_spans)
 	result->is_answer = true;
 	result->keyspace = ask->scope.keyspace;
 	result->hold = ask->hold;
+}
+
+int gf_ask_answer_read(struct gf_ask *ask, uint64_t version, size_t nr_spans)
+{
+	struct gf_result *result = ask->result;
+
+	gf_ask_answer(ask, version, nr_spans);
+	result->public.data = result->buffer;
+	for (size_t i = 0; i < nr_spans; i++)
+		if (result->spans[i].flags)
+			return -EUCLEAN;
+	return 0;
 }

@@ -9,7 +9,7 @@ int grafite_begin(struct grafite_device *device, uint32_t keyspace,
 {
 	struct grafite_transaction *transaction;
 	struct grafite_info info = { .size = sizeof(info) };
-	int handle = gf_handle_open(device->data);
+	int handle = gf_handle_open(device);
 
 	/* The new handle may have found a new catalog, which the device's would not see. */
 	if (gf_call(device->handle, GRAFITE_IOC_INFO, &info) == -ESTALE) {
@@ -29,6 +29,7 @@ int grafite_begin(struct grafite_device *device, uint32_t keyspace,
 		.device = device,
 		.handle = handle,
 		.keyspace = keyspace,
+		.file = -1,
 	};
 	*out = transaction;
 	return 0;
@@ -106,7 +107,7 @@ int grafite_commit(struct grafite_transaction *transaction, uint32_t flags, uint
 	};
 	int err = conditional && !version ? -EINVAL : transaction->error;
 
-	if (!err && (flags & GRAFITE_COMMIT_REMOVE))
+	if (!err && (flags & (GRAFITE_COMMIT_REMOVE | GRAFITE_COMMIT_COMPLETE)))
 		err = gf_need_interface_2(transaction->device);
 	if (!err)
 		err = gf_call(transaction->handle, GRAFITE_IOC_COMMIT, &commit);

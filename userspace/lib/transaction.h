@@ -15,6 +15,8 @@ struct grafite_transaction {
 	uint32_t max_drops;
 	uint64_t *drops;
 	uint64_t culprit;
+	int file; /* in a directory: what the next add is about, or -1 */
+	const char *label;
 };
 
 /* Keeps the outcome of an add or a drop for the commit, and returns it. */

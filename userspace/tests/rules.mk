@@ -18,7 +18,7 @@ build/tests/native/%: build/san/userspace/tests/native/%.o $(call checked,$(TEST
 	$(LINK) $(SANITIZE) $^ $(LIB_LIBS) -pthread -lm -o $@
 
 GUEST_INCLUDES := -Iuserspace/tests/support -Iuserspace/tests/support/guest
-GUEST_LIBS := $(LIB_LIBS) -ldevmapper -pthread -lm
+GUEST_LIBS := $(LIB_LIBS) -ldevmapper -luring -pthread -lm
 
 build/obj/userspace/tests/guest/%.o: LOCAL_FLAGS += $(GUEST_INCLUDES)
 

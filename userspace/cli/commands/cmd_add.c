@@ -80,10 +80,15 @@ static enum status try_commit(const struct run *run, bool *committed)
 	if (status)
 		return status;
 	status = store_stage(&store, transaction, run);
+	/* First, so that no row that a query has found is gone after the next mount. */
+	if (!status)
+		status = store_record(&store, run);
 	if (!status) {
 		int error = grafite_commit(transaction, 0, NULL);
 
 		*committed = !error;
+		if (error)
+			store_forget(&store, &run->place.id);
 		if (error && error != -EEXIST)
 			status = store_fail_commit(&store, transaction, error);
 	}
@@ -114,6 +119,8 @@ static enum status add(struct run *run)
 
 	if (!status)
 		status = store.ops->import(&store, &import, run);
+	if (!status)
+		status = store_begin_change(&store);
 	while (!status && !committed) {
 		status = fit_into_keyspace(run, &is_first);
 		if (!status)
@@ -135,7 +142,6 @@ static enum status run(char **operands)
 	import.path = operands[1];
 	if (!import.settings.fences.given)
 		import.settings.fences = (struct optional_u64){ DEFAULT_FENCES, true };
-	added.path = import.path;
 	added.types = layout_types(&import.settings.layout);
 
 	status = build_settings_resolve(&import.settings, &unused);
@@ -155,10 +161,12 @@ const struct command cmd_add = {
 	.details =
 		"Makes an extent of a list of keys, a CSV file or binary keys, in one step. On a\n"
 		"device it sorts the rows if need be, writes them where no extent is, and reads\n"
-		"them back. Queries see all of the rows or none. The filter has a fence every\n"
-		"4K, and records how the rows are read. FILE may be - for standard input.",
+		"them back; FILE may be - for standard input. In a directory FILE itself is the\n"
+		"run, and cannot be written to until it is dropped. Queries see all of the rows\n"
+		"or none. The filter has a fence every 4K, and records how the rows are read.",
 	.example = "add store orders.csv --key order_id\n"
-		   "add store paths.txt --type bytes --cut / --at 64M",
+		   "add store paths.txt --type bytes --cut / --at 64M\n"
+"add /srv/db /srv/db/a.csv --key 1",
 	.options = options,
 	.min_operands = 2,
 	.max_operands = 2,

@@ -19,9 +19,10 @@ static enum status run(char **operands)
 
 const struct command cmd_close = {
 	.name = "close",
-	.summary = "remove a device, and forget its filters",
+	.summary = "remove a device, keeping its data",
 	.usage = "NAME",
-	.details = "Removes /dev/mapper/NAME. The data stays on the backing device.",
+	.details = "Removes /dev/mapper/NAME. The data stays on the backing device, and so do the\n"
+ "filters if it is formatted.",
 	.example = "close store",
 	.options = options,
 	.min_operands = 1,

@@ -27,6 +27,8 @@ static enum status drop_extents(const uint64_t *ids, size_t count)
 		grafite_drop(transaction, ids[i]);
 	status = store_commit(&store, transaction, 0);
 	grafite_end(transaction);
+	for (size_t i = 0; i < count && !status; i++)
+		status = store_forget(&store, &ids[i]);
 	return status;
 }
 
@@ -40,7 +42,7 @@ static enum status remove_keyspace(void)
 			    store.name, store.keyspace);
 	if (error)
 		return store_fail(&store, error);
-	return STATUS_OK;
+	return store_forget(&store, NULL);
 }
 
 static enum status run(char **operands)
@@ -54,6 +56,8 @@ static enum status run(char **operands)
 	if (!status)
 		status = store_open(&store, operands[0], O_RDWR);
 	if (!status)
+		status = store_begin_change(&store);
+	if (!status)
 		status = all ? remove_keyspace() : drop_extents(ids.items, ids.count);
 	store_close(&store);
 	free(ids.items);
@@ -66,8 +70,9 @@ const struct command cmd_drop = {
 	.usage = "STORE ID... [--keyspace N]\n"
 		 "STORE --all [--keyspace N]",
 	.details = "Drops the extents in one commit: all of them or none. Queries no longer find\n"
-		   "their rows, and add may write over them. After --all, queries of the keyspace\n"
-		   "fail, as they did before its first commit.",
+		   "their rows. On a device add may write over them; a file stays, and can be\n"
+		   "written to again. After --all, queries of the keyspace fail, as they did\n"
+		   "before its first commit.",
 	.example = "drop store 1 2\n"
 		   "drop store --keyspace 7 --all",
 	.options = options,

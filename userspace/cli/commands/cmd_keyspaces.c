@@ -23,6 +23,7 @@ static enum status print_keyspace(struct table *table, const struct grafite_keys
 		cell_count("ruled_out_by_filter", keyspace->ruled_out_by_filter),
 		cell_count("passed", keyspace->passed),
 		cell_size("bytes_read", keyspace->bytes_read),
+		cell_text("state", keyspace->flags & GRAFITE_KEYSPACE_DAMAGED ? "damaged" : "ok"),
 	};
 
 	return table_add(table, cells, ARRAY_SIZE(cells));
@@ -52,7 +53,7 @@ const struct command cmd_keyspaces = {
 	.usage = "STORE [--json]",
 	.details = "Prints one line for each keyspace: its number, version, key_type, group_type,\n"
 		   "extents, stale, holds, memory, queries, ruled_out_by_bounds,\n"
-		   "ruled_out_by_filter, passed and bytes_read.",
+		   "ruled_out_by_filter, passed, bytes_read and state, which is ok or damaged.",
 	.example = "keyspaces store",
 	.options = options,
 	.min_operands = 1,

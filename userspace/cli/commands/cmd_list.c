@@ -7,8 +7,8 @@
 #include "../output/mode.h"
 #include "../output/report.h"
 
-/* Only JSON has room for the cells after these. */
-#define TEXT_CELLS 13
+/* Only JSON has room for the cells after these, and a directory's file. */
+#define TEXT_CELLS 13U
 
 static struct store store;
 
@@ -66,6 +66,7 @@ static enum status print_extent(struct table *table, const struct grafite_descri
 		cell_word("resolution", extent->resolution),
 		cell_count("fences", extent->nr_fences),
 		cell_size("memory", extent->memory),
+		cell_if(store.is_directory, cell_bytes("file", text_of_bytes(description->label))),
 		cell_count("version", extent->version),
 		cell_if(!stale, cell_text("guarantee", words->guarantee)),
 		cell_text("lacks", stale ? "a filter: its data was written to" : words->lacks),
@@ -73,7 +74,7 @@ static enum status print_extent(struct table *table, const struct grafite_descri
 		cell_if(extent->mode == GRAFITE_MODE_FITTED, cell_count("tail", details->tail)),
 	};
 
-	return table_add(table, cells, report_json ? ARRAY_SIZE(cells) : TEXT_CELLS);
+	return table_add(table, cells, report_json ? ARRAY_SIZE(cells) : TEXT_CELLS + store.is_directory);
 }
 
 static enum status describe_and_print(struct table *table, const struct grafite_extent *extent,
@@ -135,8 +136,8 @@ const struct command cmd_list = {
 	.usage = "STORE [--keyspace N] [--json]",
 	.details =
 		"Prints one line for each extent: id, offset, length, state, keys, first, last,\n"
-		"mode, wrong_maybe, bits, resolution, fences and memory. wrong_maybe is the\n"
-		"filter's guarantee: see MODES in grafitectl(8).",
+		"mode, wrong_maybe, bits, resolution, fences, memory and, in a directory, file.\n"
+		"wrong_maybe is the filter's guarantee: see MODES in grafitectl(8).",
 	.example = "list store",
 	.options = options,
 	.min_operands = 1,

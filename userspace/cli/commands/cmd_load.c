@@ -3,13 +3,20 @@
 
 #include "commands.h"
 #include "../store/device.h"
+#include "../store/directory.h"
 #include "../store/load.h"
 
 static struct store store;
 static struct load load;
 static struct optional_u64 id, offset, length;
 static const char *manifest;
-static bool verify, no_verify, allow_stale, allow_empty;
+static bool verify, no_verify, allow_stale, allow_empty, one_keyspace;
+
+static const char *option_keyspace(const char *text, void *target)
+{
+	one_keyspace = true;
+	return option_u32(text, target);
+}
 
 static const char *option_ids(const char *text, void *target)
 {
@@ -35,13 +42,16 @@ static const struct option_spec options[] = {
 	  option_string, &manifest },
 	{ "allow-empty", NULL, "accept a manifest that lists no extent", option_flag,
 	  &allow_empty },
+	{ "complete", NULL, "after a lost log: no keyspace is missing once this is loaded",
+	  option_flag, &load.complete },
 	{ "verify", NULL, "load nothing unless all data matches its filter's checksum", option_flag,
 	  &verify },
 	{ "no-verify", NULL, "read no data; by default one FILTER's is checked, for a warning",
 	  option_flag, &no_verify },
 	{ "allow-stale", NULL, "check all data, and let each damaged run come in stale",
 	  option_flag, &allow_stale },
-	KEYSPACE_OPTION(store),
+	{ "keyspace", "N", "the set of extents to use (default 0; in a directory, all)",
+	  option_keyspace, &store.keyspace },
 	{},
 };
 
@@ -74,6 +84,16 @@ static enum status load_manifest(const char *name)
 	return status;
 }
 
+static enum status load_directory(const char *name)
+{
+	enum status status = directory_open(&store, name);
+
+	if (!status)
+		status = directory_load(&store, one_keyspace, verify);
+	store_close(&store);
+	return status;
+}
+
 static enum load_check choose_check(void)
 {
 	if (allow_stale)
@@ -101,8 +121,10 @@ static enum status run(char **operands)
 			"--manifest goes without FILTER, --id, --at, --length and --drop");
 	if (manifest)
 		return load_manifest(operands[0]);
+	if (!operands[1] && !id.given && !offset.given && is_directory(operands[0]))
+		return load_directory(operands[0]);
 	if (!operands[1] || !id.given || !offset.given)
-		return fail_usage("give FILTER with --id and --at, or give --manifest");
+		return fail_usage("give FILTER with --id and --at, or --manifest, or a directory");
 
 	entry.place = (struct grafite_place){ id.value, offset.value, length.value };
 	entry.filter = operands[1];
@@ -113,13 +135,15 @@ static enum status run(char **operands)
 
 const struct command cmd_load = {
 	.name = "load",
-	.summary = "give a device the filters of data that is on it",
+	.summary = "give a store the filters of data that is on it",
 	.usage = "NAME FILTER --id N --at BYTES [--length BYTES] [--drop ID,...] [--verify]\n"
-		 "NAME --manifest FILE [--verify]",
+		 "NAME --manifest FILE [--verify]\n"
+ "DIRECTORY [--verify]",
 	.details = "Adds an extent, or replaces the whole keyspace, in one commit: all of it\n"
-		   "happens or none. Write the data first. Filters do not outlast a boot, and\n"
-		   "after one a manifest loads them all at once: the rows of a run that is left\n"
-		   "out look absent. A manifest's paths start at its folder.",
+		   "happens or none. Write the data first. Unless the device is formatted, filters\n"
+		   "do not outlast a boot, and after one a manifest loads them all at once: the\n"
+		   "rows of a run that is left out look absent. A manifest's paths start at its\n"
+		   "folder. After a mount, load DIRECTORY brings back all that add recorded there.",
 	.example = "load store data.grf --id 1 --at 0 --verify\n"
 		   "load store merged.grf --id 3 --at 64M --drop 1,2",
 	.options = options,

@@ -32,10 +32,11 @@ static enum status query(const struct range_batch *batch, void *context)
 {
 	struct grafite_result **result = context;
 	int error = store_query(&store, batch, result);
-	enum status status = STATUS_OK;
+	enum status status;
 
 	if (error)
 		return store_fail(&store, error);
+	status = store_confirm(&store);
 	for (size_t i = 0; !status && i < (*result)->nr_spans; i++)
 		status = print_span(batch, &(*result)->spans[i]);
 	answered = batch->end;
@@ -71,8 +72,8 @@ const struct command cmd_query = {
 		 "STORE --ranges|--keys|--prefixes FILE [OPTION...]",
 	.details =
 		"Prints one line for each span: the range's number from 1, the extent's id, the\n"
-		"offset and length on the device, and \"maybe\" or \"stale\". An empty range\n"
-		"prints nothing. A stale extent was written to, and comes whole for every range.",
+		"offset and length in the device or file, and \"maybe\" or \"stale\". An empty\n"
+		"range prints nothing. A stale extent has changed, and comes whole for any range.",
 	.example = "query store 1000 1999\n"
 		   "query store --keys wanted.txt",
 	.options = options,

@@ -79,12 +79,19 @@ static enum status prepare(const struct grafite_description *extent, struct repa
 	enum status status;
 
 	repair->old = details->extent;
+	/* Whatever is there now is wanted. */
+	data.flags = GRAFITE_SPAN_STALE;
 	if (length.given)
 		data.length = length.value;
+	if (store.is_directory) {
+		run->file = strdup(grafite_bytes_data(extent->label));
+		if (!run->file)
+			return fail_memory();
+	}
 	status = store.ops->open_data(&store, &data, &run->fd);
 	run->place = (struct grafite_place){ data.id, data.offset, data.length };
 	run->types = (struct key_types){ details->key_type, details->group_type };
-	if (!status && !length.given)
+	if (!status && !length.given && !store.is_directory)
 		status = check_end(run);
 	if (!status && !unfiltered)
 		status = build_again(extent, run);
@@ -176,6 +183,8 @@ static enum status repair_all(const uint64_t *ids, struct repair *repairs, size_
 		status = commit(transaction, repairs, count);
 	for (size_t i = 0; i < count; i++) {
 		if (!status)
+			status = store_record(&store, &repairs[i].run);
+		if (!status)
 			report(&repairs[i]);
 		run_free(&repairs[i].run);
 	}
@@ -193,6 +202,8 @@ static enum status run(char **operands)
 		status = fail_usage("--length takes a size above zero, and goes with one ID");
 	if (!status)
 		status = store_open(&store, operands[0], O_RDWR);
+	if (!status)
+		status = store_begin_change(&store);
 	if (!status) {
 		repairs = calloc(ids.count, sizeof(*repairs));
 		status = repairs ? repair_all(ids.items, repairs, ids.count) : fail_memory();

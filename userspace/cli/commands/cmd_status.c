@@ -41,6 +41,13 @@ static const char *plain_reads_name(uint32_t mode)
 	return plain_reads_names[mode];
 }
 
+static const char *log_state_name(uint32_t state)
+{
+	static const char *const names[] = { "none", "ok", "damaged", "lost", "failing", "detached" };
+
+	return state < ARRAY_SIZE(names) ? names[state] : NULL;
+}
+
 static enum status print_info(struct table *table, const char *name,
 			      const struct grafite_info *info)
 {
@@ -71,6 +78,15 @@ static enum status print_info(struct table *table, const char *name,
 		cell_count("max_extents", info->max_extents),
 		cell_count("interface_version", info->interface_version),
 		cell_count("image_version", info->image_version),
+		cell_count("holds", info->nr_holds),
+		cell_if(info->max_user_memory, cell_size("max_user_memory", info->max_user_memory)),
+		cell_text("log", log_state_name(info->log_state)),
+		cell_if(info->log_state, cell_size("log_used", info->log_used)),
+		cell_if(info->log_state, cell_size("log_size", info->log_size)),
+		cell_if(info->log_state, cell_size("log_live", info->log_live)),
+		cell_if(info->log_state, cell_size("max_log_live", info->max_log_live)),
+		cell_count("damaged", info->nr_damaged),
+		cell_if(info->user_memory, cell_size("user_memory", info->user_memory)),
 	};
 
 	return table_add(table, cells, ARRAY_SIZE(cells));
@@ -81,7 +97,7 @@ static enum status print_device(const char *name, void *table)
 {
 	struct store store = {};
 	struct grafite_info info;
-	enum status status = device_open(&store, name, O_RDONLY);
+	enum status status = store_open(&store, name, O_RDONLY);
 
 	if (!status)
 		status = store_info(&store, &info);
@@ -141,10 +157,11 @@ static enum status run(char **operands)
 const struct command cmd_status = {
 	.name = "status",
 	.summary = "show the counters of one device, or of all",
-	.usage = "[NAME] [--watch [--interval TIME] [--count N]] [--json]",
+	.usage = "[STORE] [--watch [--interval TIME] [--count N]] [--json]",
 	.details =
-		"Shows a device's extents, memory and counters. With no NAME, which needs root,\n"
-		"it shows every grafite device. With --watch and --json, each report is one line.",
+		"Shows a device's extents, memory, counters and log. With no STORE, which needs\n"
+		"root, it shows every grafite device. With --watch and --json, each report is\n"
+		"one line.",
 	.example = "status store --watch",
 	.options = options,
 	.max_operands = 1,

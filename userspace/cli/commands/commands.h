@@ -10,6 +10,7 @@ extern const struct command cmd_plan;
 extern const struct command cmd_probe;
 extern const struct command cmd_dump;
 extern const struct command cmd_tune;
+extern const struct command cmd_format;
 extern const struct command cmd_open;
 extern const struct command cmd_close;
 extern const struct command cmd_add;

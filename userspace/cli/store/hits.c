@@ -22,9 +22,9 @@ static int in_order(const void *left, const void *right)
 
 static int search(struct hits *hits)
 {
-	int error = hits->store->ops->read(hits->store, hits->batch, &hits->result);
+	int error = store_read(hits->store, hits->batch, &hits->result);
 
-	if (error == -E2BIG)
+	if (error == -E2BIG || error == -EIDRM)
 		return store_query(hits->store, hits->batch, &hits->result);
 	/* The spans' flags tell which extents are stale. */
 	if (error == -EUCLEAN)
@@ -65,6 +65,7 @@ static enum status check_flags(const struct hits *hits, bool take_stale)
 enum status hits_find(struct hits *hits, const struct store *store, const struct range_batch *batch,
 		      bool take_stale)
 {
+	enum status status;
 	int error;
 
 	hits->store = store;
@@ -74,8 +75,9 @@ enum status hits_find(struct hits *hits, const struct store *store, const struct
 	error = search(hits);
 	if (error)
 		return store_fail(store, error);
-	if (!hits->result->nr_spans)
-		return STATUS_OK;
+	status = store_confirm(store);
+	if (status || !hits->result->nr_spans)
+		return status;
 
 	hits->spans = calloc(hits->result->nr_spans, sizeof(*hits->spans));
 	if (!hits->spans)

@@ -231,9 +231,14 @@ static enum status commit(const struct loader *loader)
 {
 	const bool replace = loader->load->is_manifest;
 	uint64_t version = 0;
-	int error = grafite_commit(loader->transaction, replace ? GRAFITE_COMMIT_REPLACE : 0,
-				   &version);
+	uint32_t flags = 0;
+	int error;
 
+	if (replace)
+		flags |= GRAFITE_COMMIT_REPLACE;
+	if (loader->load->complete)
+		flags |= GRAFITE_COMMIT_COMPLETE;
+	error = grafite_commit(loader->transaction, flags, &version);
 	if (error)
 		return store_fail_commit(loader->store, loader->transaction, error);
 	if (replace && loader->before)

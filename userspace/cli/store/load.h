@@ -23,6 +23,7 @@ enum load_check { CHECK_NEVER, CHECK_STALE, CHECK_WARN, CHECK_REQUIRE, CHECK_MAR
  * @count: how many
  * @is_manifest: they replace all of the keyspace
  * @drops: otherwise: the uint64_t ids of the extents that they replace
+ * @complete: see GRAFITE_COMMIT_COMPLETE
  * @check: see enum load_check
  */
 struct load {
@@ -30,6 +31,7 @@ struct load {
 	size_t count;
 	bool is_manifest;
 	struct array drops;
+	bool complete;
 	enum load_check check;
 };
 

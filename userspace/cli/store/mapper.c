@@ -12,6 +12,7 @@
 #include "../common/text.h"
 
 #define TARGET "grafite"
+#define RELEASE_2_MINOR 1 /* of the target's version */
 #define MAX_NAME 127
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789#+-.:=@_"
 
@@ -96,26 +97,39 @@ static enum status find_kind(const char *name, enum kind *kind)
 	return STATUS_OK;
 }
 
-static bool target_is_missing(void)
+enum module { MODULE_MISSING, MODULE_RELEASE_1, MODULE_CURRENT };
+
+static enum module find_module(void)
 {
 	struct dm_task *task = new_task(DM_DEVICE_LIST_VERSIONS, NULL);
-	bool missing = task && dm_task_run(task);
-	struct dm_versions *target = missing ? dm_task_get_versions(task) : NULL;
+	enum module module = MODULE_CURRENT;
+	struct dm_versions *target;
 
-	while (target && missing) {
-		missing = strcmp(target->name, TARGET);
-		target = target->next ? (void *)((char *)target + target->next) : NULL;
+	if (task && dm_task_run(task)) {
+		target = dm_task_get_versions(task);
+		while (target && strcmp(target->name, TARGET) != 0)
+			target = target->next ? (void *)((char *)target + target->next) : NULL;
+		if (!target)
+			module = MODULE_MISSING;
+		else if (target->version[0] == 1 && target->version[1] < RELEASE_2_MINOR)
+			module = MODULE_RELEASE_1;
 	}
 	end_task(task);
-	return missing;
+	return module;
 }
 
-static enum status explain_create(const char *name, int error)
+static enum status explain_create(const char *name, const struct mapping *mapping, int error)
 {
+	const enum module module = find_module();
+
 	/* Another program was quicker. */
 	if (error == EBUSY)
 		return fail(STATUS_BUSY, "%s: the name or the backing device is in use", name);
-	if (target_is_missing())
+	if (module == MODULE_RELEASE_1 && mapping->needs_release_2)
+		return fail(STATUS_DEVICE,
+			    "%s: a formatted device and --files need release 2 of the module, and release 1 is loaded: update dm-grafite, and load it again",
+			    name);
+	if (module == MODULE_MISSING)
 		return fail(
 			STATUS_DEVICE,
 			"the dm-grafite module is not loaded: install it for this kernel, then run 'modprobe dm-grafite'");
@@ -138,8 +152,7 @@ void mapper_take_turn(void)
 		flock(control, LOCK_EX);
 }
 
-enum status mapper_create(const char *name, uint64_t sectors, const char *parameters,
-			  bool read_only)
+enum status mapper_create(const char *name, const struct mapping *mapping)
 {
 	struct dm_task *task;
 	enum status status;
@@ -159,11 +172,11 @@ enum status mapper_create(const char *name, uint64_t sectors, const char *parame
 			    "%s: exists already: use it as it is, or choose another name", name);
 
 	task = new_task(DM_DEVICE_CREATE, name);
-	if (!task || !dm_task_add_target(task, 0, sectors, TARGET, parameters) ||
-	    (read_only && !dm_task_set_ro(task)))
+	if (!task || !dm_task_add_target(task, 0, mapping->sectors, TARGET, mapping->parameters) ||
+	    (mapping->read_only && !dm_task_set_ro(task)))
 		status = fail_mapper();
 	else if (!run_with_nodes(task))
-		status = explain_create(name, complaint_errno);
+		status = explain_create(name, mapping, complaint_errno);
 	end_task(task);
 	return status;
 }

@@ -10,9 +10,22 @@
 /* Waits until no other grafitectl has called this, and keeps them waiting until the exit. */
 void mapper_take_turn(void);
 
-/* Returns once /dev/mapper/NAME exists. @parameters follow "grafite" in the table. */
-enum status mapper_create(const char *name, uint64_t sectors, const char *parameters,
-			  bool read_only);
+/**
+ * struct mapping - a table
+ * @sectors: its size
+ * @parameters: what follows "grafite"
+ * @read_only: it is to be
+ * @needs_release_2: release 1's module does not know one of the parameters
+ */
+struct mapping {
+	uint64_t sectors;
+	const char *parameters;
+	bool read_only;
+	bool needs_release_2;
+};
+
+/* Returns once /dev/mapper/NAME exists. */
+enum status mapper_create(const char *name, const struct mapping *mapping);
 
 /* Refuses a device of another target. */
 enum status mapper_remove(const char *name);

@@ -18,6 +18,7 @@
 
 #include "../common/progress.h"
 #include "footprints.h"
+#include "signature.h"
 
 #define BUFFER_SIZE (1 << 20)
 /* Runs start on a page, so that a buffered write to one leaves its neighbours alone. */
@@ -172,14 +173,39 @@ static enum status reserve_anywhere(struct room *room, const struct store *store
 	return status;
 }
 
+/* Why the catalog cannot tell which bytes are free, or NULL if it can. */
+static const char *doubt_about(const struct store *store, const struct grafite_info *info)
+{
+	if (info->log_state == GRAFITE_LOG_NONE)
+		return "is not formatted";
+	if (store_note_log(store))
+		return "has a metadata area that is in trouble";
+	if (info->max_user_memory)
+		return "was opened for a filesystem";
+	if (find_signature(grafite_device_fd(store->handle)).text[0])
+		return "has a filesystem or the like on it";
+	return NULL;
+}
+
 enum status room_check_choice(const struct store *store, struct optional_u64 at)
 {
+	struct grafite_info info;
+	enum status status = store_info(store, &info);
+	const char *doubt;
+
+	if (status)
+		return status;
+	/* Found out now, so that no data is written in vain. */
+	if (info.interface_version < 2)
+		return store_fail(store, -ENOPROTOOPT);
 	if (at.given)
 		return STATUS_OK;
-	return fail(
-		STATUS_INPUT,
-		"%s: is not formatted, so it may hold data that no extent tells of: give --at, an offset that you know to be free",
-		store->name);
+	doubt = doubt_about(store, &info);
+	if (!doubt)
+		return STATUS_OK;
+	return fail(STATUS_INPUT,
+		    "%s: %s, so it may hold data that no extent tells of: give --at, an offset that you know to be free",
+		    store->name, doubt);
 }
 
 enum status room_reserve(struct room *room, const struct store *store, struct optional_u64 at,

@@ -28,14 +28,14 @@ struct import {
  * @types: the keys' types
  * @built: the filter, with a checksum and a note. With no filter, every range is "maybe".
  * @fd: stays open until the commit: a descriptor of the data, or one that reserves its room
- * @path: the file that an import was given; otherwise NULL
+ * @file: in a directory: the file's name there, in memory of its own
  */
 struct run {
 	struct grafite_place place;
 	struct key_types types;
 	struct built built;
 	int fd;
-	const char *path;
+	char *file;
 };
 
 /* clang-format off */
@@ -43,5 +43,8 @@ struct run {
 /* clang-format on */
 
 void run_free(struct run *run);
+
+/* As grafite_add(), for any run. */
+int run_stage(const struct run *run, struct grafite_transaction *transaction, uint32_t flags);
 
 #endif

@@ -5,11 +5,14 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <sys/param.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
 #include "../common/progress.h"
 #include "device.h"
+#include "directory.h"
+#include "records.h"
 
 #define CHECKSUM_BUFFER (1 << 20)
 
@@ -27,13 +30,28 @@ enum status ids_parse(char *const *operands, struct array *ids)
 	return STATUS_OK;
 }
 
+bool is_directory(const char *path)
+{
+	struct stat status;
+
+	return !stat(path, &status) && S_ISDIR(status.st_mode);
+}
+
 enum status store_open(struct store *store, const char *name, int flags)
 {
+	char node[PATH_MAX];
+
+	/* A bare name is a device's, if there is such a device. */
+	snprintf(node, sizeof(node), "/dev/mapper/%s", name);
+	if (is_directory(name) && (strchr(name, '/') || is_directory(node) || access(node, F_OK)))
+		return directory_open(store, name);
 	return device_open(store, name, flags);
 }
 
 void store_close(struct store *store)
 {
+	records_close(store->records);
+	store->records = NULL;
 	grafite_close(store->handle);
 	store->handle = NULL;
 }
@@ -62,6 +80,37 @@ int store_query(const struct store *store, const struct range_batch *batch,
 		return grafite_query_bytes(store->handle, &request, batch->byte_ranges,
 					   batch->count, result);
 	return grafite_query(store->handle, &request, batch->ranges, batch->count, result);
+}
+
+int store_read(const struct store *store, const struct range_batch *batch,
+	       struct grafite_result **result)
+{
+	const struct grafite_request request = store_request(store);
+
+	if (batch->types.key == GRAFITE_KEY_BYTES)
+		return grafite_read_bytes(store->handle, &request, batch->byte_ranges, batch->count,
+					  result);
+	return grafite_read_ranges(store->handle, &request, batch->ranges, batch->count, result);
+}
+
+enum status store_confirm(const struct store *store)
+{
+	return store->ops->confirm ? store->ops->confirm(store) : STATUS_OK;
+}
+
+enum status store_begin_change(struct store *store)
+{
+	return store->ops->begin_change ? store->ops->begin_change(store) : STATUS_OK;
+}
+
+enum status store_record(const struct store *store, const struct run *run)
+{
+	return store->ops->record ? store->ops->record(store, run) : STATUS_OK;
+}
+
+enum status store_forget(const struct store *store, const uint64_t *id)
+{
+	return store->ops->forget ? store->ops->forget(store, id) : STATUS_OK;
 }
 
 enum status store_info(const struct store *store, struct grafite_info *info)
@@ -160,14 +209,16 @@ enum status store_stage(const struct store *store, struct grafite_transaction *t
 	int error;
 
 	progress_step("verifying");
-	error = store->ops->stage(store, transaction, run);
+	error = run_stage(run, transaction, GRAFITE_ADD_VERIFY);
 	progress_clear();
-	if (error == -EILSEQ)
+	if (error == -EILSEQ || (error == -ERANGE && run->file))
 		return fail(
 			STATUS_BUSY,
 			"%s: the rows of extent %" PRIu64
 			" changed while its filter was built, so nothing was changed: stop the writer, and try again",
 			store->name, run->place.id);
+	if (error && run->file)
+		return store_fail_file(store, run->file, error);
 	if (error)
 		return store_fail(store, error);
 	return STATUS_OK;

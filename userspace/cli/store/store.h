@@ -16,6 +16,8 @@
  * @handle: the way to its catalog
  * @hold: see store_hold()
  * @ops: its kind
+ * @is_directory: for messages and columns
+ * @records: a directory's, once it is to be changed
  */
 struct store {
 	const char *name;
@@ -23,6 +25,8 @@ struct store {
 	struct grafite_device *handle;
 	uint64_t hold;
 	const struct store_ops *ops;
+	bool is_directory;
+	struct records *records;
 };
 
 /**
@@ -30,21 +34,22 @@ struct store {
  * @open_data: gives a descriptor, for the caller to close, in which a span's offset counts.
  *      It reads what is stored, not an outdated cache. It corrects the length of a stale
  *      span, if the store can tell how long the data has become.
- * @read: as grafite_read_ranges(). -E2BIG makes the caller read through @open_data instead.
- * @import: puts a file's rows into the store, and fills in all of the run but its id, types
- *      and path. Until the commit, no query may find them, and an exit must leave nothing.
- * @stage: adds a run to a transaction. It first makes sure that a later change to the data will
- *      be noticed, and then checks the filter's checksum: -EILSEQ if that differs.
+ * @import: puts a file's rows into the store, and fills in all of the run but its id and
+ *      types. Until the commit, no query may find them, and an exit must leave nothing.
+ * @begin_change: this and the next three may be NULL; see the functions of those names
+ * @record: see @begin_change
+ * @forget: see @begin_change
+ * @confirm: see @begin_change
  * @how_to_load: advice for a keyspace that has no filters
  */
 struct store_ops {
 	enum status (*open_data)(const struct store *store, struct grafite_span *span, int *fd);
-	int (*read)(const struct store *store, const struct range_batch *batch,
-		    struct grafite_result **result);
 	enum status (*import)(const struct store *store, const struct import *import,
 			      struct run *run);
-	int (*stage)(const struct store *store, struct grafite_transaction *transaction,
-		     const struct run *run);
+	enum status (*begin_change)(struct store *store);
+	enum status (*record)(const struct store *store, const struct run *run);
+	enum status (*forget)(const struct store *store, const uint64_t *id);
+	enum status (*confirm)(const struct store *store);
 	const char *how_to_load;
 };
 
@@ -56,6 +61,8 @@ struct store_ops {
 
 /* Appends operands that are extent ids, up to a NULL, to an array of uint64_t. */
 enum status ids_parse(char *const *operands, struct array *ids);
+
+bool is_directory(const char *path);
 
 /* Opens a store of any kind, by the name that the user gave. Close it even if this fails. */
 enum status store_open(struct store *store, const char *name, int flags);
@@ -73,6 +80,22 @@ struct grafite_request store_request(const struct store *store);
 /* As grafite_query(), for ranges of any type. */
 int store_query(const struct store *store, const struct range_batch *batch,
 		struct grafite_result **result);
+
+/* As grafite_read_ranges(), likewise. After -E2BIG, query and read through open_data(). */
+int store_read(const struct store *store, const struct range_batch *batch,
+	       struct grafite_result **result);
+
+/* After a query or a read: fails if the answer is about data that users no longer see. */
+enum status store_confirm(const struct store *store);
+
+/* Before a commit: waits for other commands, and brings in what the store has recorded. */
+enum status store_begin_change(struct store *store);
+
+/* Keeps a staged run where the module will not, so that it can be loaded again. */
+enum status store_record(const struct store *store, const struct run *run);
+
+/* Undoes that for one extent, or with NULL for all of the keyspace. */
+enum status store_forget(const struct store *store, const uint64_t *id);
 
 enum status store_info(const struct store *store, struct grafite_info *info);
 
@@ -109,7 +132,7 @@ static inline struct grafite_span span_of(const struct grafite_extent *extent)
 /* End the transaction with grafite_end(). */
 enum status store_begin(const struct store *store, struct grafite_transaction **transaction);
 
-/* The store's own stage(), with its errors in words. */
+/* Makes sure that a later change to the run's data is noticed, and then checks its checksum. */
 enum status store_stage(const struct store *store, struct grafite_transaction *transaction,
 			const struct run *run);
 
@@ -124,8 +147,14 @@ enum status store_check(const struct store *store, struct grafite_span span, uin
 /* After the commit of one extent has made a keyspace: says what that means for other runs. */
 void store_note_first_extent(const struct store *store);
 
+/* Warns if the metadata area is in trouble, and says what to do. Returns whether it is. */
+bool store_note_log(const struct store *store);
+
 /* Says what a negative errno of the library means, and what to do next. */
 enum status store_fail(const struct store *store, int error);
+
+/* The same for an error in sealing or opening a file of a directory. */
+enum status store_fail_file(const struct store *store, const char *file, int error);
 
 /* The same for an error of grafite_commit(), which may be about one extent. */
 enum status store_fail_commit(const struct store *store,

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "rng.h"
-#include "store.h"
+#include "journaled.h"
 
 #define DEBUG "/sys/kernel/debug/"
 
@@ -103,6 +103,7 @@ static int try_stage(int handle, unsigned int nth)
 static void stage_fails_cleanly(void)
 {
 	const struct grafite_fence fence = { { 0, 0 }, 0 };
+	const struct grafite_bytes names[] = { grafite_bytes_of("b/c", 3), grafite_bytes_of("a", 1) };
 	static uint64_t keys[600];
 	uint64_t rng = 1;
 	const void *image;
@@ -125,6 +126,14 @@ static void stage_fails_cleanly(void)
 	to_stage.fence_stride = sizeof(fence);
 	fail_each(try_stage, NULL);
 	to_stage.bits = GRAFITE_MAX_BITS;
+	fail_each(try_stage, NULL);
+	to_stage.bits = 12;
+	to_stage.flags = GRAFITE_BUILD_FIT;
+	fail_each(try_stage, NULL);
+
+	to_stage = keys_args(3, 0, (const uint64_t *)names, COUNT(names));
+	to_stage.stride = sizeof(*names);
+	to_stage.key_type = GRAFITE_KEY_BYTES;
 	fail_each(try_stage, NULL);
 }
 
@@ -195,22 +204,31 @@ static int try_list(int handle, unsigned int nth)
 	return call(handle, GRAFITE_IOC_LIST, &args);
 }
 
-static void query_read_and_list_fail_cleanly(void)
+static int try_hold(int handle, unsigned int nth)
+{
+	struct grafite_ioc_hold args = { .size = sizeof(args) };
+
+	arm(nth);
+	return call(handle, GRAFITE_IOC_HOLD, &args);
+}
+
+static void readers_fail_cleanly(void)
 {
 	set_up();
 	fail_each(try_query, NULL);
 	fail_each(try_read, NULL);
 	fail_each(try_list, NULL);
+	fail_each(try_hold, NULL);
 }
 
 static int try_load(int handle, unsigned int nth)
 {
-	char table[64];
+	char table[128];
 	struct dm_info below = mapper_info(BELOW);
 
 	(void)handle;
 	/* By number, since dm reports any failure to look up a path as ENODEV. */
-	snprintf(table, sizeof(table), "%u:%u 0 2 plain_reads on", below.major, below.minor);
+	snprintf(table, sizeof(table), "%u:%u 2048 6 plain_reads on metadata %u:%u 16 272", below.major, below.minor, below.major, below.minor);
 	arm(nth);
 	return mapper_load(STORE, STORE_TABLE "%s", table);
 }
@@ -222,11 +240,49 @@ static void the_constructor_fails_cleanly(void)
 	fail_each(try_load, NULL);
 }
 
+/* The journal's worker allocates these, so they fail by chance, and not in turn. */
+static void a_journal_short_of_memory_loses_nothing(void)
+{
+	unsigned int failures = 0;
+	uint32_t before;
+
+	set_up();
+	store_close();
+	mapper_remove(STORE);
+	journaled_create();
+	runs_load(runs, COUNT(runs));
+	before = fingerprint(0);
+	file_put("/sys/kernel/slab/gf_extent/failslab", "1");
+	file_put(DEBUG "failslab/cache-filter", "Y");
+	file_put(DEBUG "failslab/times", "-1");
+	file_put(DEBUG "failslab/probability", "40");
+	for (int i = 0; i < 8; i++) {
+		journaled_reopen(JOURNALED_TABLE);
+		if (count_spans(store.handle, 1000, 1000) == -ENODATA)
+			failures++;
+		else
+			CHECK_EQ(fingerprint(0), before);
+	}
+	file_put(DEBUG "failslab/probability", "0");
+	journaled_reopen(JOURNALED_TABLE);
+	CHECK(failures && fingerprint(0) == before);
+}
+
+static void cleanup(void)
+{
+	if (on_kernel("test")) {
+		file_put(DEBUG "failslab/probability", "0");
+		file_put(DEBUG "failslab/cache-filter", "N");
+	}
+	store_cleanup();
+}
+
 static const struct tap_case cases[] = {
 	TAP_CASE(stage_fails_cleanly),
 	TAP_CASE(commit_fails_cleanly),
-	TAP_CASE(query_read_and_list_fail_cleanly),
+	TAP_CASE(readers_fail_cleanly),
 	TAP_CASE(the_constructor_fails_cleanly),
+	TAP_CASE(a_journal_short_of_memory_loses_nothing),
 };
 
-TAP_MAIN(cases, store_cleanup)
+TAP_MAIN(cases, cleanup)

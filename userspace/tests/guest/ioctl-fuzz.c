@@ -33,11 +33,19 @@ struct arena {
 		struct grafite_ioc_list list;
 		struct grafite_info info;
 		struct grafite_ioc_occupancy occupancy;
+		struct grafite_ioc_unstage unstage;
+		struct grafite_ioc_keyspaces keyspaces;
+		struct grafite_ioc_hold hold;
+		struct grafite_ioc_release release;
+		struct grafite_ioc_describe describe;
+		struct grafite_ioc_check check;
 		uint32_t words[PAGE / 4];
 	} args;
 	union {
 		uint64_t numbers[2 * ITEMS];
 		struct grafite_range ranges[ITEMS];
+		struct grafite_bytes keys[ITEMS];
+		struct grafite_byte_range byte_ranges[ITEMS];
 		char bytes[PAGE];
 	} in;
 	char buffer[IDS * PAGE];
@@ -66,12 +74,28 @@ static struct grafite_range any_range(uint64_t *rng)
 	return grafite_range_of(0, lo, lo + (rng_next(rng) >> (1 + rng_below(rng, 63))));
 }
 
+static struct grafite_bytes any_bytes(struct arena *arena, uint64_t *rng)
+{
+	return grafite_bytes_of(arena->in.bytes + rng_below(rng, 200), rng_below(rng, 30));
+}
+
 static struct grafite_ioc_stage any_stage(struct arena *arena, uint64_t *rng)
 {
+	static const struct grafite_cut cuts[] = { { GRAFITE_CUT_FIXED, 0, 9 }, { GRAFITE_CUT_DELIMITER, 0, 8 } };
 	const uint64_t id = rng_below(rng, IDS);
 	struct grafite_ioc_stage args;
 
-	switch (rng_below(rng, 3)) {
+	switch (rng_below(rng, 4)) {
+	case 3:
+		args = keys_args(id, id * PAGE, arena->in.numbers, rng_below(rng, ITEMS));
+		for (size_t i = 0; i < args.count; i++)
+			arena->in.keys[i] = any_bytes(arena, rng);
+		args.stride = sizeof(struct grafite_bytes);
+		args.key_type = GRAFITE_KEY_BYTES;
+		args.bits = GRAFITE_MAX_BITS;
+		args.cuts = address_of(&cuts[rng_below(rng, COUNT(cuts))]);
+		args.nr_cuts = rng_below(rng, 2);
+		return args;
 	case 0:
 		arena->in.ranges[0] = any_range(rng);
 		return bounds_args(id, id * PAGE, arena->in.ranges);
@@ -82,7 +106,7 @@ static struct grafite_ioc_stage any_stage(struct arena *arena, uint64_t *rng)
 		args = keys_args(id, id * PAGE, arena->in.numbers, rng_below(rng, 2 * ITEMS));
 		for (size_t i = 0; i < args.count; i++)
 			arena->in.numbers[i] = rng_next(rng) >> rng_below(rng, 64);
-		args.flags = rng_below(rng, 5);
+		args.flags = 1U << rng_below(rng, 8) >> 2;
 		args.bits = rng_below(rng, GRAFITE_MAX_BITS + 1);
 		args.resolution = rng_one_in(rng, 4) ? rng_below(rng, 100) : 0;
 		return args;
@@ -97,6 +121,49 @@ static void any_scope(struct grafite_scope *scope, struct arena *arena, uint64_t
 		scope->ids = address_of(arena->in.numbers);
 		scope->nr_ids = rng_below(rng, ITEMS);
 	}
+}
+
+static void any_ranges(__u32 *stride, struct grafite_scope *scope, struct arena *arena, uint64_t *rng)
+{
+	const bool bytes = rng_one_in(rng, 4);
+
+	for (size_t i = 0; i < ITEMS; i++) {
+		const struct grafite_bytes key = any_bytes(arena, rng);
+
+		if (bytes)
+			arena->in.byte_ranges[i] = grafite_byte_range_of(key, key, rng_below(rng, 3));
+		else
+			arena->in.ranges[i] = any_range(rng);
+	}
+	*stride = bytes ? sizeof(struct grafite_byte_range) : sizeof(struct grafite_range);
+	if (bytes)
+		scope->flags |= GRAFITE_QUERY_BYTES;
+}
+
+/* A handle's holds are numbered from 1. */
+static uint64_t any_hold(uint64_t *rng)
+{
+	return rng_one_in(rng, 2) ? rng_below(rng, 4) : 0;
+}
+
+/* The calls that came with interface 2. Each begins with its size, and most go on alike. */
+static void prepare_newer(unsigned long request, struct arena *arena, uint64_t *rng)
+{
+	const uint32_t keyspace = rng_below(rng, KEYSPACES);
+	const __u64 out = address_of(arena->out);
+
+	if (request == GRAFITE_IOC_UNSTAGE)
+		arena->args.unstage = (struct grafite_ioc_unstage){ sizeof(arena->args.unstage), rng_below(rng, 2), rng_below(rng, 3) };
+	if (request == GRAFITE_IOC_KEYSPACES)
+		arena->args.keyspaces = (struct grafite_ioc_keyspaces){ .size = sizeof(arena->args.keyspaces), .keyspaces = out, .max_keyspaces = rng_below(rng, IDS), .keyspace_stride = sizeof(struct grafite_keyspace) };
+	if (request == GRAFITE_IOC_HOLD)
+		arena->args.hold = (struct grafite_ioc_hold){ .size = sizeof(arena->args.hold), .keyspace = keyspace };
+	if (request == GRAFITE_IOC_RELEASE)
+		arena->args.release = (struct grafite_ioc_release){ .size = sizeof(arena->args.release), .hold = any_hold(rng) };
+	if (request == GRAFITE_IOC_DESCRIBE)
+		arena->args.describe = (struct grafite_ioc_describe){ .size = sizeof(arena->args.describe), .keyspace = keyspace, .buffer_size = rng_below(rng, 100), .id = rng_below(rng, IDS), .hold = any_hold(rng), .buffer = out };
+	if (request == GRAFITE_IOC_CHECK)
+		arena->args.check = (struct grafite_ioc_check){ .size = sizeof(arena->args.check), .keyspace = keyspace, .version = rng_next(rng), .hold = any_hold(rng), .spans = out, .nr_spans = rng_below(rng, 4), .span_stride = sizeof(struct grafite_span) };
 }
 
 /* Fills in a call that is valid, or nearly. */
@@ -117,20 +184,31 @@ static void prepare(unsigned long request, struct arena *arena, uint64_t *rng)
 		arena->in.numbers[0] = rng_below(rng, IDS);
 		arena->args.commit = commit_args(arena->in.numbers, rng_one_in(rng, 3));
 		arena->args.commit.keyspace = rng_below(rng, KEYSPACES);
-		arena->args.commit.flags = rng_one_in(rng, 3) ? rng_below(rng, 4) : 0;
+		arena->args.commit.flags = rng_one_in(rng, 3) ? rng_below(rng, 16) : 0;
 		break;
 	case GRAFITE_IOC_QUERY:
-		for (size_t i = 0; i < ITEMS; i++)
-			arena->in.ranges[i] = any_range(rng);
 		arena->args.query = query_args(arena->in.ranges, rng_below(rng, ITEMS), out,
 					       1 + rng_below(rng, ITEMS));
 		arena->args.query.work = rng_below(rng, ITEMS);
+		arena->args.query.hold = any_hold(rng);
 		any_scope(&arena->args.query.scope, arena, rng);
+		any_ranges(&arena->args.query.range_stride, &arena->args.query.scope, arena, rng);
+		if (rng_one_in(rng, 4)) {
+			arena->args.query.scope.flags |= GRAFITE_QUERY_ALIGN;
+			arena->args.query.blocks = address_of(arena->buffer);
+		}
 		break;
 	case GRAFITE_IOC_READ:
 		arena->args.read = read_args(any_range(rng), out, ITEMS, arena->buffer,
 					     sizeof(arena->buffer));
+		arena->args.read.hold = any_hold(rng);
 		any_scope(&arena->args.read.scope, arena, rng);
+		if (rng_one_in(rng, 2))
+			break;
+		arena->args.read.range = (struct grafite_range){};
+		arena->args.read.ranges = address_of(&arena->in);
+		arena->args.read.nr_ranges = rng_below(rng, 8);
+		any_ranges(&arena->args.read.range_stride, &arena->args.read.scope, arena, rng);
 		break;
 	case GRAFITE_IOC_LIST:
 		arena->args.list = list_args(out, rng_below(rng, IDS));
@@ -138,11 +216,14 @@ static void prepare(unsigned long request, struct arena *arena, uint64_t *rng)
 	case GRAFITE_IOC_INFO:
 		arena->args.info.size = sizeof(arena->args.info);
 		break;
-	default:
+	case GRAFITE_IOC_OCCUPANCY:
 		arena->args.occupancy = (struct grafite_ioc_occupancy){
 			sizeof(arena->args.occupancy), GRAFITE_OCCUPANCY_TRUST, 0,
 			address_of(memcpy(arena->in.bytes, image, image_size)), image_size
 		};
+		break;
+	default:
+		prepare_newer(request, arena, rng);
 	}
 }
 
@@ -155,7 +236,12 @@ static bool is_output_pointer(unsigned long request, size_t word)
 		return offset == offsetof(struct grafite_ioc_read, spans) ||
 		       offset == offsetof(struct grafite_ioc_read, buffer);
 	if (request == GRAFITE_IOC_QUERY)
-		return offset == offsetof(struct grafite_ioc_query, spans);
+		return offset == offsetof(struct grafite_ioc_query, spans) ||
+		       offset == offsetof(struct grafite_ioc_query, blocks);
+	if (request == GRAFITE_IOC_KEYSPACES)
+		return offset == offsetof(struct grafite_ioc_keyspaces, keyspaces);
+	if (request == GRAFITE_IOC_DESCRIBE)
+		return offset == offsetof(struct grafite_ioc_describe, buffer);
 	return request == GRAFITE_IOC_LIST && offset == offsetof(struct grafite_ioc_list, extents);
 }
 
@@ -200,7 +286,7 @@ static void *mutator(void *context)
 	int handle = open_handle(STORE_PATH, O_RDWR);
 
 	for (uint64_t *rng = context; !finished;) {
-		const unsigned long request = GRAFITE_IOC_BIND + rng_below(rng, 8);
+		const unsigned long request = GRAFITE_IOC_BIND + rng_below(rng, GRAFITE_IOC_CHECK + 1 - GRAFITE_IOC_BIND);
 		const int chosen = rng_one_in(rng, 8) ? store.handle : handle;
 		size_t size;
 

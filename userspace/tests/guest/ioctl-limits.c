@@ -20,8 +20,10 @@ static void *zeros(size_t size)
 	return pages;
 }
 
-static void keyspaces(void)
+static void keyspaces_and_holds(void)
 {
+	uint64_t id;
+
 	if (on_kernel("test"))
 		tap_skip("too slow under KASAN");
 	store_create();
@@ -30,6 +32,12 @@ static void keyspaces(void)
 	CHECK_EQ(commit_to(store.handle, GRAFITE_MAX_KEYSPACES, 0), -E2BIG);
 	CHECK_EQ(commit(store.handle), 0);
 	CHECK_EQ(info_of(store.handle).nr_keyspaces, GRAFITE_MAX_KEYSPACES);
+	CHECK_EQ(grafite_remove_keyspace(store.device, 7), 0);
+	CHECK_EQ(commit_to(store.handle, GRAFITE_MAX_KEYSPACES, 0), 0);
+
+	for (uint32_t i = 0; i < GRAFITE_MAX_HOLDS; i++)
+		CHECK_EQ(grafite_hold(store.device, 0, &id, NULL), 0);
+	CHECK_EQ(grafite_hold(store.device, 0, &id, NULL), -E2BIG);
 }
 
 static void ranges_and_work(void)
@@ -138,7 +146,7 @@ int main(int argc, char **argv)
 {
 	enum { QUICK = 3 };
 	static const struct tap_case cases[] = {
-		TAP_CASE(keyspaces),	       TAP_CASE(ranges_and_work),
+		TAP_CASE(keyspaces_and_holds),	       TAP_CASE(ranges_and_work),
 		TAP_CASE(read_spans_and_size), TAP_CASE(extents_drops_and_listed_ids),
 		TAP_CASE(staged_keys),	       TAP_CASE(image_size),
 	};

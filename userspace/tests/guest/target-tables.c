@@ -141,6 +141,22 @@ static void a_larger_table_takes_the_catalog_over(void)
 	WAIT_UNTIL(mapper_info(STORE).event_nr != events);
 }
 
+static void a_reload_that_changes_nothing_keeps_the_page_cache(void)
+{
+	uint64_t before;
+	char byte;
+	int buffered;
+
+	create_with_one_extent();
+	buffered = open(STORE_PATH, O_RDONLY);
+	CHECK_EQ(pread(buffered, &byte, 1, 0), 1);
+	WAIT_UNTIL(!in_flight(READS));
+	before = disk_reads();
+	mapper_set(STORE, STORE_TABLE DISK " 0 2 max_memory 100000");
+	CHECK_EQ(pread(buffered, &byte, 1, 0), 1);
+	CHECK_EQ(disk_reads(), before);
+}
+
 static void check_ended(void)
 {
 	const struct grafite_range range = grafite_range_of(0, 10, 10);
@@ -231,6 +247,7 @@ static const struct tap_case cases[] = {
 	TAP_CASE(a_table_that_never_goes_live_changes_nothing),
 	TAP_CASE(a_suspended_device_answers_and_commits),
 	TAP_CASE(a_larger_table_takes_the_catalog_over),
+	TAP_CASE(a_reload_that_changes_nothing_keeps_the_page_cache),
 	TAP_CASE(any_other_table_ends_the_catalog),
 	TAP_CASE(a_loader_that_cannot_read_learns_of_the_end_too),
 	TAP_CASE(a_handle_keeps_the_device_until_it_is_forced_out),

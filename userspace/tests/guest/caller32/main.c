@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Built for 32-bit x86. Makes every call on an empty device whose second page is all 0xee. */
+/* Built for 32-bit x86. Makes calls on an empty device whose second page is all 0xee. */
 #include "calls.h"
 
 _Static_assert(sizeof(void *) == 4, "this must be a 32-bit program");
@@ -15,6 +15,9 @@ int main(int argc, char **argv)
 	struct grafite_span span;
 	struct grafite_ioc_read read = read_args(range, &span, 1, buffer, PAGE);
 	struct grafite_ioc_list list = list_args(&extent, 1);
+	struct grafite_ioc_hold hold = { .size = sizeof(hold) };
+	struct grafite_ioc_describe describe = { .size = sizeof(describe), .id = id };
+	struct grafite_ioc_check check = { .size = sizeof(check), .version = 2, .spans = address_of(&span), .nr_spans = 1, .span_stride = sizeof(span) };
 
 	CHECK_EQ(stage_page(handle, 2, 1, 2), 0);
 	CHECK_EQ(commit(handle), 0);
@@ -28,6 +31,12 @@ int main(int argc, char **argv)
 	CHECK(list.version == 2 && extent.id == id && extent.bounds.hi.key == keys[1]);
 	CHECK_EQ(info_of(handle).bytes_read, PAGE);
 	CHECK_EQ(call(handle, GRAFITE_IOC_OCCUPANCY, &drop), -EOPNOTSUPP);
+
+	CHECK_EQ(call(handle, GRAFITE_IOC_HOLD, &hold), 0);
+	describe.hold = hold.hold;
+	CHECK_EQ(call(handle, GRAFITE_IOC_DESCRIBE, &describe), 0);
+	CHECK(hold.version == 2 && describe.extent.nr_keys == 2);
+	CHECK_EQ(call(handle, GRAFITE_IOC_CHECK, &check), 0);
 
 	read.buffer += 1ULL << 32;
 	CHECK_EQ(call(handle, GRAFITE_IOC_READ, &read), -EFAULT);

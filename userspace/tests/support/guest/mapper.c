@@ -90,6 +90,14 @@ int mapper_do(int command, const char *name)
 	return err;
 }
 
+void mapper_message(const char *name, const char *message)
+{
+	struct dm_task *task = begin(DM_DEVICE_TARGET_MSG, name);
+
+	CHECK(dm_task_set_sector(task, 0) && dm_task_set_message(task, message));
+	CHECK_EQ(finish(task), 0);
+}
+
 struct dm_info mapper_info(const char *name)
 {
 	struct dm_task *task = begin(DM_DEVICE_INFO, name);

@@ -17,6 +17,9 @@ void mapper_set(const char *name, const char *table, ...) MAPPER_PRINTF;
 /* A DM_DEVICE_* command that takes only a name. CREATE makes a device with no table. */
 int mapper_do(int command, const char *name);
 
+/* This must succeed. */
+void mapper_message(const char *name, const char *message);
+
 struct dm_info mapper_info(const char *name);
 
 /* The first target's arguments, for DM_DEVICE_TABLE or DM_DEVICE_STATUS, until the next call. */

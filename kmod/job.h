@@ -47,7 +47,7 @@ void gf_job_exit(void);
  * @file: what its I/O is on
  * @size: of the struct that it starts
  *
- * gf_job_finish() and gf_job_wait() must each follow once.
+ * gf_job_finish() and gf_job_put() must each follow once.
  *
  * Context: may sleep.
  * Return: that struct, with only the job set up, or NULL.
@@ -63,7 +63,7 @@ void *gf_job_create(struct file *file, size_t size);
 void gf_job_finish(struct gf_job *job);
 
 /**
- * gf_job_wait() - wait for the I/O, and let go of the job
+ * gf_job_wait() - wait for the I/O
  * @job: the job
  *
  * Only a fatal signal ends the wait. A caller that lived on could not tell when its
@@ -72,5 +72,19 @@ void gf_job_finish(struct gf_job *job);
  * Return: the job's error, or -EINTR.
  */
 int gf_job_wait(struct gf_job *job);
+
+/**
+ * gf_job_put() - let go of a job, as its caller
+ * @job: the job
+ *
+ * Context: may sleep.
+ */
+void gf_job_put(struct gf_job *job);
+
+/* For the I/O's side: whether the caller has left. */
+static inline bool gf_job_is_abandoned(const struct gf_job *job)
+{
+	return kref_read(&job->ref) == 1;
+}
 
 #endif

@@ -64,10 +64,12 @@ void gf_job_finish(struct gf_job *job)
 
 int gf_job_wait(struct gf_job *job)
 {
-	int err = -EINTR;
+	if (wait_for_completion_killable(&job->done))
+		return -EINTR;
+	return job->error;
+}
 
-	if (!wait_for_completion_killable(&job->done))
-		err = job->error;
+void gf_job_put(struct gf_job *job)
+{
 	kref_put(&job->ref, free_now);
-	return err;
 }

@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A directory of a filesystem on the device, and its namespace.
+ *
+ * It holds no file, which would block an unmount, but an fsnotify mark. It ends when it is
+ * unmounted or deleted, when its catalog ends, or when it has neither a handle nor a keyspace.
+ */
+#ifndef GF_DIRECTORY_H
+#define GF_DIRECTORY_H
+
+#include <linux/fsnotify_backend.h>
+
+#include "audience.h"
+#include "catalog/catalog.h"
+
+/**
+ * struct gf_directory - a directory
+ * @namespace: its keyspaces, which are charged to whoever owned it at first
+ * @catalog: a reference to that of the device
+ * @inode: which directory it is. Only compared, since it may be gone.
+ * @group: the group that it had at first
+ * @nr_seals: how many of its files have each enum gf_audience
+ * @node: in the table of directories, until it ends. Under that table's lock.
+ * @nr_handles: likewise under that lock
+ * @mark: tells when the inode goes. Its last reference frees all of this.
+ * @free: frees its keyspaces, where that cannot be done at once
+ */
+struct gf_directory {
+	struct gf_namespace namespace;
+	struct gf_catalog *catalog;
+	const struct inode *inode;
+	kgid_t group;
+	atomic_t nr_seals[GF_NR_AUDIENCES];
+	struct hlist_node node;
+	u32 nr_handles;
+	struct fsnotify_mark mark;
+	struct work_struct free;
+};
+
+/**
+ * gf_directory_init() - get ready, as the module loads
+ *
+ * Return: 0 or -ENOMEM.
+ */
+int gf_directory_init(void);
+
+/**
+ * gf_directory_exit() - undo gf_directory_init(), once gf_job_queue is idle
+ */
+void gf_directory_exit(void);
+
+/**
+ * gf_directory_open() - find or make the directory for a handle
+ * @file: the handle's descriptor of it, which must stay open until gf_directory_close()
+ *
+ * Context: may sleep.
+ * Return: the directory, or an ERR_PTR() with an errno of GRAFITE_IOC_BIND.
+ */
+struct gf_directory *gf_directory_open(struct file *file);
+
+/**
+ * gf_directory_close() - undo gf_directory_open()
+ * @directory: the handle has no hold on it, and has nothing staged
+ *
+ * Context: may sleep.
+ */
+void gf_directory_close(struct gf_directory *directory);
+
+/**
+ * gf_directory_admit() - whether the current task, which is not the owner, may query
+ * @directory: the directory
+ * @file: a descriptor of it
+ *
+ * Modes may change at any time, so this is asked at each call.
+ *
+ * Context: may sleep.
+ * Return: 0 or -EACCES.
+ */
+int gf_directory_admit(struct gf_directory *directory, struct file *file);
+
+/**
+ * gf_directory_end_all() - end the directories of a catalog, and so lift their seals
+ * @catalog: one that has ended
+ */
+void gf_directory_end_all(const struct gf_catalog *catalog);
+
+#endif
