@@ -154,11 +154,13 @@ int gf_headers_write(struct gf_headers *headers, struct gf_area *area, u64 data_
 	const u32 first = headers->first, second = !first;
 	int err;
 
+	if (blkdev_issue_flush(area->bdev))
+		return -EIO;
 	headers->sequence++;
 	headers->differ = true;
 	fill_block(area->buffer, headers, data_size, log);
 
-	err = gf_area_io(area, REQ_OP_WRITE | REQ_PREFLUSH | REQ_FUA, first * GRAFITE_LOG_BLOCK,
+	err = gf_area_io(area, REQ_OP_WRITE | REQ_FUA, first * GRAFITE_LOG_BLOCK,
 			 GRAFITE_LOG_BLOCK);
 	if (err)
 		return err;

@@ -153,7 +153,7 @@ int grafite_add_stale(struct grafite_transaction *transaction, const struct graf
 
 	if (key_type != GRAFITE_KEY_BYTES)
 		return add_bounds(transaction, place, &bounds, types, GRAFITE_SPAN_STALE);
-	err = grafite_build_unfiltered(NULL, NULL, &filter);
+	err = grafite_build_bytes(NULL, 0, NULL, &filter);
 	if (err)
 		return record_add(transaction, place, err);
 	err = grafite_add(transaction, place, filter, GRAFITE_ADD_STALE);

@@ -47,7 +47,7 @@ test_add_read_and_load_after_a_mount() {
 	user add $db $db/a.csv --key 1 --fences 4K
 	user add $db "$db/b c.csv" --key 1
 	prints $'1001,b\n1100,a' user read $db 1001 1199 --rows
-	same "$(user read $db 1000 1000 | wc -c)" 4095
+	user read $db 1000 1000 | cmp - <(head -c 4096 $db/a.csv)
 	prints '' user query $db 1002 1099
 	refuses 2 'busy' bash -c "echo >>$db/a.csv || exit 2"
 	refuses 1 'extent 1 already' user add $db $db/a.csv --key 1

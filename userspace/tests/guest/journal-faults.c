@@ -29,7 +29,8 @@ static void hold_area(void)
 
 static bool area_is_busy(void)
 {
-	return mapper_number(OTHER, "inflight", WRITES);
+	/* dm-delay counts the reads, the writes and the flushes that it holds. */
+	return !strncmp(mapper_line(DM_DEVICE_STATUS, OTHER), "0 1", 3);
 }
 
 static void check_unchanged_by_reopening(uint32_t keyspace)

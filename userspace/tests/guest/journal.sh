@@ -14,6 +14,7 @@ cleanup() {
 # new_disk SIZE [OPTION...]: prints the path of an empty device.
 new_disk() {
 	local file
+	modprobe loop
 	file=$(mktemp -p /run)
 	truncate -s "$1" "$file"
 	losetup --find --show "${@:2}" "$file"

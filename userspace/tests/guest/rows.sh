@@ -127,7 +127,8 @@ test_repair_and_verify() {
 	grafitectl repair store 2 --length "$(wc -c <a.csv)"
 	prints 99,d grafitectl read store 76 99 --rows
 
-	put /proc/version 0
+	printf '%019d' 0 | tr 0 x >junk
+	put junk 0
 	refuses 1 'extent 1.*--unfiltered' grafitectl repair store 1 2
 	grafitectl repair store 1 --unfiltered
 	prints $'1\t1\t0\t19\tmaybe' grafitectl query store 1000 1000
@@ -137,6 +138,8 @@ test_a_damaged_run_comes_in_stale() {
 	local id
 	stock_kernels_only
 	grafitectl open /dev/vda store
+	head -c 16K /dev/zero >zeros
+	put zeros 0
 	for id in 1 2 3; do
 		seq "${id}0" "${id}5" >run
 		grafitectl build run --fences 4K -o $id.grf
