@@ -232,7 +232,9 @@ static void bounds_alone_rule_out_only_what_is_outside(struct kunit *test)
 	const struct gf_range bounds = { { 2, 50 }, { 4, 10 } };
 	struct gf_filter filter;
 
-	KUNIT_ASSERT_EQ(test, 0, gf_filter_from_bounds(&filter, &bounds, (struct gf_types){ .group = GF_GROUP_U64 }));
+	KUNIT_ASSERT_EQ(test, 0,
+			gf_filter_from_bounds(&filter, &bounds,
+					      (struct gf_types){ .group = GF_GROUP_U64 }));
 	KUNIT_ASSERT_EQ(test, gf_filter_mode(&filter), GF_MODE_NONE);
 	for (u64 group = 0; group < 6; group++) {
 		for (u64 key = 0; key < 60; key++) {

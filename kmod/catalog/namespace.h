@@ -36,7 +36,8 @@ struct gf_namespace {
  * @pool: that of its device
  * @quota: the pool's own, or that of one of its users
  */
-void gf_namespace_init(struct gf_namespace *namespace, struct gf_pool *pool, struct gf_quota *quota);
+void gf_namespace_init(struct gf_namespace *namespace, struct gf_pool *pool,
+		       struct gf_quota *quota);
 
 /**
  * gf_namespace_destroy() - let go of all keyspaces

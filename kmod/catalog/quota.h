@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What a device's catalog uses, and each user's part of it, against the limits. None of it sleeps. */
+/* What a device's catalog uses, and each user's part of it, against the limits. None of it sleeps.
+ */
 #ifndef GF_QUOTA_H
 #define GF_QUOTA_H
 

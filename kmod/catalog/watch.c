@@ -208,7 +208,8 @@ static bool may_meet_extent(struct gf_watch *watch, const struct gf_write *write
 	bool met;
 
 	rcu_read_lock();
-	met = meets(watch, &watch->extents, write, seq) || meets(watch, &watch->waiting, write, seq);
+	met = meets(watch, &watch->extents, write, seq) ||
+	      meets(watch, &watch->waiting, write, seq);
 	rcu_read_unlock();
 	return met || read_seqcount_retry(&watch->changes, seq);
 }

@@ -5,7 +5,9 @@
 #include "journal/journal.h"
 #include "user.h"
 
-#define COMMIT_FLAGS (GRAFITE_COMMIT_REPLACE | GRAFITE_COMMIT_IF_VERSION | GRAFITE_COMMIT_REMOVE | GRAFITE_COMMIT_COMPLETE)
+#define COMMIT_FLAGS                                                                  \
+	(GRAFITE_COMMIT_REPLACE | GRAFITE_COMMIT_IF_VERSION | GRAFITE_COMMIT_REMOVE | \
+	 GRAFITE_COMMIT_COMPLETE)
 
 static enum gf_change_kind kind_of(u32 flags)
 {

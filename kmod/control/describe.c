@@ -20,7 +20,8 @@ static int describe(const struct gf_extent *extent, struct grafite_ioc_describe 
 	const struct gf_filter *filter = &extent->filter;
 	static const struct gf_file no_file;
 	const struct gf_file *file = extent->file ?: &no_file;
-	const u32 size = filter->first.length + filter->last.length + filter->note.length + file->label.length;
+	const u32 size = filter->first.length + filter->last.length + filter->note.length +
+			 file->label.length;
 
 	args->extent = gf_report_extent(extent);
 	args->nr_units = filter->shape.nr_units;

@@ -44,21 +44,22 @@ struct call {
 	enum output output;
 };
 
-#define CALL(name, function, type, last, needs, who, gives)                              \
+#define CALL(name, function, type, last, needs, who, gives)                         \
 	[_IOC_NR(GRAFITE_IOC_##name) - _IOC_NR(GRAFITE_IOC_BIND)] = {               \
 		.run = function,                                                    \
 		.size = sizeof(struct type) +                                       \
 			BUILD_BUG_ON_ZERO(sizeof(struct type) > MAX_ARGUMENT_SIZE), \
 		.first_size = offsetofend(struct type, last),                       \
 		.rights = needs,                                                    \
-		.in_directory = who, \
+		.in_directory = who,                                                \
 		.output = gives,                                                    \
 	}
 
 static const struct call calls[] = {
 	CALL(BIND, gf_call_bind, grafite_ioc_bind, reserved, 0, ANYONE, NO_OUTPUT),
 	CALL(STAGE, gf_call_stage, grafite_ioc_stage, fence_stride, FMODE_WRITE, OWNER, NO_OUTPUT),
-	CALL(COMMIT, gf_call_commit, grafite_ioc_commit, culprit, FMODE_WRITE, OWNER, OUTPUT_CHECKED_FIRST),
+	CALL(COMMIT, gf_call_commit, grafite_ioc_commit, culprit, FMODE_WRITE, OWNER,
+	     OUTPUT_CHECKED_FIRST),
 	CALL(QUERY, gf_call_query, grafite_ioc_query, cursor, FMODE_READ, ANYONE, OUTPUT),
 	CALL(READ, gf_call_read, grafite_ioc_read, buffer_used, FMODE_READ, NOBODY, OUTPUT),
 	CALL(LIST, gf_call_list, grafite_ioc_list, reserved, FMODE_READ, ANYONE, OUTPUT),
@@ -66,10 +67,13 @@ static const struct call calls[] = {
 	CALL(OCCUPANCY, gf_call_occupancy, grafite_ioc_occupancy, image_size,
 	     FMODE_READ | FMODE_WRITE, NOBODY, NO_OUTPUT),
 	CALL(UNSTAGE, gf_call_unstage, grafite_ioc_unstage, id, FMODE_WRITE, OWNER, NO_OUTPUT),
-	CALL(KEYSPACES, gf_call_keyspaces, grafite_ioc_keyspaces, reserved, FMODE_READ, ANYONE, OUTPUT),
-	CALL(HOLD, gf_call_hold, grafite_ioc_hold, version, FMODE_READ, OWNER, OUTPUT_CHECKED_FIRST),
+	CALL(KEYSPACES, gf_call_keyspaces, grafite_ioc_keyspaces, reserved, FMODE_READ, ANYONE,
+	     OUTPUT),
+	CALL(HOLD, gf_call_hold, grafite_ioc_hold, version, FMODE_READ, OWNER,
+	     OUTPUT_CHECKED_FIRST),
 	CALL(RELEASE, gf_call_release, grafite_ioc_release, hold, FMODE_READ, OWNER, NO_OUTPUT),
-	CALL(DESCRIBE, gf_call_describe, grafite_ioc_describe, reserved, FMODE_READ, ANYONE, OUTPUT),
+	CALL(DESCRIBE, gf_call_describe, grafite_ioc_describe, reserved, FMODE_READ, ANYONE,
+	     OUTPUT),
 	CALL(CHECK, gf_call_check, grafite_ioc_check, span_stride, FMODE_READ, ANYONE, NO_OUTPUT),
 };
 

@@ -199,19 +199,47 @@ static __always_inline void probe_many(struct batch batch, size_t count, u8 *res
 	}
 }
 
+/*
+ * Where the codes are in the cache and are not hashed, a probe has no miss to hide but many
+ * branches, and the pipeline would only add to those.
+ */
+static __always_inline void probe_in_turn(const struct gf_filter *filter,
+					  const struct gf_range *ranges, size_t count,
+					  u8 *restrict answers, bool bmi2)
+{
+	for (size_t i = 0; i < count; i++) {
+		struct gf_interval codes;
+		enum gf_answer answer;
+
+		if (gf_probe_begin(filter, &ranges[i], &codes, &answer))
+			answer = gf_probe_alone(filter, codes, bmi2) ? GF_MAYBE : GF_EMPTY;
+		answers[i] = answer;
+	}
+}
+
+static __always_inline void probe_batch(struct batch batch, size_t count, u8 *restrict answers,
+					bool bmi2)
+{
+	if (batch.kind == RANGES && !batch.filter->shape.hashed &&
+	    batch.filter->codes.size <= GF_CACHED_SIZE)
+		probe_in_turn(batch.filter, batch.items, count, answers, bmi2);
+	else
+		probe_many(batch, count, answers, bmi2);
+}
+
 /* Defines name(), which runs the loop for @kind that suits the CPU. */
 #define DEFINE_BATCH(name, kind)                                                                \
 	static noinline GF_TARGET_BMI2 void name##_bmi2(const struct gf_filter *filter,         \
 							const void *items, size_t count,        \
 							u8 *restrict answers)                   \
 	{                                                                                       \
-		probe_many((struct batch){ kind, filter, items }, count, answers, true);        \
+		probe_batch((struct batch){ kind, filter, items }, count, answers, true);       \
 	}                                                                                       \
                                                                                                 \
 	static noinline void name##_portable(const struct gf_filter *filter, const void *items, \
 					     size_t count, u8 *restrict answers)                \
 	{                                                                                       \
-		probe_many((struct batch){ kind, filter, items }, count, answers, false);       \
+		probe_batch((struct batch){ kind, filter, items }, count, answers, false);      \
 	}                                                                                       \
                                                                                                 \
 	static void name(const struct gf_filter *filter, const void *items, size_t count,       \

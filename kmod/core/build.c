@@ -56,15 +56,46 @@ static int survey(struct builder *builder, bool want_spacing)
 
 static int sort_and_survey(struct builder *builder, bool want_spacing)
 {
-	int err = survey(builder, want_spacing);
+	const int err = gf_sort_keys(&builder->keys, &builder->copy);
 
-	if (err != -EAGAIN)
-		return err;
-	err = gf_sort_keys(&builder->keys, &builder->copy);
 	if (err)
 		return err;
 	builder->keys.words = builder->copy;
 	return survey(builder, want_spacing);
+}
+
+/* What survey() would find if no key repeats, but from keys in any order. */
+static __always_inline int guess_shape(struct gf_shape *shape, const struct gf_keys *all,
+				       bool want_spacing, bool grouped)
+{
+	const struct gf_keys keys = { all->words, all->count, grouped };
+	const struct gf_key some = gf_keys_at(&keys, 0);
+	u64 least = some.key, greatest = some.key, spacing = !want_spacing;
+	struct gf_range bounds = { some, some };
+
+	for (u32 i = 1; i < keys.count; i++) {
+		const struct gf_key key = gf_keys_at(&keys, i);
+
+		if (unlikely(spacing != 1))
+			spacing = gf_gcd(gf_key_distance(key.key, some.key), spacing);
+		least = min(least, key.key);
+		greatest = max(greatest, key.key);
+		if (grouped && gf_key_less(key, bounds.lo))
+			bounds.lo = key;
+		if (grouped && gf_key_less(bounds.hi, key))
+			bounds.hi = key;
+		if (gf_interrupted_at(i))
+			return -EINTR;
+	}
+	if (!grouped)
+		bounds = (struct gf_range){ { 0, least }, { 0, greatest } };
+	shape->bounds = bounds;
+	shape->least = least;
+	shape->greatest = greatest;
+	gf_shape_set_units(shape, max(spacing, 1ULL), 1);
+	shape->nr_keys = keys.count;
+	shape->nr_units = keys.count;
+	return 0;
 }
 
 /* Counts the distinct units and lists them, which makes them the identity's codes. */
@@ -190,6 +221,39 @@ static int list_hashed(struct builder *builder)
 	return gf_list_hashed(&hash, shape, &builder->keys, builder->codes, &builder->nr_codes);
 }
 
+/*
+ * The hashed mode needs the number of distinct keys, but not their order. Gives -EAGAIN, and
+ * leaves the shape alone, if the keys have to be sorted after all.
+ */
+static int hash_unsorted(struct builder *builder, const struct gf_options *options,
+			 bool want_spacing)
+{
+	struct gf_shape shape = builder->shape;
+	struct gf_hash hash;
+	u32 nr_codes;
+	int err;
+
+	if (options->bucketing || options->fit || options->exact || shape.resolution > 1)
+		return -EAGAIN;
+	if (builder->keys.grouped)
+		err = guess_shape(&shape, &builder->keys, want_spacing, true);
+	else
+		err = guess_shape(&shape, &builder->keys, want_spacing, false);
+	if (err)
+		return err;
+	if (!gf_types_valid(shape.types, shape.bounds.hi) || choose_mode(&shape, options) ||
+	    !shape.hashed)
+		return -EAGAIN;
+
+	gf_hash_init(&hash, shape.nr_units, universe_of(&shape), shape.seed);
+	err = gf_list_hashed_if_distinct(&hash, &shape, &builder->keys, builder->codes, &nr_codes);
+	if (err)
+		return err;
+	builder->shape = shape;
+	builder->nr_codes = nr_codes;
+	return 0;
+}
+
 static int make_segments(struct builder *builder, const struct gf_options *options)
 {
 	struct gf_shape *shape = &builder->shape;
@@ -239,18 +303,13 @@ static void record_bits(struct builder *builder, const struct gf_codes_plan *pla
 	builder->shape.bits = clamp_t(u64, bits, GF_MIN_BITS, GF_MAX_BITS);
 }
 
-static int make_codes(struct builder *builder, const struct gf_options *options)
+static int make_from_sorted(struct builder *builder, const struct gf_options *options)
 {
 	struct gf_shape *shape = &builder->shape;
-	int err = sort_and_survey(builder, shape->resolution == 1 && !options->force_hash);
+	int err = 0;
 
-	if (err)
-		return err;
 	if (!gf_types_valid(shape->types, shape->bounds.hi))
 		return -EINVAL;
-	builder->codes = gf_alloc((builder->keys.count + GF_SPARE_CODES) * sizeof(u64));
-	if (!builder->codes)
-		return -ENOMEM;
 	if (options->bucketing)
 		return choose_resolution(builder);
 	if (options->fit)
@@ -269,6 +328,46 @@ static int make_codes(struct builder *builder, const struct gf_options *options)
 	if (builder->nr_codes)
 		return 0;
 	return list_units(builder);
+}
+
+static int allocate_codes(struct builder *builder)
+{
+	builder->codes = gf_alloc((builder->keys.count + GF_SPARE_CODES) * sizeof(u64));
+	if (!builder->codes)
+		return -ENOMEM;
+	return 0;
+}
+
+static int make_from_unsorted(struct builder *builder, const struct gf_options *options,
+			      bool want_spacing)
+{
+	int err = hash_unsorted(builder, options, want_spacing);
+
+	if (err != -EAGAIN)
+		return err;
+	/* The sort needs two arrays of its own. */
+	gf_free(builder->codes);
+	builder->codes = NULL;
+	err = sort_and_survey(builder, want_spacing);
+	if (!err)
+		err = allocate_codes(builder);
+	if (err)
+		return err;
+	return make_from_sorted(builder, options);
+}
+
+static int make_codes(struct builder *builder, const struct gf_options *options)
+{
+	const bool want_spacing = builder->shape.resolution == 1 && !options->force_hash;
+	int err = allocate_codes(builder);
+
+	if (!err)
+		err = survey(builder, want_spacing);
+	if (err == -EAGAIN)
+		return make_from_unsorted(builder, options, want_spacing);
+	if (err)
+		return err;
+	return make_from_sorted(builder, options);
 }
 
 static bool tail_valid(const struct gf_options *options)

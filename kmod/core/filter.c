@@ -3,7 +3,7 @@
 #include "filter.h"
 
 int gf_filter_from_bounds(struct gf_filter *filter, const struct gf_range *bounds,
-			   struct gf_types types)
+			  struct gf_types types)
 {
 	if (types.key == GF_KEY_BYTES || !gf_types_valid(types, bounds->hi) ||
 	    gf_key_less(bounds->hi, bounds->lo))

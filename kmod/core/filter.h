@@ -102,7 +102,7 @@ int gf_image_load(struct gf_filter *filter, const u8 *image, size_t size, const 
  * Return: 0, or -EINVAL if the bounds are backwards or do not suit the types.
  */
 int gf_filter_from_bounds(struct gf_filter *filter, const struct gf_range *bounds,
-			   struct gf_types types);
+			  struct gf_types types);
 
 /* When the filter wrongly says "maybe". */
 enum gf_mode gf_filter_mode(const struct gf_filter *filter);

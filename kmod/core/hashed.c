@@ -3,18 +3,29 @@
 #include "bits.h"
 
 /* Hashed codes are split into parts of about 2^PART_BITS, which sort in the cache. */
-#define PART_BITS 13
+#define PART_BITS 15
 #define MAX_SPLIT_BITS 11
 
-/* A pass counts each part's codes in @next or stores each where @next says. */
+/*
+ * A pass counts each part's codes in @next or stores each where @next says. Below a stored code
+ * are @tag_bits of another hash of its key, so that different keys almost never look alike.
+ */
 struct pass {
 	const struct gf_shape *shape;
 	struct gf_keys keys;
 	struct gf_hash hash;
 	unsigned int shift;
+	unsigned int tag_bits;
 	u32 *next;
 	u64 *codes;
 };
+
+static __always_inline u64 tagged(u64 code, struct gf_key key, unsigned int tag_bits)
+{
+	const u64 other = (key.key + key.group * 0xbf58476d1ce4e5b9ULL) * 0x9e3779b97f4a7c15ULL;
+
+	return code << tag_bits | other >> 1 >> (63 - tag_bits);
+}
 
 /* @direct keys have no group and are their own units. */
 static __always_inline int hash_pass_as(const struct pass *pass, bool place, bool direct)
@@ -30,7 +41,7 @@ static __always_inline int hash_pass_as(const struct pass *pass, bool place, boo
 		size_t index = pass->next[code >> pass->shift]++;
 
 		if (place) {
-			pass->codes[index] = code;
+			pass->codes[index] = tagged(code, key, pass->tag_bits);
 			__builtin_prefetch(pass->codes + index + GF_SPARE_CODES, 1);
 		}
 		if (gf_interrupted_at(i))
@@ -64,14 +75,15 @@ static GF_TARGET_BMI2 int hash_into_parts_bmi2(const struct pass *pass, u32 nr_p
 	return hash_into_parts(*pass, nr_parts);
 }
 
-int gf_list_hashed(const struct gf_hash *hash, const struct gf_shape *shape,
-		   const struct gf_keys *keys, u64 *codes, u32 *nr_codes)
+static int list_tagged(const struct gf_hash *hash, const struct gf_shape *shape,
+		       const struct gf_keys *keys, unsigned int tag_bits, u64 *codes, u32 *nr_codes)
 {
 	int split = min(max(fls64(shape->nr_units) - PART_BITS, 0), MAX_SPLIT_BITS);
 	struct pass pass = { .shape = shape, .keys = *keys, .hash = *hash, .codes = codes };
 	u32 nr_parts;
 	int err;
 
+	pass.tag_bits = tag_bits;
 	pass.shift = fls64((hash->universe - 1) >> split);
 	nr_parts = ((hash->universe - 1) >> pass.shift) + 1;
 	pass.next = gf_alloc(nr_parts * sizeof(*pass.next));
@@ -83,7 +95,42 @@ int gf_list_hashed(const struct gf_hash *hash, const struct gf_shape *shape,
 	else
 		err = hash_into_parts(pass, nr_parts);
 	if (!err)
-		err = gf_sort_parts(codes, pass.next, nr_parts, pass.shift, nr_codes);
+		err = gf_sort_parts(codes, pass.next, nr_parts, pass.shift + tag_bits, nr_codes);
 	gf_free(pass.next);
 	return err;
+}
+
+int gf_list_hashed(const struct gf_hash *hash, const struct gf_shape *shape,
+		   const struct gf_keys *keys, u64 *codes, u32 *nr_codes)
+{
+	return list_tagged(hash, shape, keys, 0, codes, nr_codes);
+}
+
+int gf_list_hashed_if_distinct(const struct gf_hash *hash, const struct gf_shape *shape,
+			       const struct gf_keys *keys, u64 *codes, u32 *nr_codes)
+{
+	const unsigned int tag_bits = 64 - fls64(hash->universe);
+	u64 last = U64_MAX;
+	size_t kept = 0;
+	u32 count;
+	int err;
+
+	err = list_tagged(hash, shape, keys, tag_bits, codes, &count);
+	if (err)
+		return err;
+	/* A key that repeats has the same tagged code each time, and the sort keeps only one. */
+	if (count != keys->count)
+		return -EAGAIN;
+
+	for (size_t i = 0; i < count; i++) {
+		const u64 code = codes[i] >> tag_bits;
+
+		codes[kept] = code;
+		kept += code != last;
+		last = code;
+		if (gf_interrupted_at(i))
+			return -EINTR;
+	}
+	*nr_codes = kept;
+	return 0;
 }

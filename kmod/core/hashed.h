@@ -24,4 +24,20 @@
 int gf_list_hashed(const struct gf_hash *hash, const struct gf_shape *shape,
 		   const struct gf_keys *keys, u64 *codes, u32 *nr_codes);
 
+/**
+ * gf_list_hashed_if_distinct() - the same for keys that are only thought not to repeat
+ * @hash: the hash, which depends on that
+ * @shape: tells the units, at a resolution of 1
+ * @keys: in any order; at least one
+ * @codes: as above
+ * @nr_codes: as above
+ *
+ * This saves sorting the keys, just to count them.
+ *
+ * Context: may sleep.
+ * Return: 0, -ENOMEM, -EINTR, or -EAGAIN if some key may repeat.
+ */
+int gf_list_hashed_if_distinct(const struct gf_hash *hash, const struct gf_shape *shape,
+			       const struct gf_keys *keys, u64 *codes, u32 *nr_codes);
+
 #endif

@@ -274,7 +274,8 @@ static int try_commit(struct gf_journal *journal, struct file *file, struct gf_s
 	if (!commit)
 		return -ENOMEM;
 	if (change->nr_drops)
-		memcpy(commit->drops, change->drops, flex_array_size(commit, drops, change->nr_drops));
+		memcpy(commit->drops, change->drops,
+		       flex_array_size(commit, drops, change->nr_drops));
 	commit->journal = journal;
 	commit->staged = staged;
 	commit->change = *change;

@@ -60,7 +60,8 @@ static int parse_option(struct gf_table *table, struct dm_target *ti, struct dm_
 			return refuse(ti, "Invalid max_memory: expected a number of bytes above 0");
 	} else if (!strcasecmp(name, "user_memory")) {
 		if (!shift_number(args, &settings->max_user_memory) || !settings->max_user_memory)
-			return refuse(ti, "Invalid user_memory: expected a number of bytes above 0");
+			return refuse(ti,
+				      "Invalid user_memory: expected a number of bytes above 0");
 	} else if (!strcasecmp(name, "plain_reads")) {
 		choice = shift_choice(args, gf_plain_reads_names, ARRAY_SIZE(gf_plain_reads_names));
 		if (choice < 0)
@@ -147,13 +148,15 @@ static int check_metadata(struct gf_table *table, struct dm_target *ti)
 	area->dev = bdev->bd_dev;
 	if (bdev_is_zoned(bdev))
 		return refuse(ti, "Zoned metadata devices are not supported");
-	if (max(bdev_logical_block_size(bdev), bdev_logical_block_size(backing)) > GRAFITE_LOG_BLOCK)
+	if (max(bdev_logical_block_size(bdev), bdev_logical_block_size(backing)) >
+	    GRAFITE_LOG_BLOCK)
 		return refuse(ti, "metadata needs logical blocks of at most 4096 bytes");
 	if (!lies_within(area->start, area->sectors, bdev_nr_sectors(bdev)))
 		return refuse(ti, "The metadata area reaches past the end of its device");
 	if (!IS_ALIGNED(area->start | area->sectors, LOG_BLOCK_SECTORS) ||
 	    area->sectors < GRAFITE_LOG_MIN_AREA >> SECTOR_SHIFT)
-		return refuse(ti, "The metadata area must be at least 16 whole blocks of 4096 bytes");
+		return refuse(ti,
+			      "The metadata area must be at least 16 whole blocks of 4096 bytes");
 	if (settings->start < LABEL_SECTORS)
 		return refuse(ti, "With metadata, the data must start behind the labels");
 	if (bdev == backing &&

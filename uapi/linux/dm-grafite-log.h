@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
-/* The metadata area of a dm-grafite device, as it is stored. docs/metadata-format.md explains it. */
+/* The metadata area of a dm-grafite device, as it is stored. docs/metadata-format.md explains it.
+ */
 #ifndef _UAPI_LINUX_DM_GRAFITE_LOG_H
 #define _UAPI_LINUX_DM_GRAFITE_LOG_H
 

@@ -116,6 +116,21 @@ static void load_at_random(const struct grafite_filter *filter, size_t count, bo
 /* No compiler knows this to be zero, so an address that it masks an answer into must wait. */
 static volatile size_t opaque_zero;
 
+/* One random byte of the image for each range, whose place waits for the byte before. */
+static void load_dependent(const struct grafite_filter *filter, size_t count, bool *out)
+{
+	const size_t zero = opaque_zero;
+	size_t size, byte = 0;
+	const uint8_t *image = grafite_filter_image(filter, &size);
+	uint64_t state = count;
+
+	for (size_t i = 0; i < count; i++) {
+		state = state * 6364136223846793005 + 1442695040888963407;
+		byte = image[(size_t)((__uint128_t)state * size >> 64) + (byte & zero)];
+		out[i] = byte;
+	}
+}
+
 static void probe_dependent(const struct grafite_filter *filter, const struct grafite_range *ranges,
 			    size_t count, bool *maybe)
 {
@@ -161,6 +176,9 @@ void contest_run(const struct contest *contest, enum contender who,
 		break;
 	case BASELINE_DEPENDENT:
 		baseline_probe_dependent(contest->baseline, ranges, count, maybe, opaque_zero);
+		break;
+	case LIMIT_DEPENDENT:
+		load_dependent(filter, count, maybe);
 		break;
 	default:
 		load_at_random(filter, count, maybe);

@@ -185,8 +185,8 @@ static void run_headline(size_t count)
 	struct probe_result probe = report_probe(&contest, KEYS_UNIFORM, RANGES_ADVERSARIAL,
 						 HEADLINE_LENGTH, MILLION);
 
-	printf("dependent probe: %.1f, and the baseline's %.1f\n", probe.time[DEPENDENT],
-	       probe.time[BASELINE_DEPENDENT]);
+	printf("dependent probe: %.1f, the baseline's %.1f, and one such load %.1f\n",
+	       probe.time[DEPENDENT], probe.time[BASELINE_DEPENDENT], probe.time[LIMIT_DEPENDENT]);
 	printf("build time over load time: %.1f\n", build.build / build.load);
 	printf("speedup over two ranks: single %.1f batch %.1f\n",
 	       probe.time[RANKS] / probe.time[SINGLE], probe.time[RANKS] / probe.time[BATCH]);

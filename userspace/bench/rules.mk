@@ -18,7 +18,7 @@ bench:
 	scripts/setup bench
 	$(MAKE) $(JOBS) tools build/bench
 	userspace/bench/text
+	$(MAKE) bench-bytes
 	GLIBC_TUNABLES=glibc.malloc.hugetlb=1 bash -o pipefail -c \
 		'build/bench "$$(scripts/geoip)" $(BENCH_MILLIONS) | tee build/bench.txt'
 	gnuplot -c userspace/bench/speed.gnuplot build/bench.txt build/speed.png
-	$(MAKE) bench-bytes

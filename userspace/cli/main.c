@@ -8,9 +8,9 @@
 
 /* In the order of --help. */
 static const struct command *const commands[] = {
-	&cmd_build,	&cmd_probe,  &cmd_dump,	  &cmd_tune,   &cmd_plan, &cmd_format, &cmd_open, &cmd_close,
-	&cmd_add,	&cmd_load,   &cmd_drop,	  &cmd_query,  &cmd_read, &cmd_scan, &cmd_list,
-	&cmd_keyspaces, &cmd_status, &cmd_verify, &cmd_repair, NULL,
+	&cmd_build, &cmd_probe,	    &cmd_dump,	 &cmd_tune,   &cmd_plan,   &cmd_format, &cmd_open,
+	&cmd_close, &cmd_add,	    &cmd_load,	 &cmd_drop,   &cmd_query,  &cmd_read,	&cmd_scan,
+	&cmd_list,  &cmd_keyspaces, &cmd_status, &cmd_verify, &cmd_repair, NULL,
 };
 
 static void print_overview(FILE *stream)

@@ -10,4 +10,9 @@ build/grafitectl: $(call objects,$(CLI_SOURCES)) build/libgrafite.a
 build/san/grafitectl: $(call checked,$(CLI_SOURCES)) build/san/libgrafite.a
 	$(LINK) $(SANITIZE) $^ $(CLI_LIBS) -o $@
 
+# For tests of its parts.
+build/san/libcli.a: $(call checked,$(wildcard userspace/cli/*/*.c))
+	rm -f $@
+	$(AR) rcs $@ $^
+
 test-programs: build/san/grafitectl

@@ -3,7 +3,8 @@
 .PHONY: examples example-programs
 
 EVENTD_SOURCES := $(filter-out %/compare.c,$(wildcard userspace/examples/eventd/*.c))
-FILTERED_SCAN := build/obj/userspace/examples/rocksdb/filtered-scan.o build/libgrafite.a
+ROCKSDB_PARTS := $(patsubst %,build/obj/userspace/examples/rocksdb/%.o,filtered-scan \
+	image-filters kernel-filters workload)
 CXXFLAGS ?= -O2
 
 examples:
@@ -11,15 +12,17 @@ examples:
 	$(MAKE) -s $(JOBS) example-programs
 	scripts/vm -- userspace/examples/eventd/compare.sh 1000000 1000
 	build/examples/rocksdb-compare 5000000 20000
+	scripts/vm -- userspace/examples/rocksdb/kernel.sh measure 500000 1000
 
-example-programs: build/examples/eventd build/examples/eventd-compare build/examples/rocksdb-compare
+example-programs: build/examples/eventd build/examples/eventd-compare build/examples/rocksdb-compare \
+	build/examples/rocksdb-process
 test-programs: example-programs build/examples/rocksdb-test
 
 build/examples/eventd: $(call objects,$(EVENTD_SOURCES)) build/libgrafite.a
 build/examples/eventd-compare: build/obj/userspace/examples/eventd/compare.o
 build/examples/eventd build/examples/eventd-compare:
 	@mkdir -p $(@D)
-	$(LINK) $^ $(LIB_LIBS) -pthread -o $@
+	$(LINK) $^ $(LIB_LIBS) -luring -pthread -o $@
 
 build/obj/userspace/examples/%.o: userspace/examples/%.cc
 	@mkdir -p $(@D)
@@ -28,6 +31,7 @@ build/obj/userspace/examples/%.o: userspace/examples/%.cc
 
 build/obj/userspace/examples/rocksdb/test.o: LOCAL_FLAGS += -Iuserspace/tests/support -O0
 build/examples/rocksdb-test: build/obj/userspace/tests/support/tap.o
-build/examples/rocksdb-%: build/obj/userspace/examples/rocksdb/%.o $(FILTERED_SCAN)
+build/examples/rocksdb-%: build/obj/userspace/examples/rocksdb/%.o $(ROCKSDB_PARTS) \
+		build/libgrafite.a
 	@mkdir -p $(@D)
 	$(CXX) $(LDFLAGS) $^ -lrocksdb $(LIB_LIBS) -pthread -o $@

@@ -84,7 +84,7 @@ static int verify(const struct grafite_transaction *transaction, uint64_t offset
 	/* Check the device, and not what the page cache remembers of it. */
 	if (!device->is_directory)
 		posix_fadvise(fd, (off_t)(offset & ~(uint64_t)(VERIFY_SIZE - 1)),
-		      (off_t)(data->length + 2 * VERIFY_SIZE), POSIX_FADV_DONTNEED);
+			      (off_t)(data->length + 2 * VERIFY_SIZE), POSIX_FADV_DONTNEED);
 	err = checksum(fd, offset, data->length, buffer, &crc);
 	free(buffer);
 	return !err && crc != data->crc ? -EILSEQ : err;

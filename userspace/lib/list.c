@@ -125,7 +125,8 @@ static int describe_once(int handle, struct grafite_ioc_describe *call,
 	call->buffer = gf_pointer(whole->text);
 	err = gf_call(handle, GRAFITE_IOC_DESCRIBE, call);
 	if (err) {
-		call->buffer_size = call->first_key_size + call->last_key_size + call->note_size + call->label_size;
+		call->buffer_size = call->first_key_size + call->last_key_size + call->note_size +
+				    call->label_size;
 		free(whole);
 		return err;
 	}

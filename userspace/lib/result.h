@@ -74,7 +74,7 @@ int gf_ask_answer_read(struct gf_ask *ask, uint64_t version, size_t nr_spans);
 
 /* As grafite_check(), with the hold that answered. */
 int gf_result_check(const struct grafite_device *device, const struct gf_result *result,
- uint64_t hold);
+		    uint64_t hold);
 
 /* These make room for at least so much. The buffer's bytes are not kept. */
 int gf_result_reserve_spans(struct gf_result *result, size_t count);

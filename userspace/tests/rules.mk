@@ -10,12 +10,12 @@ test_programs = $(patsubst userspace/%.c,build/%,$(wildcard userspace/tests/$(1)
 test-programs: $(call test_programs,native) $(call test_programs,guest)
 
 build/obj/userspace/tests/%.o build/san/userspace/tests/%.o: \
-	LOCAL_FLAGS += -Iuserspace/tests/support
+	LOCAL_FLAGS += -Iuserspace/tests/support -Iuserspace
 
 build/tests/native/%: build/san/userspace/tests/native/%.o $(call checked,$(TEST_SUPPORT)) \
-		build/san/libgrafite.a
+		build/san/libcli.a build/san/libgrafite.a
 	@mkdir -p $(@D)
-	$(LINK) $(SANITIZE) $^ $(LIB_LIBS) -pthread -lm -o $@
+	$(LINK) $(SANITIZE) $^ $(CLI_LIBS) -pthread -o $@
 
 GUEST_INCLUDES := -Iuserspace/tests/support -Iuserspace/tests/support/guest
 GUEST_LIBS := $(LIB_LIBS) -ldevmapper -luring -pthread -lm

@@ -17,7 +17,7 @@ build/bytes-rates: $(BYTES_BENCH)/rates.o $(BYTES_KEYS)
 build/bytes-speed: $(BYTES_BENCH)/speed.o $(BYTES_BENCH)/bloom.o $(BYTES_KEYS)
 	$(CXX) $(LDFLAGS) $^ -lrocksdb $(LIB_LIBS) -o $@
 
-# `make bench` ends with this.
+# `make bench` runs this too.
 bench-bytes:
 	scripts/setup bench
 	$(MAKE) $(JOBS) build/bytes-rates build/bytes-speed

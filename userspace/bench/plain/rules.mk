@@ -4,7 +4,7 @@
 
 # What scan needs to turn a map into a filter.
 SCAN_SOURCES := $(patsubst %,userspace/cli/input/%.c,map-file occupancy input) \
-	$(patsubst %,userspace/cli/common/%.c,message number progress text)
+	$(patsubst %,userspace/cli/common/%.c,encoding message number progress text)
 SCAN_LIBS := -ljson-c $(LIB_LIBS) -lm
 
 build/obj/userspace/bench/plain/%.o: LOCAL_FLAGS += -Iuserspace
@@ -23,7 +23,3 @@ bench-plain:
 	$(MAKE) $(JOBS) build/plain/scatter build/plain/sizes
 	build/plain/sizes
 	scripts/vm -- userspace/bench/plain/guest
-
-build/san/userspace/tests/native/scan-maps.o: LOCAL_FLAGS += -Iuserspace
-build/tests/native/scan-maps: $(call checked,$(SCAN_SOURCES))
-build/tests/native/scan-maps: private LIB_LIBS := build/san/libgrafite.a $(SCAN_LIBS)

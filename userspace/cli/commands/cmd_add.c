@@ -166,7 +166,7 @@ const struct command cmd_add = {
 		"or none. The filter has a fence every 4K, and records how the rows are read.",
 	.example = "add store orders.csv --key order_id\n"
 		   "add store paths.txt --type bytes --cut / --at 64M\n"
-"add /srv/db /srv/db/a.csv --key 1",
+		   "add /srv/db /srv/db/a.csv --key 1",
 	.options = options,
 	.min_operands = 2,
 	.max_operands = 2,

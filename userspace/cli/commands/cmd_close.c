@@ -22,7 +22,7 @@ const struct command cmd_close = {
 	.summary = "remove a device, keeping its data",
 	.usage = "NAME",
 	.details = "Removes /dev/mapper/NAME. The data stays on the backing device, and so do the\n"
- "filters if it is formatted.",
+		   "filters if it is formatted.",
 	.example = "close store",
 	.options = options,
 	.min_operands = 1,

@@ -66,7 +66,8 @@ static enum status plan(const struct disk *data, const struct disk *home, struct
 	layout->area_size = whole_blocks(area_size.given ? area_size.value : room);
 	if (layout->area_size > room || layout->area_size < GRAFITE_LOG_MIN_AREA)
 		return fail(STATUS_INPUT, "%s: an area needs at least %s, and there is room for %s",
-			    home->path, format_size(GRAFITE_LOG_MIN_AREA).text, format_size(room).text);
+			    home->path, format_size(GRAFITE_LOG_MIN_AREA).text,
+			    format_size(room).text);
 	if (getrandom(layout->uuid, sizeof(layout->uuid), 0) != sizeof(layout->uuid))
 		return fail_file("getrandom");
 	return STATUS_OK;
@@ -84,9 +85,10 @@ static enum status check_zeros(const struct disk *disk, uint64_t length)
 		if (pread(disk->fd, piece, size, (off_t)done) != size)
 			return fail(STATUS_DEVICE, "%s: cannot read: %m", disk->path);
 		if (memcmp(piece, zeros, size) != 0)
-			return fail(STATUS_INPUT,
-				    "%s: has data in its first %s, which would be lost: give --force only if you need none of it",
-				    disk->path, format_size(length).text);
+			return fail(
+				STATUS_INPUT,
+				"%s: has data in its first %s, which would be lost: give --force only if you need none of it",
+				disk->path, format_size(length).text);
 	}
 	progress_clear();
 	return STATUS_OK;
@@ -101,14 +103,16 @@ static enum status check_unused(const struct disk *disk, uint64_t length)
 	if (force)
 		return STATUS_OK;
 	if (disk->use != DISK_UNFORMATTED)
-		return fail(STATUS_INPUT,
-			    "%s: is formatted already: open it; give --force only if you need none of its runs",
-			    disk->path);
+		return fail(
+			STATUS_INPUT,
+			"%s: is formatted already: open it; give --force only if you need none of its runs",
+			disk->path);
 	signature = find_signature(disk->fd);
 	if (signature.text[0])
-		return fail(STATUS_INPUT,
-			    "%s: has a signature of %s, which would be lost: give --force only if you need none of it",
-			    disk->path, signature.text);
+		return fail(
+			STATUS_INPUT,
+			"%s: has a signature of %s, which would be lost: give --force only if you need none of it",
+			disk->path, signature.text);
 	return check_zeros(disk, length);
 }
 
@@ -168,10 +172,11 @@ const struct command cmd_format = {
 	.summary = "give a block device an area that keeps its filters",
 	.usage = "DEVICE [--metadata DEVICE2] [--metadata-size SIZE] [--force]\n"
 		 "DEVICE --keep-data [--metadata DEVICE2]",
-	.details = "Writes a label at the front of DEVICE, and makes an empty metadata area. Once it\n"
-		   "is opened, its commits and stale marks outlast a reboot or a crash. The area\n"
-		   "needs 2.3 times the bytes of all filters. After --keep-data, which can move\n"
-		   "to a larger area, load each keyspace again from a manifest.",
+	.details =
+		"Writes a label at the front of DEVICE, and makes an empty metadata area. Once it\n"
+		"is opened, its commits and stale marks outlast a reboot or a crash. The area\n"
+		"needs 2.3 times the bytes of all filters. After --keep-data, which can move\n"
+		"to a larger area, load each keyspace again from a manifest.",
 	.example = "format /dev/vdb\n"
 		   "format /dev/vdb --metadata /dev/nvme0n1p3",
 	.options = options,

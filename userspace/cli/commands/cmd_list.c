@@ -74,7 +74,8 @@ static enum status print_extent(struct table *table, const struct grafite_descri
 		cell_if(extent->mode == GRAFITE_MODE_FITTED, cell_count("tail", details->tail)),
 	};
 
-	return table_add(table, cells, report_json ? ARRAY_SIZE(cells) : TEXT_CELLS + store.is_directory);
+	return table_add(table, cells,
+			 report_json ? ARRAY_SIZE(cells) : TEXT_CELLS + store.is_directory);
 }
 
 static enum status describe_and_print(struct table *table, const struct grafite_extent *extent,

@@ -138,12 +138,13 @@ const struct command cmd_load = {
 	.summary = "give a store the filters of data that is on it",
 	.usage = "NAME FILTER --id N --at BYTES [--length BYTES] [--drop ID,...] [--verify]\n"
 		 "NAME --manifest FILE [--verify]\n"
- "DIRECTORY [--verify]",
-	.details = "Adds an extent, or replaces the whole keyspace, in one commit: all of it\n"
-		   "happens or none. Write the data first. Unless the device is formatted, filters\n"
-		   "do not outlast a boot, and after one a manifest loads them all at once: the\n"
-		   "rows of a run that is left out look absent. A manifest's paths start at its\n"
-		   "folder. After a mount, load DIRECTORY brings back all that add recorded there.",
+		 "DIRECTORY [--verify]",
+	.details =
+		"Adds an extent, or replaces the whole keyspace, in one commit: all of it\n"
+		"happens or none. Write the data first. Unless the device is formatted, filters\n"
+		"do not outlast a boot, and after one a manifest loads them all at once: the\n"
+		"rows of a run that is left out look absent. A manifest's paths start at its\n"
+		"folder. After a mount, load DIRECTORY brings back all that add recorded there.",
 	.example = "load store data.grf --id 1 --at 0 --verify\n"
 		   "load store merged.grf --id 3 --at 64M --drop 1,2",
 	.options = options,

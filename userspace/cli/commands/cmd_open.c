@@ -17,7 +17,8 @@ static bool read_only, files;
 static const struct option_spec options[] = {
 	{ "metadata", "DEVICE2", "the device that 'format' put the area on", option_string,
 	  &metadata_path },
-	{ "files", NULL, "let the directories of a filesystem on it be stores", option_flag, &files },
+	{ "files", NULL, "let the directories of a filesystem on it be stores", option_flag,
+	  &files },
 	{ "plain-reads", "MODE", "off (the default), observe or on: see 'scan'", option_choice,
 	  &plain_reads },
 	{ "max-memory", "SIZE", "the cap on kernel memory for filters (default 1GiB)", option_size,
@@ -33,16 +34,18 @@ static enum status check_use(const struct disk *data)
 	const struct layout *layout = &data->layout;
 
 	if (data->use == DISK_METADATA)
-		return fail(STATUS_DEVICE,
-			    "%s: holds the metadata of another device: open that one, and give this as --metadata",
-			    data->path);
+		return fail(
+			STATUS_DEVICE,
+			"%s: holds the metadata of another device: open that one, and give this as --metadata",
+			data->path);
 	if (metadata_path && !layout->separate)
 		return fail(STATUS_DEVICE, "%s: was not formatted with --metadata", data->path);
 	/* A write that the area missed would make it wrong. */
 	if (layout->separate && !metadata_path && !read_only)
-		return fail(STATUS_DEVICE,
-			    "%s: its metadata is on another device: give that as --metadata, or give --read-only to reach just the data",
-			    data->path);
+		return fail(
+			STATUS_DEVICE,
+			"%s: its metadata is on another device: give that as --metadata, or give --read-only to reach just the data",
+			data->path);
 	if (layout->data_offset >= data->size)
 		return fail(STATUS_DEVICE, "%s: has been cut off before its data", data->path);
 	return STATUS_OK;
@@ -70,7 +73,8 @@ static struct sentence table_of(const struct disk *data, const struct disk *home
 	if (user_memory.given)
 		sentence_add(&line, " user_memory %" PRIu64, user_memory.value);
 	if (home) {
-		/* The module finds that a cut area is not the label's, and lets the data be read. */
+		/* The module finds that a cut area is not the label's, and lets the data be read.
+		 */
 		const uint64_t room = home->size / GRAFITE_LOG_BLOCK * GRAFITE_LOG_BLOCK;
 
 		sentence_add(&line, " metadata %u:%u %" PRIu64 " %" PRIu64, major(home->number),
@@ -123,7 +127,8 @@ static enum status check_options(void)
 	if (!cap)
 		return fail_usage("--max-memory takes a size above zero, such as 256M");
 	if (user_memory.given && (!files || !user_memory.value || user_memory.value > cap))
-		return fail_usage("--user-memory goes with --files, and takes a part of --max-memory");
+		return fail_usage(
+			"--user-memory goes with --files, and takes a part of --max-memory");
 	return STATUS_OK;
 }
 
@@ -153,9 +158,10 @@ const struct command cmd_open = {
 	.name = "open",
 	.summary = "make /dev/mapper/NAME on top of a block device",
 	.usage = "DEVICE NAME [--metadata DEVICE2] [--files] [OPTION...]",
-	.details = "Maps DEVICE as /dev/mapper/NAME. If it is formatted, this maps its data and\n"
-		   "brings its filters back. Otherwise it maps all of it, and writes nothing. From\n"
-		   "then on write only through the new device, so that it sees every change.",
+	.details =
+		"Maps DEVICE as /dev/mapper/NAME. If it is formatted, this maps its data and\n"
+		"brings its filters back. Otherwise it maps all of it, and writes nothing. From\n"
+		"then on write only through the new device, so that it sees every change.",
 	.example = "open /dev/vdb store --max-memory 256M\n"
 		   "open /dev/vdc home --files",
 	.options = options,

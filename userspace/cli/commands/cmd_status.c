@@ -43,7 +43,9 @@ static const char *plain_reads_name(uint32_t mode)
 
 static const char *log_state_name(uint32_t state)
 {
-	static const char *const names[] = { "none", "ok", "damaged", "lost", "failing", "detached" };
+	static const char *const names[] = {
+		"none", "ok", "damaged", "lost", "failing", "detached"
+	};
 
 	return state < ARRAY_SIZE(names) ? names[state] : NULL;
 }

@@ -93,10 +93,11 @@ enum status store_fail(const struct store *store, int error)
 	if (error == -EIO)
 		store_note_log(store);
 	if (error == -E2BIG)
-		return fail(STATUS_INPUT,
-			    "%s: a device takes at most %u extents, %u keyspaces and %u holds, and one user's directories 1/%d of each; a filter has less than 2 GiB",
-			    store->name, GRAFITE_MAX_EXTENTS, GRAFITE_MAX_KEYSPACES,
-			    GRAFITE_MAX_HOLDS, GRAFITE_USER_SHARE);
+		return fail(
+			STATUS_INPUT,
+			"%s: a device takes at most %u extents, %u keyspaces and %u holds, and one user's directories 1/%d of each; a filter has less than 2 GiB",
+			store->name, GRAFITE_MAX_EXTENTS, GRAFITE_MAX_KEYSPACES, GRAFITE_MAX_HOLDS,
+			GRAFITE_USER_SHARE);
 	if (error == -ENODATA && store_note_log(store))
 		return fail(STATUS_INCOMPLETE,
 			    "%s: no filters are loaded in keyspace %" PRIu32
@@ -122,22 +123,27 @@ enum status store_fail_file(const struct store *store, const char *file, int err
 
 	switch (error) {
 	case -ETXTBSY:
-		return fail(STATUS_BUSY,
-			    "%s: '%s' is open for writing, or mapped for that: try again once its writer is done",
-			    store->name, name.text);
+		return fail(
+			STATUS_BUSY,
+			"%s: '%s' is open for writing, or mapped for that: try again once its writer is done",
+			store->name, name.text);
 	case -EACCES:
-		return fail(STATUS_PERMISSION,
-			    "%s: '%s' is less readable than the directory, whose readers would learn its keys: give both the same readers",
-			    store->name, name.text);
+		return fail(
+			STATUS_PERMISSION,
+			"%s: '%s' is less readable than the directory, whose readers would learn its keys: give both the same readers",
+			store->name, name.text);
 	case -EPERM:
-		return fail(STATUS_PERMISSION, "%s: '%s' is not yours, and only its owner can seal it",
-			    store->name, name.text);
+		return fail(STATUS_PERMISSION,
+			    "%s: '%s' is not yours, and only its owner can seal it", store->name,
+			    name.text);
 	case -EXDEV:
-		return fail(STATUS_INPUT, "%s: '%s' is on another filesystem", store->name, name.text);
+		return fail(STATUS_INPUT, "%s: '%s' is on another filesystem", store->name,
+			    name.text);
 	case -EIDRM:
-		return fail(STATUS_INCOMPLETE,
-			    "%s: '%s' is gone, or is not the file that was added, so no answer can be given: put that file back or, to take the one that has the name now, run 'grafitectl repair'",
-			    store->name, name.text);
+		return fail(
+			STATUS_INCOMPLETE,
+			"%s: '%s' is gone, or is not the file that was added, so no answer can be given: put that file back or, to take the one that has the name now, run 'grafitectl repair'",
+			store->name, name.text);
 	default:
 		return store_fail(store, error);
 	}

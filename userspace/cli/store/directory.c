@@ -39,9 +39,10 @@ static enum status open_stale(const struct store *store, const char *name,
 	struct stat file;
 
 	if (faccessat(directory, name, F_OK, 0) && errno == ENOENT)
-		return fail(STATUS_INCOMPLETE,
-			    "%s: '%s' is gone: put it back or, if its rows are to go too, drop extent %" PRIu64,
-			    store->name, shown(text_of(name)).text, (uint64_t)span->id);
+		return fail(
+			STATUS_INCOMPLETE,
+			"%s: '%s' is gone: put it back or, if its rows are to go too, drop extent %" PRIu64,
+			store->name, shown(text_of(name)).text, (uint64_t)span->id);
 	status = open_regular(directory, name, fd, &file);
 	if (!status) {
 		span->length = file.st_size;
@@ -82,7 +83,8 @@ static enum status find_name(const struct store *store, const char *path, char *
 		return fail_file(path);
 	length = strcmp(directory, "/") != 0 ? strlen(directory) : 0;
 	if (strncmp(file, directory, length) != 0 || file[length] != '/')
-		return fail(STATUS_INPUT, "%s: is not in %s: move it there first", path, store->name);
+		return fail(STATUS_INPUT, "%s: is not in %s: move it there first", path,
+			    store->name);
 	*name = strdup(file + length + 1);
 	return *name ? STATUS_OK : fail_memory();
 }
@@ -94,7 +96,8 @@ static enum status import(const struct store *store, const struct import *import
 	struct stat file;
 
 	if (import->at.given || !strcmp(import->path, "-"))
-		return fail_usage("in a directory the run is a file that is there: give its path, and no --at");
+		return fail_usage(
+			"in a directory the run is a file that is there: give its path, and no --at");
 	status = find_name(store, import->path, &run->file);
 	if (!status)
 		status = open_regular(AT_FDCWD, import->path, &run->fd, &file);
@@ -194,7 +197,8 @@ static bool is_recent(struct timespec changed)
 		return false;
 	if (now.tv_sec < changed.tv_sec)
 		return true;
-	return (now.tv_sec - changed.tv_sec) * NS_PER_SECOND + now.tv_nsec - changed.tv_nsec <= grain;
+	return (now.tv_sec - changed.tv_sec) * NS_PER_SECOND + now.tv_nsec - changed.tv_nsec <=
+	       grain;
 }
 
 static enum status check_other(const struct store *store, const struct grafite_description *extent,
@@ -286,8 +290,8 @@ enum status directory_open(struct store *store, const char *path)
 	store->ops = &directory_ops;
 	store->is_directory = true;
 	if (error == -EMEDIUMTYPE)
-		return fail(STATUS_DEVICE, "%s: is on %s, and only ext4 and XFS can hold a store", path,
-			    filesystem_of(path).text);
+		return fail(STATUS_DEVICE, "%s: is on %s, and only ext4 and XFS can hold a store",
+			    path, filesystem_of(path).text);
 	if (error)
 		return store_fail(store, error);
 	return STATUS_OK;

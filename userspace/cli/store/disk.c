@@ -56,7 +56,8 @@ static enum status read_front(struct disk *disk)
 		if (!has_magic(&block) || le32toh(block.header.crc) != checksum(&block))
 			continue;
 		if (le32toh(block.header.version) != GRAFITE_LOG_VERSION)
-			return fail(STATUS_DEVICE, "%s: a later release formatted it: update dm-grafite",
+			return fail(STATUS_DEVICE,
+				    "%s: a later release formatted it: update dm-grafite",
 				    disk->path);
 		is_header = le32toh(block.header.role) == GRAFITE_LOG_ROLE_HEADER;
 		disk->layout = layout_of(&block.header);
@@ -91,9 +92,10 @@ enum status disk_open(struct disk *disk, const char *path, int flags)
 	if (stat(path, &node))
 		return fail(errno == EACCES ? STATUS_PERMISSION : STATUS_DEVICE, "%s: %m", path);
 	if (!S_ISBLK(node.st_mode))
-		return fail(STATUS_DEVICE,
-			    "%s: not a block device: attach a file with 'losetup --find --show' first",
-			    path);
+		return fail(
+			STATUS_DEVICE,
+			"%s: not a block device: attach a file with 'losetup --find --show' first",
+			path);
 	disk->number = node.st_rdev;
 	status = claim(disk, flags);
 	if (status)
@@ -102,7 +104,8 @@ enum status disk_open(struct disk *disk, const char *path, int flags)
 		return fail(STATUS_DEVICE, "%s: %m", path);
 	disk->read_only = read_only;
 	if (!disk->size)
-		return fail(STATUS_DEVICE, "%s: has a size of zero: attach its storage first", path);
+		return fail(STATUS_DEVICE, "%s: has a size of zero: attach its storage first",
+			    path);
 	return read_front(disk);
 }
 
@@ -112,7 +115,8 @@ enum status disk_open_second(struct disk *disk, const char *path, int flags,
 	struct stat node;
 
 	if (!stat(path, &node) && S_ISBLK(node.st_mode) && node.st_rdev == data->number)
-		return fail(STATUS_INPUT, "%s: is the data's own device: leave out --metadata", path);
+		return fail(STATUS_INPUT, "%s: is the data's own device: leave out --metadata",
+			    path);
 	return disk_open(disk, path, flags);
 }
 

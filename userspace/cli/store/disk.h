@@ -61,7 +61,8 @@ enum status disk_open_second(struct disk *disk, const char *path, int flags,
 			     const struct disk *data);
 
 /* Writes the headers of an empty log, durably. @flags are enum grafite_log_header_flags. */
-enum status disk_write_headers(const struct disk *disk, const struct layout *layout, uint32_t flags);
+enum status disk_write_headers(const struct disk *disk, const struct layout *layout,
+			       uint32_t flags);
 
 /* Likewise the labels. */
 enum status disk_write_labels(const struct disk *disk, const struct layout *layout);

@@ -126,9 +126,10 @@ static enum status explain_create(const char *name, const struct mapping *mappin
 	if (error == EBUSY)
 		return fail(STATUS_BUSY, "%s: the name or the backing device is in use", name);
 	if (module == MODULE_RELEASE_1 && mapping->needs_release_2)
-		return fail(STATUS_DEVICE,
-			    "%s: a formatted device and --files need release 2 of the module, and release 1 is loaded: update dm-grafite, and load it again",
-			    name);
+		return fail(
+			STATUS_DEVICE,
+			"%s: a formatted device and --files need release 2 of the module, and release 1 is loaded: update dm-grafite, and load it again",
+			name);
 	if (module == MODULE_MISSING)
 		return fail(
 			STATUS_DEVICE,

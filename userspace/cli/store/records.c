@@ -163,8 +163,8 @@ const char *record_parse(struct text bytes, struct record_name name, struct run_
 	};
 	if (!record->file.length || record->file.length > bytes.length ||
 	    le32toh(stored.crc) != checksum(&stored, record->file) ||
-	    (le32toh(stored.flags) & ~(FLAG_FILTER | FLAG_RECENT)) || stored.key_type > GRAFITE_KEY_IP ||
-	    stored.group_type > GRAFITE_GROUP_NAME)
+	    (le32toh(stored.flags) & ~(FLAG_FILTER | FLAG_RECENT)) ||
+	    stored.key_type > GRAFITE_KEY_IP || stored.group_type > GRAFITE_GROUP_NAME)
 		return "is damaged";
 	if (le32toh(stored.keyspace) != name.keyspace || le64toh(stored.id) != name.id)
 		return "has been renamed";
@@ -177,7 +177,8 @@ enum status records_read(const struct records *records, struct record_name name,
 			 struct input *input, struct run_record *record)
 {
 	const struct label file = file_of(name);
-	const int fd = openat(records->fd, file.text, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+	const int fd = openat(records->fd, file.text,
+			      O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
 	enum status status;
 	struct stat stored;
 	const char *why;
@@ -195,10 +196,11 @@ enum status records_read(const struct records *records, struct record_name name,
 		return status;
 	why = record_parse(input->window, name, record);
 	if (why)
-		return fail(STATUS_INCOMPLETE,
-			    "%s/" FOLDER "/%s: %s, so keyspace %" PRIu32
-			    " cannot be loaded: put it back, or remove it and add its file again before any query",
-			    records->directory, file.text, why, name.keyspace);
+		return fail(
+			STATUS_INCOMPLETE,
+			"%s/" FOLDER "/%s: %s, so keyspace %" PRIu32
+			" cannot be loaded: put it back, or remove it and add its file again before any query",
+			records->directory, file.text, why, name.keyspace);
 	return STATUS_OK;
 }
 

@@ -104,9 +104,8 @@ static int stage(const struct restorer *restorer, const struct run_record *recor
 
 	run->fd = openat(grafite_device_fd(restorer->store.handle), run->file,
 			 O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	if (record->has_filter &&
-	    grafite_filter_open(record->image.bytes, record->image.length, &run->built.filter,
-				NULL) == -ENOMEM)
+	if (record->has_filter && grafite_filter_open(record->image.bytes, record->image.length,
+						      &run->built.filter, NULL) == -ENOMEM)
 		return -ENOMEM;
 	error = stage_fresh(restorer, record, run, &why);
 	if (error || !why)
@@ -188,8 +187,9 @@ enum status restore(const struct store *store, unsigned int flags)
 	}
 	free(all.items);
 	if (!status && !found && !(flags & RESTORE_MISSING))
-		return fail(STATUS_INCOMPLETE,
-			    "%s: nothing is recorded there to load: give each run to 'grafitectl add'",
-			    store->name);
+		return fail(
+			STATUS_INCOMPLETE,
+			"%s: nothing is recorded there to load: give each run to 'grafitectl add'",
+			store->name);
 	return status;
 }

@@ -203,9 +203,10 @@ enum status room_check_choice(const struct store *store, struct optional_u64 at)
 	doubt = doubt_about(store, &info);
 	if (!doubt)
 		return STATUS_OK;
-	return fail(STATUS_INPUT,
-		    "%s: %s, so it may hold data that no extent tells of: give --at, an offset that you know to be free",
-		    store->name, doubt);
+	return fail(
+		STATUS_INPUT,
+		"%s: %s, so it may hold data that no extent tells of: give --at, an offset that you know to be free",
+		store->name, doubt);
 }
 
 enum status room_reserve(struct room *room, const struct store *store, struct optional_u64 at,

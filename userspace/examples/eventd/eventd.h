@@ -12,6 +12,7 @@
 #define EVENTD_H
 
 #include <grafite.h>
+#include <liburing.h>
 #include <stdio.h>
 
 #define BLOCK 4096
@@ -59,10 +60,20 @@ struct log {
 	size_t nr_rows; /* the recent rows that are on the device */
 };
 
+/* For reads that the daemon makes itself: one for each run. */
+struct ring {
+	struct io_uring queues;
+	struct grafite_span spans[MAX_RUNS];
+	char *buffer;
+	size_t buffer_size;
+};
+
 struct store {
 	int fd;
 	struct grafite_device *device;
 	struct grafite_result *result;
+	struct ring *ring; /* NULL to let the module read */
+	struct grafite_result found; /* the spans and bytes of the last read, either way */
 	struct manifest manifest;
 	struct log log;
 	struct rows recent; /* rows that are in no run yet, oldest first */
@@ -79,7 +90,6 @@ static inline uint64_t image_offset(const struct run *run)
 }
 
 /* rows.c */
-int key_compare(const struct grafite_key *a, const struct grafite_key *b);
 int rows_append(struct rows *rows, const struct row *row);
 int rows_select(struct rows *rows, const struct row *from, size_t count,
 		const struct grafite_range *range);
@@ -97,13 +107,18 @@ int log_replay(struct store *store);
 bool log_is_full(const struct store *store);
 int log_sync(struct store *store);
 
+/* ring.c */
+int ring_open(struct store *store);
+int ring_read(struct store *store, struct grafite_request request,
+	      const struct grafite_range *range);
+
 /* runs.c */
 int runs_load(struct store *store);
 int runs_publish(struct store *store, const struct rows *rows, bool replace, struct run *run);
 int runs_read(struct store *store, const struct grafite_range *range, uint32_t flags);
 
 /* store.c. The flags are enum grafite_query_flags, and the rows are the caller's to free. */
-void store_open(struct store *store, const char *path, bool create);
+void store_open(struct store *store, const char *path, bool create, bool own_reads);
 int store_put(struct store *store, const struct row *row);
 void store_sync(struct store *store);
 int store_range(struct store *store, const struct grafite_range *range, uint32_t flags,

@@ -2,6 +2,7 @@
 /* The socket: a thread to each client, and one lock around the store. */
 #include <err.h>
 #include <errno.h>
+#include <getopt.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -140,13 +141,20 @@ static int listen_at(const char *path)
 /* There is no shutdown: every acknowledged row is durable, so any signal will do. */
 int main(int argc, char **argv)
 {
-	bool create = argc > 1 && !strcmp(argv[1], "--create");
-	int listener;
+	int create = false, own_reads = false, listener, found;
+	const struct option options[] = {
+		{ "create", no_argument, &create, true },
+		{ "io-uring", no_argument, &own_reads, true },
+		{},
+	};
 
-	if (argc != 3 + create)
-		errx(EXIT_FAILURE, "usage: eventd [--create] DEVICE SOCKET");
-	listener = listen_at(argv[2 + create]);
-	store_open(&store, argv[1 + create], create);
+	do
+		found = getopt_long(argc, argv, "", options, NULL);
+	while (!found);
+	if (found != -1 || argc - optind != 2)
+		errx(EXIT_FAILURE, "usage: eventd [--create] [--io-uring] DEVICE SOCKET");
+	listener = listen_at(argv[optind + 1]);
+	store_open(&store, argv[optind], create, own_reads);
 	puts("ready");
 	fflush(stdout);
 

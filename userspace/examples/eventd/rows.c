@@ -5,13 +5,6 @@
 
 #include "eventd.h"
 
-int key_compare(const struct grafite_key *a, const struct grafite_key *b)
-{
-	if (a->group != b->group)
-		return a->group < b->group ? -1 : 1;
-	return (a->key > b->key) - (a->key < b->key);
-}
-
 int rows_append(struct rows *rows, const struct row *row)
 {
 	if (rows->count == rows->room) {
@@ -34,8 +27,8 @@ int rows_select(struct rows *rows, const struct row *from, size_t count,
 	int error = 0;
 
 	for (size_t i = 0; i < count && !error; i++)
-		if (key_compare(&from[i].key, &range->lo) >= 0 &&
-		    key_compare(&from[i].key, &range->hi) <= 0)
+		if (grafite_compare_keys(&from[i].key, &range->lo) >= 0 &&
+		    grafite_compare_keys(&from[i].key, &range->hi) <= 0)
 			error = rows_append(rows, &from[i]);
 	return error;
 }
@@ -45,7 +38,7 @@ static int by_key_then_age(const void *a, const void *b)
 {
 	const struct row *x = *(const struct row *const *)a, *y = *(const struct row *const *)b;
 
-	return key_compare(&x->key, &y->key) ?: (x < y) - (x > y);
+	return grafite_compare_keys(&x->key, &y->key) ?: (x < y) - (x > y);
 }
 
 /* Sorts rows that were appended oldest first, and keeps the newest of each key. */
@@ -63,7 +56,7 @@ int rows_settle(struct rows *rows)
 		order[i] = &rows->at[i];
 	qsort(order, rows->count, sizeof(void *), by_key_then_age);
 	for (size_t i = 0; i < rows->count; i++)
-		if (!i || key_compare(&order[i - 1]->key, &order[i]->key))
+		if (!i || grafite_compare_keys(&order[i - 1]->key, &order[i]->key))
 			settled.at[settled.count++] = *order[i];
 	free(order);
 	free(rows->at);

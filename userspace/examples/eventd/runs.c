@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Runs as extents of the catalog: all that eventd asks of libgrafite. */
+/* Runs as extents of the catalog. */
 #include <errno.h>
 #include <stdlib.h>
 #include <zlib.h>
@@ -139,10 +139,16 @@ static int read_spans(struct store *store, const struct grafite_range *range, ui
 		.ids = ids,
 		.nr_ids = store->manifest.nr_runs,
 	};
+	int error;
 
 	for (uint32_t i = 0; i < request.nr_ids; i++)
 		ids[i] = store->manifest.runs[i].id;
-	return grafite_read(store->device, &request, range, &store->result);
+	if (store->ring)
+		return ring_read(store, request, range);
+	error = grafite_read(store->device, &request, range, &store->result);
+	if (!error)
+		store->found = *store->result;
+	return error;
 }
 
 /* A stale or missing extent, a keyspace with no commit, a replaced table: none is "empty". */
@@ -159,7 +165,7 @@ int runs_publish(struct store *store, const struct rows *rows, bool replace, str
 	return needs_load(error) ? runs_load(store) ?: publish(store, rows, replace, run) : error;
 }
 
-/* Leaves in store->result the blocks that may hold keys of the range, oldest run first. */
+/* Leaves in store->found the blocks that may hold keys of the range, oldest run first. */
 int runs_read(struct store *store, const struct grafite_range *range, uint32_t flags)
 {
 	int error = read_spans(store, range, flags);

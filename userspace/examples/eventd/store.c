@@ -16,7 +16,7 @@ static void must(int error, const char *what)
 }
 
 /* Exits if it cannot. O_EXCL keeps a second daemon out. */
-void store_open(struct store *store, const char *path, bool create)
+void store_open(struct store *store, const char *path, bool create, bool own_reads)
 {
 	int error;
 
@@ -24,6 +24,8 @@ void store_open(struct store *store, const char *path, bool create)
 	if (store->fd < 0)
 		err(EXIT_FAILURE, "%s", path);
 	must(grafite_bind(store->fd, &store->device), path);
+	if (own_reads)
+		must(ring_open(store), "io_uring");
 
 	error = manifest_read(store->fd, &store->manifest);
 	if (!error && create)
@@ -65,7 +67,7 @@ static const struct row *span_rows(const struct grafite_result *result, size_t i
 /* The live rows of the range, among the blocks that were just read and the recent rows. */
 static int merge(const struct store *store, const struct grafite_range *range, struct rows *rows)
 {
-	const struct grafite_result *result = store->result;
+	const struct grafite_result *result = &store->found;
 	int error = 0;
 
 	for (size_t i = 0; i < result->nr_spans && !error; i++)
@@ -98,9 +100,9 @@ int store_latest(struct store *store, struct grafite_range range, struct rows *r
 
 		if (error)
 			return error;
-		for (size_t i = 0; i < store->result->nr_spans; i++)
-			if (key_compare(&span_rows(store->result, i)->key, &known.lo) > 0)
-				known.lo = span_rows(store->result, i)->key;
+		for (size_t i = 0; i < store->found.nr_spans; i++)
+			if (grafite_compare_keys(&span_rows(&store->found, i)->key, &known.lo) > 0)
+				known.lo = span_rows(&store->found, i)->key;
 		error = merge(store, &known, rows);
 		if (!error && rows->count) {
 			rows->at[0] = rows->at[rows->count - 1];

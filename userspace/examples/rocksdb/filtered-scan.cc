@@ -1,42 +1,54 @@
 // SPDX-License-Identifier: MIT
 #include "filtered-scan.hh"
 
-#include <grafite.h>
+#include <endian.h>
 #include <rocksdb/comparator.h>
 
 using namespace rocksdb;
 
-/* A file's range deletions: the padded first and last key of each. */
-static constexpr char DELETIONS_PROPERTY[] = "grafite.range-deletions";
-static constexpr size_t KEY_BYTES = 16;
-/* Each scan walks the list. A file with more gets no image. */
+/* A file's range deletions: the first key and the end of each, behind their lengths. */
+static const std::string DELETIONS_PROPERTY = "grafite.deletions";
+/* Each scan walks the list. A file with more gets no filter. */
 static constexpr size_t MAX_DELETIONS = 256;
 
-using Filter = std::unique_ptr<grafite_filter, decltype(&grafite_filter_free)>;
-
-static grafite_key encode(const Slice &key)
+static void put_key(std::string &list, const Slice &key)
 {
-	return grafite_encode_string(key.data(), key.size());
+	const uint32_t length = htole32(key.size());
+
+	list.append(reinterpret_cast<const char *>(&length), sizeof(length));
+	list.append(key.data(), key.size());
 }
 
-static bool below(const grafite_key &a, const grafite_key &b)
+static Slice take_key(Slice &list)
 {
-	return a.group != b.group ? a.group < b.group : a.key < b.key;
-}
+	uint32_t length;
 
-static std::string padded(const Slice &key)
-{
-	std::string bytes = key.ToString();
+	memcpy(&length, list.data(), sizeof(length));
 
-	bytes.resize(KEY_BYTES);
-	return bytes;
+	const Slice key(list.data() + sizeof(length), le32toh(length));
+
+	list.remove_prefix(sizeof(length) + key.size());
+	return key;
 }
 
 namespace
 {
+/* A file without a filter is always read, so a failure here costs only time. */
 struct Collector : TablePropertiesCollector {
-	explicit Collector(uint32_t bits_per_key) : bits(bits_per_key)
+	Collector(const FilterRecipe &recipe, std::shared_ptr<FileFilters> home)
+	    : filters(std::move(home)), fit(recipe.fit)
 	{
+		grafite_options options = {};
+		grafite_builder *made = nullptr;
+
+		options.size = sizeof(options);
+		grafite_set_bits(&options, recipe.bits);
+		options.flags = fit ? GRAFITE_BUILD_FIT : 0;
+		options.key_type = fit ? GRAFITE_KEY_STRING : GRAFITE_KEY_BYTES;
+		options.cuts = recipe.cuts.data();
+		options.nr_cuts = recipe.cuts.size();
+		error = grafite_builder_new(&options, &made);
+		builder.reset(made);
 	}
 
 	const char *Name() const override
@@ -48,33 +60,45 @@ struct Collector : TablePropertiesCollector {
 	Status AddUserKey(const Slice &key, const Slice &value, EntryType type, SequenceNumber,
 			  uint64_t) override
 	{
-		if (type == kEntryRangeDeletion)
-			deletions += padded(key) + padded(value);
-		else
-			keys.push_back(encode(key));
+		if (type == kEntryRangeDeletion) {
+			put_key(deletions, key);
+			put_key(deletions, value);
+			nr_deletions++;
+		} else if (!error) {
+			error = add(key);
+		}
 		return Status::OK();
 	}
 
-	/* A file without an image is always read, so a failure here costs only time. */
+	int add(const Slice &key)
+	{
+		const grafite_bytes bytes = grafite_bytes_of(key.data(), key.size());
+
+		if (!fit)
+			return grafite_builder_add_bytes(builder.get(), &bytes, 1);
+
+		const grafite_key head = grafite_encode_string(key.data(), key.size());
+
+		return grafite_builder_add(builder.get(), &head, 1);
+	}
+
 	Status Finish(UserCollectedProperties *properties) override
 	{
-		grafite_options options = {};
-		grafite_filter *built;
+		grafite_filter *built = nullptr;
 		size_t size;
 
-		if (deletions.size() > MAX_DELETIONS * 2 * KEY_BYTES)
+		if (nr_deletions > MAX_DELETIONS)
 			return Status::OK();
-		options.size = sizeof(options);
-		options.bits = bits;
-		options.key_type = GRAFITE_KEY_STRING;
-		if (int error = grafite_build_grouped(keys.data(), keys.size(), &options, &built))
+		if (!error)
+			error = grafite_builder_finish(builder.get(), 0, nullptr, &built);
+		if (error)
 			return Status::Aborted("no filter", grafite_strerror(error));
 
 		const Filter filter(built, grafite_filter_free);
 		const void *image = grafite_filter_image(built, &size);
 
-		(*properties)[IMAGE_PROPERTY].assign(static_cast<const char *>(image), size);
 		(*properties)[DELETIONS_PROPERTY] = deletions;
+		filters->keep({ static_cast<const char *>(image), size }, *properties);
 		return Status::OK();
 	}
 
@@ -83,13 +107,19 @@ struct Collector : TablePropertiesCollector {
 		return {};
 	}
 
-	const uint32_t bits;
-	std::vector<grafite_key> keys;
+	const std::shared_ptr<FileFilters> filters;
+	const bool fit;
+	std::unique_ptr<grafite_builder, decltype(&grafite_builder_free)> builder{
+		nullptr, grafite_builder_free
+	};
+	int error;
 	std::string deletions;
+	size_t nr_deletions = 0;
 };
 
 struct CollectorFactory : TablePropertiesCollectorFactory {
-	explicit CollectorFactory(uint32_t bits_per_key) : bits(bits_per_key)
+	CollectorFactory(FilterRecipe given, std::shared_ptr<FileFilters> home)
+	    : recipe(std::move(given)), filters(std::move(home))
 	{
 	}
 
@@ -100,99 +130,56 @@ struct CollectorFactory : TablePropertiesCollectorFactory {
 
 	TablePropertiesCollector *CreateTablePropertiesCollector(Context) override
 	{
-		return new Collector(bits);
+		return new Collector(recipe, filters);
 	}
 
-	const uint32_t bits;
+	const FilterRecipe recipe;
+	const std::shared_ptr<FileFilters> filters;
 };
 } // namespace
 
-std::shared_ptr<TablePropertiesCollectorFactory> new_filter_collector(uint32_t bits)
+std::shared_ptr<TablePropertiesCollectorFactory> new_filter_collector(
+	FilterRecipe recipe, std::shared_ptr<FileFilters> filters)
 {
-	return std::make_shared<CollectorFactory>(bits);
+	return std::make_shared<CollectorFactory>(std::move(recipe), std::move(filters));
 }
 
-/* Opening validates a whole image, so it is done once, in place in RocksDB's own copy. */
-struct FilteredScanner::File {
-	explicit File(std::shared_ptr<const TableProperties> table) : properties(std::move(table))
-	{
-		const UserCollectedProperties &all = properties->user_collected_properties;
-		const auto image = all.find(IMAGE_PROPERTY), list = all.find(DELETIONS_PROPERTY);
-		grafite_filter *opened;
-
-		if (image == all.end() || list == all.end() ||
-		    grafite_filter_open(image->second.data(), image->second.size(), &opened,
-					nullptr))
-			return;
-		filter.reset(opened);
-		for (Slice rest = list->second; rest.size() >= 2 * KEY_BYTES;
-		     rest.remove_prefix(2 * KEY_BYTES))
-			deletions.push_back({ encode({ rest.data(), KEY_BYTES }),
-					      encode({ rest.data() + KEY_BYTES, KEY_BYTES }) });
-	}
-
-	bool may_affect(const grafite_range &range) const
-	{
-		for (const grafite_range &deleted : deletions)
-			if (!below(deleted.hi, range.lo) && !below(range.hi, deleted.lo))
-				return true;
-		return !filter || grafite_probe(filter.get(), &range) != 0;
-	}
-
-	const std::shared_ptr<const TableProperties> properties;
-	Filter filter{ nullptr, grafite_filter_free };
-	std::vector<grafite_range> deletions;
-};
-
-FilteredScanner::FilteredScanner(DB &database)
-    : db(database), bytewise(db.DefaultColumnFamily()->GetComparator() == BytewiseComparator())
+static bool may_delete(const TableProperties &file, const Slice &begin, const Slice &end)
 {
+	if (!file.num_range_deletions)
+		return false;
+
+	const auto list = file.user_collected_properties.find(DELETIONS_PROPERTY);
+
+	if (list == file.user_collected_properties.end())
+		return true;
+	for (Slice rest = list->second; !rest.empty();) {
+		const Slice from = take_key(rest), to = take_key(rest);
+
+		if (from.compare(end) < 0 && begin.compare(to) < 0)
+			return true;
+	}
+	return false;
 }
 
-std::shared_ptr<const FilteredScanner::Files> FilteredScanner::current_files()
+Status filtered_scan(DB &db, FileFilters &filters, ReadOptions options, const Slice &begin,
+		     const Slice &end, const RowVisitor &visit)
 {
-	const std::lock_guard<std::mutex> guard(lock);
-	TablePropertiesCollection tables;
-
-	if (!outdated.exchange(false) || !db.GetPropertiesOfAllTables(&tables).ok())
-		return files;
-
-	const auto fresh = std::make_shared<Files>();
-
-	for (const auto &[path, table] : tables) {
-		const FileId id(table->orig_file_number, table->db_session_id);
-		const auto known = files->find(id);
-
-		if (known != files->end())
-			fresh->insert(*known);
-		else
-			fresh->emplace(id, std::make_shared<File>(table));
-	}
-	return files = fresh;
-}
-
-Status FilteredScanner::scan(ReadOptions options, const Slice &begin, const Slice &end,
-			     const RowVisitor &visit)
-{
-	if (!bytewise)
+	if (db.DefaultColumnFamily()->GetComparator() != BytewiseComparator())
 		return Status::NotSupported("filters need the bytewise comparator");
 	if (begin.compare(end) > 0)
 		return Status::InvalidArgument("the scan begins after its end");
 
-	/* The end stays in: a key below it may share its first 16 bytes. */
-	const grafite_range range = { encode(begin), encode(end) };
-	const std::shared_ptr<const Files> known = current_files();
+	const grafite_byte_range range = grafite_byte_range_of(
+		grafite_bytes_of(begin.data(), begin.size()),
+		grafite_bytes_of(end.data(), end.size()), GRAFITE_UPPER_EXCLUDED);
+	const FileFilters::Verdict may_have_key = filters.ask(db, range);
 
 	options.iterate_lower_bound = &begin;
 	options.iterate_upper_bound = &end;
 	options.total_order_seek = true;
-	options.table_filter = [&](const TableProperties &table) {
-		const auto file = known->find({ table.orig_file_number, table.db_session_id });
-
-		if (file != known->end())
-			return file->second->may_affect(range);
-		outdated = true;
-		return true;
+	options.table_filter = [&](const TableProperties &file) {
+		return may_have_key(file) || may_delete(file, begin, end);
 	};
 
 	const std::unique_ptr<Iterator> rows(db.NewIterator(options));

@@ -5,7 +5,7 @@
 #include <rocksdb/perf_context.h>
 
 #include "database.hh"
-#include "filtered-scan.hh"
+#include "image-filters.hh"
 
 extern "C" {
 #include "tap.h"
@@ -13,11 +13,17 @@ extern "C" {
 
 using namespace rocksdb;
 
-static Options with_images()
+/* Each case is a process of its own. */
+static const auto filters = std::make_shared<ImageFilters>();
+
+static Options with_images(bool fit = false)
 {
+	FilterRecipe recipe = { 32, {}, fit };
 	Options options;
 
-	options.table_properties_collector_factories.push_back(new_filter_collector(32));
+	if (!fit)
+		recipe.cuts = { { GRAFITE_CUT_FIXED, 0, 16 } };
+	options.table_properties_collector_factories = { new_filter_collector(recipe, filters) };
 	options.disable_auto_compactions = true;
 	return options;
 }
@@ -30,36 +36,36 @@ static void flush(DB &db)
 	must(db.Flush({}));
 }
 
-static std::string scan(FilteredScanner &scanner, const Slice &begin, const Slice &end,
+static std::string scan(DB &db, const Slice &begin, const Slice &end,
 			const ReadOptions &options = {})
 {
 	std::string values;
 
-	must(scanner.scan(options, begin, end, [&](const Slice &, const Slice &value) {
-		values += value.ToString() + ";";
-	}));
+	must(filtered_scan(db, *filters, options, begin, end,
+			   [&](const Slice &, const Slice &value) {
+				   values += value.ToString() + ";";
+			   }));
 	return values;
 }
 
 /* A file with one row, for the next file to change. */
 struct OneRow : Database {
-	OneRow() : Database(with_images()), scanner(*db)
+	OneRow() : Database(with_images())
 	{
 		must(db->Put({}, key, "old"));
 		flush(*db);
 	}
 
-	/* The first scan may meet a file that the scanner has not opened; the second does not. */
+	/* The first scan may meet a file that is not opened yet; the second does not. */
 	std::string values(const ReadOptions &options = {})
 	{
-		const std::string first = scan(scanner, key_of(1, 90), key_of(1, 110), options);
+		const std::string first = scan(*db, key_of(1, 90), key_of(1, 110), options);
 
-		CHECK(scan(scanner, key_of(1, 90), key_of(1, 110), options) == first);
+		CHECK(scan(*db, key_of(1, 90), key_of(1, 110), options) == first);
 		return first;
 	}
 
 	const std::string key = key_of(1, 100);
-	FilteredScanner scanner;
 };
 
 static void an_empty_scan_touches_no_block_even_of_a_new_file()
@@ -71,7 +77,7 @@ static void an_empty_scan_touches_no_block_even_of_a_new_file()
 	CHECK(row.values() == "old;");
 	SetPerfLevel(kEnableCount);
 	get_perf_context()->Reset();
-	CHECK(scan(row.scanner, key_of(1, 101), key_of(1, 120)).empty());
+	CHECK(scan(*row.db, key_of(1, 101), key_of(1, 120)).empty());
 	CHECK_EQ(get_perf_context()->block_read_count + get_perf_context()->block_cache_hit_count,
 		 0);
 }
@@ -130,10 +136,7 @@ static void a_file_without_an_image_is_read()
 	must(database.db->Put({}, key_of(1, 100), "plain"));
 	flush(*database.db);
 	database.reopen(with_images());
-
-	FilteredScanner scanner(*database.db);
-
-	CHECK(scan(scanner, key_of(1, 90), key_of(1, 110)) == "plain;");
+	CHECK(scan(*database.db, key_of(1, 90), key_of(1, 110)) == "plain;");
 }
 
 static void another_key_order_is_refused()
@@ -144,7 +147,7 @@ static void another_key_order_is_refused()
 
 	Database database(options);
 
-	CHECK(FilteredScanner(*database.db).scan({}, "a", "b", {}).IsNotSupported());
+	CHECK(filtered_scan(*database.db, *filters, {}, "a", "b", {}).IsNotSupported());
 }
 
 /* Keys of 0 to 19 bytes that differ late, so that bounds are cut and padded. */
@@ -178,15 +181,14 @@ static void change_at_random(DB &db, std::map<std::string, std::string> &model,
 	}
 }
 
-static void scans_match_a_model_while_files_come_and_go()
+static void follow_a_model(bool fit)
 {
-	Options options = with_images();
+	Options options = with_images(fit);
 
 	options.disable_auto_compactions = false;
 	options.max_open_files = 20;
 
 	Database database(options);
-	FilteredScanner scanner(*database.db);
 	std::map<std::string, std::string> model;
 	std::mt19937 random(1);
 
@@ -199,8 +201,18 @@ static void scans_match_a_model_while_files_come_and_go()
 			must(database.db->Flush({}));
 		for (auto row = model.lower_bound(begin); row != model.lower_bound(end); ++row)
 			right += row->second + ";";
-		CHECK(scan(scanner, begin, end) == right);
+		CHECK(scan(*database.db, begin, end) == right);
 	}
+}
+
+static void scans_match_a_model_while_files_come_and_go()
+{
+	follow_a_model(false);
+}
+
+static void so_do_those_of_the_fitted_mode()
+{
+	follow_a_model(true);
 }
 
 static const struct tap_case cases[] = {
@@ -212,6 +224,7 @@ static const struct tap_case cases[] = {
 	TAP_CASE(a_file_without_an_image_is_read),
 	TAP_CASE(another_key_order_is_refused),
 	TAP_CASE(scans_match_a_model_while_files_come_and_go),
+	TAP_CASE(so_do_those_of_the_fitted_mode),
 };
 
 TAP_MAIN(cases, nullptr)

@@ -30,6 +30,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct run_record record;
 
 	if (!record_parse((struct text){ (const char *)data, size }, name, &record))
-		assert(record.file.length && record.image.bytes + record.image.length == (const char *)data + size);
+		assert(record.file.length &&
+		       record.image.bytes + record.image.length == (const char *)data + size);
 	return 0;
 }

@@ -43,6 +43,7 @@ crash() {
 
 cleanup() {
 	[ ! -e $device ] || dmsetup remove --retry events
+	[ ! -e /dev/mapper/slow ] || dmsetup remove --retry slow
 }
 
 talk() {
@@ -154,6 +155,39 @@ test_a_lost_catalog_is_loaded_again_and_damage_is_an_error() {
 	answers 'ok ok 1,1,a 1,2,b ok' 1,2,b flush 'range 1,0,9'
 	damage $first_run_block $device
 	answers 'error line 1: the data is not what the filter was built from' 'range 1,7,9'
+}
+
+test_own_reads_race_with_compactions_and_overwrites() {
+	local round asker
+	create
+	{ printf '1,%d,row\n' {1..300} && echo flush; } | talk >/dev/null
+	crash
+	start --io-uring
+	for round in {1..10}; do
+		printf '2,%d,x\nflush\ncompact\n' "$round"
+	done | talk >compacted &
+	for round in {1..10}; do
+		answers '1,7,row 1,8,row ok 1,300,row ok' 'range 1,7,8' 'latest 1,900'
+	done
+	wait $!
+	same "$(sort -u compacted)" ok
+
+	# Each read now waits, and the write gets to the disk first.
+	crash
+	dmsetup remove --retry events
+	dmsetup create slow --table '0 65536 linear /dev/vda 0'
+	dmsetup create events --uid 65534 --table '0 65536 grafite /dev/mapper/slow 0'
+	start --io-uring
+	dmsetup reload slow --table '0 65536 delay /dev/vda 0 3600000 /dev/vda 0 0'
+	dmsetup resume slow
+	talk <<<'range 1,7,8' >replies &
+	asker=$!
+	until [[ $(dmsetup status slow) = *'delay 1 '* ]]; do sleep 0.05; done
+	dd if=/dev/zero of=$device bs=4k seek=$first_run_block count=64 oflag=direct status=none
+	dmsetup reload slow --table '0 65536 linear /dev/vda 0'
+	dmsetup resume slow
+	wait $asker
+	[[ $(cat replies) = 'error line 1: '* ]]
 }
 
 # One row to a write fills the log long before the recent rows reach their limit.

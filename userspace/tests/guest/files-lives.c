@@ -148,7 +148,8 @@ static void one_user_cannot_use_up_the_memory(void)
 
 static void other_places_and_calls_are_refused(void)
 {
-	struct grafite_ioc_bind bind = { sizeof(bind), GRAFITE_BIND_DIRECTORY, open(EXT4, O_RDONLY), 0 };
+	struct grafite_ioc_bind bind = { sizeof(bind), GRAFITE_BIND_DIRECTORY, open(EXT4, O_RDONLY),
+					 0 };
 	struct grafite_ioc_read read = read_args(key_10, NULL, 0, NULL, 0);
 	struct grafite_ioc_stage raw = bounds_args(1, PAGE, &key_10);
 	const int handle = new_handle();
@@ -269,7 +270,7 @@ static const char *racing_root;
 static volatile struct {
 	uint64_t answers, seals;
 	bool finished;
-} *race;
+} * race;
 
 static struct grafite_device *try_open(void)
 {
@@ -294,7 +295,8 @@ static void queries_and_writes(void)
 		race->answers += !query(device);
 		fd = openat(grafite_device_fd(device), "racer", O_WRONLY);
 		if (fd >= 0 && !fstat(fd, &file) && !grafite_describe(device, 0, 0, 1, &extent)) {
-			CHECK(extent->details->extent.flags || extent->details->inode != file.st_ino);
+			CHECK(extent->details->extent.flags ||
+			      extent->details->inode != file.st_ino);
 			grafite_description_free(extent);
 		}
 		close(fd);

@@ -7,7 +7,12 @@
 #include "store.h"
 
 /* All words of up to three letters, in order. */
-enum { LETTERS = 3, NR_WORDS = 1 + 3 + 9 + 27, NR_EXTENTS = 3, MAX_RANGES = 3 * NR_WORDS * NR_WORDS };
+enum {
+	LETTERS = 3,
+	NR_WORDS = 1 + 3 + 9 + 27,
+	NR_EXTENTS = 3,
+	MAX_RANGES = 3 * NR_WORDS * NR_WORDS
+};
 
 static struct grafite_bytes words[NR_WORDS];
 static struct grafite_byte_range ranges[MAX_RANGES];
@@ -52,10 +57,13 @@ static uint64_t add_extent(struct grafite_transaction *transaction, uint64_t id,
 						   { GRAFITE_CUT_FIXED, 0, 2 },
 						   { GRAFITE_CUT_DELIMITER, '/', 0 },
 						   { GRAFITE_CUT_DELIMITER, '/', 8 } };
-	const uint64_t set = rng_next(rng) & rng_next(rng) & rng_next(rng) & ((UINT64_C(1) << NR_WORDS) - 1);
+	const uint64_t set = rng_next(rng) & rng_next(rng) & rng_next(rng) &
+			     ((UINT64_C(1) << NR_WORDS) - 1);
 	struct grafite_byte_fence fences[NR_WORDS];
 	struct grafite_bytes keys[NR_WORDS];
-	struct grafite_options options = { .size = sizeof(options), .bits = 40, .byte_fences = fences };
+	struct grafite_options options = { .size = sizeof(options),
+					   .bits = 40,
+					   .byte_fences = fences };
 
 	options.cuts = cuts + rng_below(rng, 3);
 	options.nr_cuts = rng_below(rng, 3);
@@ -63,11 +71,15 @@ static uint64_t add_extent(struct grafite_transaction *transaction, uint64_t id,
 		if (!(set >> i & 1))
 			continue;
 		keys[options.nr_fences] = words[i];
-		fences[options.nr_fences] = (struct grafite_byte_fence){ words[i], words[i], options.nr_fences ? i : 0 };
+		fences[options.nr_fences] = (struct grafite_byte_fence){ words[i], words[i],
+									 options.nr_fences ? i :
+											     0 };
 		options.nr_fences++;
 	}
-	CHECK_EQ(grafite_add_byte_keys(transaction, &(struct grafite_place){ id, id * PAGE, NR_WORDS },
-				       keys, options.nr_fences, &options), 0);
+	CHECK_EQ(grafite_add_byte_keys(transaction,
+				       &(struct grafite_place){ id, id * PAGE, NR_WORDS }, keys,
+				       options.nr_fences, &options),
+		 0);
 	return set;
 }
 
@@ -81,7 +93,8 @@ static void no_pair_of_bounds_loses_a_row(void)
 	for (size_t lo = 0; lo < NR_WORDS; lo++)
 		for (size_t hi = 0; hi < NR_WORDS; hi++)
 			for (enum grafite_upper upper = 0; upper <= GRAFITE_UPPER_PREFIX; upper++)
-				if (lo <= hi || (upper == GRAFITE_UPPER_PREFIX && starts_with(words[lo], words[hi])))
+				if (lo <= hi || (upper == GRAFITE_UPPER_PREFIX &&
+						 starts_with(words[lo], words[hi])))
 					add_range(lo, hi, upper);
 	store_create();
 	CHECK_EQ(grafite_begin(store.device, 0, &transaction), 0);
@@ -93,8 +106,10 @@ static void no_pair_of_bounds_loses_a_row(void)
 		CHECK_EQ(grafite_query_bytes(store.device, NULL, ranges, nr_ranges, &result), 0);
 
 		memset(covered, 0, sizeof(covered));
-		for (const struct grafite_span *span = result->spans; span < result->spans + result->nr_spans; span++)
-			covered[span->range][span->id] = ((UINT64_C(1) << span->length) - 1) << span->offset % PAGE;
+		for (const struct grafite_span *span = result->spans;
+		     span < result->spans + result->nr_spans; span++)
+			covered[span->range][span->id] = ((UINT64_C(1) << span->length) - 1)
+							 << span->offset % PAGE;
 		for (size_t i = 0; i < nr_ranges * NR_EXTENTS; i++) {
 			const size_t range = i / NR_EXTENTS, id = i % NR_EXTENTS;
 
@@ -107,7 +122,8 @@ static void no_pair_of_bounds_loses_a_row(void)
 
 static int look_up(struct grafite_bytes key)
 {
-	const struct grafite_byte_range range = grafite_byte_range_of(key, key, GRAFITE_UPPER_INCLUDED);
+	const struct grafite_byte_range range = grafite_byte_range_of(key, key,
+								      GRAFITE_UPPER_INCLUDED);
 
 	return grafite_query_bytes(store.device, NULL, &range, 1, &result) ?: (int)result->nr_spans;
 }

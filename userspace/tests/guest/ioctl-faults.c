@@ -103,7 +103,8 @@ static int try_stage(int handle, unsigned int nth)
 static void stage_fails_cleanly(void)
 {
 	const struct grafite_fence fence = { { 0, 0 }, 0 };
-	const struct grafite_bytes names[] = { grafite_bytes_of("b/c", 3), grafite_bytes_of("a", 1) };
+	const struct grafite_bytes names[] = { grafite_bytes_of("b/c", 3),
+					       grafite_bytes_of("a", 1) };
 	static uint64_t keys[600];
 	uint64_t rng = 1;
 	const void *image;
@@ -228,7 +229,8 @@ static int try_load(int handle, unsigned int nth)
 
 	(void)handle;
 	/* By number, since dm reports any failure to look up a path as ENODEV. */
-	snprintf(table, sizeof(table), "%u:%u 2048 6 plain_reads on metadata %u:%u 16 272", below.major, below.minor, below.major, below.minor);
+	snprintf(table, sizeof(table), "%u:%u 2048 6 plain_reads on metadata %u:%u 16 272",
+		 below.major, below.minor, below.major, below.minor);
 	arm(nth);
 	return mapper_load(STORE, STORE_TABLE "%s", table);
 }

@@ -81,7 +81,8 @@ static struct grafite_bytes any_bytes(struct arena *arena, uint64_t *rng)
 
 static struct grafite_ioc_stage any_stage(struct arena *arena, uint64_t *rng)
 {
-	static const struct grafite_cut cuts[] = { { GRAFITE_CUT_FIXED, 0, 9 }, { GRAFITE_CUT_DELIMITER, 0, 8 } };
+	static const struct grafite_cut cuts[] = { { GRAFITE_CUT_FIXED, 0, 9 },
+						   { GRAFITE_CUT_DELIMITER, 0, 8 } };
 	const uint64_t id = rng_below(rng, IDS);
 	struct grafite_ioc_stage args;
 
@@ -123,7 +124,8 @@ static void any_scope(struct grafite_scope *scope, struct arena *arena, uint64_t
 	}
 }
 
-static void any_ranges(__u32 *stride, struct grafite_scope *scope, struct arena *arena, uint64_t *rng)
+static void any_ranges(__u32 *stride, struct grafite_scope *scope, struct arena *arena,
+		       uint64_t *rng)
 {
 	const bool bytes = rng_one_in(rng, 4);
 
@@ -131,7 +133,8 @@ static void any_ranges(__u32 *stride, struct grafite_scope *scope, struct arena 
 		const struct grafite_bytes key = any_bytes(arena, rng);
 
 		if (bytes)
-			arena->in.byte_ranges[i] = grafite_byte_range_of(key, key, rng_below(rng, 3));
+			arena->in.byte_ranges[i] = grafite_byte_range_of(key, key,
+									 rng_below(rng, 3));
 		else
 			arena->in.ranges[i] = any_range(rng);
 	}
@@ -153,17 +156,40 @@ static void prepare_newer(unsigned long request, struct arena *arena, uint64_t *
 	const __u64 out = address_of(arena->out);
 
 	if (request == GRAFITE_IOC_UNSTAGE)
-		arena->args.unstage = (struct grafite_ioc_unstage){ sizeof(arena->args.unstage), rng_below(rng, 2), rng_below(rng, 3) };
+		arena->args.unstage = (struct grafite_ioc_unstage){ sizeof(arena->args.unstage),
+								    rng_below(rng, 2),
+								    rng_below(rng, 3) };
 	if (request == GRAFITE_IOC_KEYSPACES)
-		arena->args.keyspaces = (struct grafite_ioc_keyspaces){ .size = sizeof(arena->args.keyspaces), .keyspaces = out, .max_keyspaces = rng_below(rng, IDS), .keyspace_stride = sizeof(struct grafite_keyspace) };
+		arena->args.keyspaces = (struct grafite_ioc_keyspaces){
+			.size = sizeof(arena->args.keyspaces),
+			.keyspaces = out,
+			.max_keyspaces = rng_below(rng, IDS),
+			.keyspace_stride = sizeof(struct grafite_keyspace)
+		};
 	if (request == GRAFITE_IOC_HOLD)
-		arena->args.hold = (struct grafite_ioc_hold){ .size = sizeof(arena->args.hold), .keyspace = keyspace };
+		arena->args.hold = (struct grafite_ioc_hold){ .size = sizeof(arena->args.hold),
+							      .keyspace = keyspace };
 	if (request == GRAFITE_IOC_RELEASE)
-		arena->args.release = (struct grafite_ioc_release){ .size = sizeof(arena->args.release), .hold = any_hold(rng) };
+		arena->args.release = (struct grafite_ioc_release){
+			.size = sizeof(arena->args.release), .hold = any_hold(rng)
+		};
 	if (request == GRAFITE_IOC_DESCRIBE)
-		arena->args.describe = (struct grafite_ioc_describe){ .size = sizeof(arena->args.describe), .keyspace = keyspace, .buffer_size = rng_below(rng, 100), .id = rng_below(rng, IDS), .hold = any_hold(rng), .buffer = out };
+		arena->args.describe =
+			(struct grafite_ioc_describe){ .size = sizeof(arena->args.describe),
+						       .keyspace = keyspace,
+						       .buffer_size = rng_below(rng, 100),
+						       .id = rng_below(rng, IDS),
+						       .hold = any_hold(rng),
+						       .buffer = out };
 	if (request == GRAFITE_IOC_CHECK)
-		arena->args.check = (struct grafite_ioc_check){ .size = sizeof(arena->args.check), .keyspace = keyspace, .version = rng_next(rng), .hold = any_hold(rng), .spans = out, .nr_spans = rng_below(rng, 4), .span_stride = sizeof(struct grafite_span) };
+		arena->args.check =
+			(struct grafite_ioc_check){ .size = sizeof(arena->args.check),
+						    .keyspace = keyspace,
+						    .version = rng_next(rng),
+						    .hold = any_hold(rng),
+						    .spans = out,
+						    .nr_spans = rng_below(rng, 4),
+						    .span_stride = sizeof(struct grafite_span) };
 }
 
 /* Fills in a call that is valid, or nearly. */
@@ -286,7 +312,8 @@ static void *mutator(void *context)
 	int handle = open_handle(STORE_PATH, O_RDWR);
 
 	for (uint64_t *rng = context; !finished;) {
-		const unsigned long request = GRAFITE_IOC_BIND + rng_below(rng, GRAFITE_IOC_CHECK + 1 - GRAFITE_IOC_BIND);
+		const unsigned long request =
+			GRAFITE_IOC_BIND + rng_below(rng, GRAFITE_IOC_CHECK + 1 - GRAFITE_IOC_BIND);
 		const int chosen = rng_one_in(rng, 8) ? store.handle : handle;
 		size_t size;
 

@@ -123,7 +123,8 @@ static void keyspaces_have_their_own_counters_and_no_version_comes_twice(void)
 	all = list->keyspaces;
 	CHECK(list->nr_keyspaces == 2 && all[1].number == UINT32_MAX && !all[1].queries);
 	CHECK(all[0].nr_extents == 2 && all[0].nr_holds == 1 && all[0].queries == 2);
-	CHECK(all[0].passed == 1 && all[0].ruled_out_by_filter == 1 && all[0].ruled_out_by_bounds == 2);
+	CHECK(all[0].passed == 1 && all[0].ruled_out_by_filter == 1 &&
+	      all[0].ruled_out_by_bounds == 2);
 	CHECK_EQ(all[0].memory + all[1].memory, info_of(store.handle).memory);
 
 	CHECK_EQ(stage_page(store.handle, 3, 5, 6), 0);

@@ -146,7 +146,7 @@ int main(int argc, char **argv)
 {
 	enum { QUICK = 3 };
 	static const struct tap_case cases[] = {
-		TAP_CASE(keyspaces_and_holds),	       TAP_CASE(ranges_and_work),
+		TAP_CASE(keyspaces_and_holds), TAP_CASE(ranges_and_work),
 		TAP_CASE(read_spans_and_size), TAP_CASE(extents_drops_and_listed_ids),
 		TAP_CASE(staged_keys),	       TAP_CASE(image_size),
 	};

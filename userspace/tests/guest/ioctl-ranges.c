@@ -61,7 +61,8 @@ static void each_range_gets_its_own_rows(void)
 
 static void aligned_spans_can_be_read_directly_and_checked(void)
 {
-	const struct grafite_request aligned = { .size = sizeof(aligned), .flags = GRAFITE_QUERY_ALIGN };
+	const struct grafite_request aligned = { .size = sizeof(aligned),
+						 .flags = GRAFITE_QUERY_ALIGN };
 	char *buffer = map_pages(PAGE);
 
 	create_with_runs();

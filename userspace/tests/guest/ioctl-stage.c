@@ -18,8 +18,10 @@ static void staged_extents_can_be_taken_back(void)
 	store_create();
 	CHECK_EQ(grafite_begin(store.device, 0, &transaction), 0);
 	for (uint64_t id = 1; id <= 3; id++)
-		CHECK_EQ(grafite_add_unfiltered(transaction, &(struct grafite_place){ id, id * PAGE, PAGE },
-						&bounds, 0, 0), 0);
+		CHECK_EQ(grafite_add_unfiltered(transaction,
+						&(struct grafite_place){ id, id * PAGE, PAGE },
+						&bounds, 0, 0),
+			 0);
 	overwrite(2 * PAGE, PAGE);
 	CHECK_EQ(grafite_commit(transaction, 0, NULL), -EBUSY);
 	CHECK_EQ(grafite_unstage(transaction, grafite_culprit(transaction)), 0);
@@ -77,7 +79,8 @@ static void the_kernel_builds_what_the_library_does_in_every_mode(void)
 		options.size = sizeof(options);
 		options.flags |= GRAFITE_BUILD_SEED;
 		CHECK_EQ(grafite_build(keys, NR_KEYS, &options, &filter), 0);
-		grafite_add_keys(transaction, &(struct grafite_place){ 1, 0, PAGE }, keys, NR_KEYS, &options);
+		grafite_add_keys(transaction, &(struct grafite_place){ 1, 0, PAGE }, keys, NR_KEYS,
+				 &options);
 		CHECK_EQ(grafite_commit(transaction, GRAFITE_COMMIT_REPLACE, NULL), 0);
 		CHECK_EQ(grafite_query(store.device, NULL, ranges, NR_KEYS, &result), 0);
 		for (size_t i = 0; i < NR_KEYS; i++) {

@@ -67,7 +67,9 @@ static void stage_in_free_slot(struct state *state, uint32_t keyspace)
 	if (slot->run.id)
 		return;
 	last_id++;
-	*slot = (struct slot){ { last_id, index * SLOT_SIZE, 1000 * last_id, 3, 300 }, keyspace, false };
+	*slot = (struct slot){ { last_id, index * SLOT_SIZE, 1000 * last_id, 3, 300 },
+			       keyspace,
+			       false };
 	run_write(&slot->run);
 	CHECK_EQ(run_stage(store.handle, &slot->run), 0);
 }
@@ -260,7 +262,8 @@ static bool survives_crash(const char *durable, size_t first, size_t acknowledge
 
 	memcpy(image, durable, IMAGE_SIZE);
 	for (size_t i = first; i < nr_entries; i++) {
-		/* dm-log-writes logs a mark at once, and the writes before it only at the next flush. */
+		/* dm-log-writes logs a mark at once, and the writes before it only at the next
+		 * flush. */
 		if (entries[i]->flags & MARK)
 			acknowledged += acknowledged < NR_STEPS;
 		else if (with_writes)

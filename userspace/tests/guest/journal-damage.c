@@ -43,7 +43,8 @@ static void open_on_area(void)
 	files = !files;
 	store_close();
 	device_put(OTHER_PATH, 0, area, AREA_SIZE);
-	mapper_set(STORE, STORE_TABLE DISK " 2048 6" AREA_ARGUMENTS " files %s", files ? "on" : "off");
+	mapper_set(STORE, STORE_TABLE DISK " 2048 6" AREA_ARGUMENTS " files %s",
+		   files ? "on" : "off");
 	store_open();
 	memcpy(area, good, AREA_SIZE);
 }
@@ -245,7 +246,8 @@ static void crafted_logs_do_no_harm(void)
 		odds = 2 + rng_below(&seed, 20);
 		area_rewrite(area, spoil_record, &odds);
 		if (rng_one_in(&seed, 8))
-			change_headers(offsetof(struct grafite_log_header, sequence) + rng_below(&seed, 40),
+			change_headers(offsetof(struct grafite_log_header, sequence) +
+					       rng_below(&seed, 40),
 				       rng_next(&seed));
 		open_on_area();
 		count_spans(store.handle, 0, UINT64_MAX);

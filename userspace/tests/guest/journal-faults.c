@@ -218,7 +218,8 @@ static void after_a_failed_header_no_write_passes_until_it_is_undone(void)
 	/* Whichever header comes first, one of these lets it through. */
 	for (int bad = 0; bad < 2; bad++) {
 		if (bad)
-			mapper_set(OTHER, "0 8 linear " AREA_PLACE "\n8 8 error\n16 256 linear " DISK " 1048592");
+			mapper_set(OTHER, "0 8 linear " AREA_PLACE
+					  "\n8 8 error\n16 256 linear " DISK " 1048592");
 		else
 			mapper_set(OTHER, "0 8 error\n8 264 linear " DISK " 1048584");
 		CHECK_EQ(commit(store.handle), -EIO);
@@ -266,7 +267,8 @@ static void suspends_and_reloads_under_load_lose_nothing(void)
 	child = spawn(commits_and_overwrites);
 	for (int i = 0; info_of(store.handle).nr_stale < 20; i++) {
 		CHECK(i < 10000);
-		mapper_set(STORE, STORE_TABLE DISK " 2048 6" AREA_ARGUMENTS " max_memory %d", 1000000 + i);
+		mapper_set(STORE, STORE_TABLE DISK " 2048 6" AREA_ARGUMENTS " max_memory %d",
+			   1000000 + i);
 		usleep(10000);
 	}
 	join(child);
@@ -317,19 +319,25 @@ static void a_device_that_grew_keeps_its_catalog(void)
 static void wrong_lines_are_refused(void)
 {
 	static const char *const tails[] = {
-		"2048 3 metadata " OTHER_PATH " 0",	"2048 4 metadata " OTHER_PATH " 0 0",
-		"2048 4 metadata " OTHER_PATH " 0 120", "2048 4 metadata " OTHER_PATH " 1 256",
-		"2048 4 metadata " OTHER_PATH " 0 280", "8 4" AREA_ARGUMENTS,
-		"2048 4 metadata " DISK " 0 272",	"2048 4 metadata " DISK " 2000 272",
-		"2048 8" AREA_ARGUMENTS AREA_ARGUMENTS, "0 2 files yes",
-		"0 2 user_memory 5",			"0 6 files on user_memory 6 max_memory 5",
+		"2048 3 metadata " OTHER_PATH " 0",
+		"2048 4 metadata " OTHER_PATH " 0 0",
+		"2048 4 metadata " OTHER_PATH " 0 120",
+		"2048 4 metadata " OTHER_PATH " 1 256",
+		"2048 4 metadata " OTHER_PATH " 0 280",
+		"8 4" AREA_ARGUMENTS,
+		"2048 4 metadata " DISK " 0 272",
+		"2048 4 metadata " DISK " 2000 272",
+		"2048 8" AREA_ARGUMENTS AREA_ARGUMENTS,
+		"0 2 files yes",
+		"0 2 user_memory 5",
+		"0 6 files on user_memory 6 max_memory 5",
 	};
 	char line[256];
 
 	journaled_create();
 	for (size_t i = 0; i < COUNT(tails); i++)
-		tap_check_equal(mapper_load(STORE, STORE_TABLE DISK " %s", tails[i]), -EINVAL, tails[i],
-				__FILE__, __LINE__);
+		tap_check_equal(mapper_load(STORE, STORE_TABLE DISK " %s", tails[i]), -EINVAL,
+				tails[i], __FILE__, __LINE__);
 	mapper_set(STORE, STORE_TABLE DISK " 2048 8 user_memory 5 files on" AREA_ARGUMENTS);
 	snprintf(line, sizeof(line), "%s", mapper_line(DM_DEVICE_TABLE, STORE));
 	CHECK(strstr(line, " 2048 8 files on user_memory 5 metadata "));

@@ -5,8 +5,8 @@
 . "$(dirname "$0")/../support/tap.sh"
 
 test_the_comparison_finds_the_same_rows_in_fewer_blocks() {
-	"$top/build/examples/rocksdb-compare" 100000 1000 | tee report
-	awk '$1 == "after-key" && $2 == 32 && $3 > 20 * $9 { found = 1 } END { exit !found }' report
+	"$top/build/examples/rocksdb-compare" 50000 500 | tee report
+	awk '$1 == "after-key" && $2 == 32 && $3 > 20 * $9 { found++ } END { exit found < 3 }' report
 }
 
 "$top/build/examples/rocksdb-test"

@@ -17,7 +17,11 @@ int main(int argc, char **argv)
 	struct grafite_ioc_list list = list_args(&extent, 1);
 	struct grafite_ioc_hold hold = { .size = sizeof(hold) };
 	struct grafite_ioc_describe describe = { .size = sizeof(describe), .id = id };
-	struct grafite_ioc_check check = { .size = sizeof(check), .version = 2, .spans = address_of(&span), .nr_spans = 1, .span_stride = sizeof(span) };
+	struct grafite_ioc_check check = { .size = sizeof(check),
+					   .version = 2,
+					   .spans = address_of(&span),
+					   .nr_spans = 1,
+					   .span_stride = sizeof(span) };
 
 	CHECK_EQ(stage_page(handle, 2, 1, 2), 0);
 	CHECK_EQ(commit(handle), 0);

@@ -24,11 +24,13 @@ void unmount_one(const char *root)
 static void both_are_made(void)
 {
 	mapper_set(STORE, STORE_TABLE DISK " 0 4 files on user_memory %d", USER_MEMORY);
-	mapper_set(OTHER, "0 655360 grafite " DISK " 131072 4 files on user_memory %d", USER_MEMORY);
+	mapper_set(OTHER, "0 655360 grafite " DISK " 131072 4 files on user_memory %d",
+		   USER_MEMORY);
 	shell("mkfs.ext4 -qF -b 4096 -E nodiscard " STORE_PATH " && mkfs.xfs -qfK " OTHER_PATH);
 	/* Debian 12's mkfs.xfs cannot ask for XFS_IOC_EXCHANGE_RANGE, which 6.1 lacks. */
 	if (!on_kernel("6.1"))
-		shell("xfs_db -x -c 'sb 0' -c 'write features_incompat 0x4b' " OTHER_PATH " >/dev/null");
+		shell("xfs_db -x -c 'sb 0' -c 'write features_incompat 0x4b' " OTHER_PATH
+		      " >/dev/null");
 	mount_one(EXT4);
 	mount_one(XFS);
 }
