@@ -113,7 +113,7 @@ static bool write_sectors(struct fixture *fixture, sector_t first, u32 count)
 {
 	struct gf_watch *watch = &fixture->catalog->pool.watch;
 	struct gf_write write = { .first = first, .last = first + count - 1 };
-	const bool marked = gf_watch_write_begin(watch, &write, true);
+	const bool marked = gf_watch_write_begin(watch, &write, true).news;
 
 	gf_watch_write_end(watch, &write);
 	return marked;

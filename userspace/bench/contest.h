@@ -12,7 +12,7 @@
 struct contest {
 	struct key_set set;
 	unsigned int rounds;
-	bool dependent; /* whether the last two contenders take part */
+	bool dependent; /* whether the last three contenders take part */
 	struct grafite_filter *filter;
 	struct baseline *baseline;
 };

@@ -30,7 +30,7 @@ _grafitectl_words() {
 	--group-type) echo u64 name && return ;;
 	--separator) echo tab space none && return ;;
 	--plain-reads) echo off observe on && return ;;
-	-o | --output) return 1 ;;
+	-o | --output | --metadata) return 1 ;;
 	--*)
 		[[ $help != *"  $3 FILE"* ]] || return 1
 		[[ $help != *"  $3 "[A-Z]* ]] || return 0
@@ -39,6 +39,8 @@ _grafitectl_words() {
 	if [[ $2 == -* ]]; then
 		sed -n 's/^  \(-., \)\?\(--[a-z-]*\).*/\2/p' <<<"$help"
 	elif [ "$COMP_CWORD" = 2 ] && [[ $help =~ grafitectl\ $command\ \[?(NAME|STORE) ]]; then
+		# A path is a directory, or a device's node.
+		[[ $2 != [./~]* ]] || return 1
 		_grafitectl_devices
 	else
 		return 1

@@ -11,4 +11,4 @@ demo:
 	scripts/setup demo
 	$(MAKE) $(JOBS) tools build/demo-scan
 	table=$$(scripts/geoip) && scripts/vm -- sh -ec \
-		'userspace/demo/ranges "$$0" && userspace/demo/plain-reads' "$$table"
+		'userspace/demo/ranges "$$0" && userspace/demo/files && userspace/demo/plain-reads' "$$table"

@@ -24,7 +24,8 @@ A run on a device, with its filter, is an _extent_. The extents that are
 queried together are a _keyspace_. A _span_ is the bytes of one extent that may
 hold keys of a range. An extent is _stale_ once it has been written to.
 
-_NAME_ is a name under /dev/mapper, or a path. Ranges include both _LO_ and
+_NAME_ is a name under /dev/mapper, or a path. _STORE_ is that, or a directory of
+a filesystem on a device that was opened with *--files*. Ranges include both _LO_ and
 _HI_, which are written as the filter's keys were. A date alone is its midnight,
 as _HI_ too. A bound beyond the reach of the keys' type, such as 9999-12-31,
 means "no end". Negative bounds follow *--*.
@@ -118,10 +119,39 @@ These need neither root nor the module.
 
 # COMMANDS FOR DEVICES
 
+*format* _DEVICE_ [_option_...]
+	Writes a label at the front of _DEVICE_, and makes an empty metadata area, so
+	that commits and stale marks outlast a reboot or a crash. Needs root.
+
+	*--metadata* _DEVICE2_
+		Put the area there, and not in front of the data.
+
+	*--metadata-size* _SIZE_
+		It needs 2.3 times the bytes of all filters. The default is 1/16 of
+		_DEVICE_ and at most 2.5 GiB, or all of _DEVICE2_.
+
+	*--force*
+		Go on if a device has a signature that *blkid*(8) knows, or data where
+		the label or the area goes. Those are lost.
+
+	*--keep-data*
+		Give a formatted _DEVICE_ a new area, and leave its data where it is.
+		Then load each keyspace from a manifest, the last with *--complete*.
+
 *open* _DEVICE_ _NAME_ [_option_...]
-	Maps all of _DEVICE_ as /dev/mapper/_NAME_, and returns once that exists.
-	Needs root. From then on, write only through the new device: a write that
-	goes around it can make "empty" wrong.
+	Maps _DEVICE_ as /dev/mapper/_NAME_, and returns once that exists. If it is
+	formatted, this maps its data and brings back its filters. Needs root. From
+	then on, write only through the new device: a write that goes around it can
+	make "empty" wrong.
+
+	*--metadata* _DEVICE2_
+		As it was given to *format*.
+
+	*--files*
+		Let the directories of ext4 or XFS on the device be stores.
+
+	*--user-memory* _SIZE_
+		With *--files*: the cap for one user; a quarter of the device's by default.
 
 	*--max-memory* _SIZE_
 		The cap on the device's kernel memory; 1GiB by default.
@@ -134,8 +164,8 @@ These need neither root nor the module.
 		Refuse writes.
 
 *close* _NAME_
-	Removes a grafite device, and no other kind. Its filters are forgotten and
-	its data stays. Needs root.
+	Removes a grafite device, and no other kind. Its data stays, and so do its
+	filters if it is formatted. Needs root.
 
 *load* _NAME_ _FILTER_ *--id* _N_ *--at* _BYTES_ [_option_...]
 	Adds an extent whose data is already written at that offset, which is a
@@ -143,8 +173,8 @@ These need neither root nor the module.
 	records, the data is read back. A difference gets a warning, as does an
 	overlap with another extent, and the load succeeds.
 
-	The blocks of a file on a filesystem are not an extent: the file can lie in
-	pieces, move, or change with no write to them.
+	The blocks of a file on a filesystem are not an extent: use *add* on its
+	directory.
 
 	*--length* _BYTES_
 		The extent's size. A filter with fences knows it.
@@ -158,40 +188,20 @@ These need neither root nor the module.
 	*--no-verify*
 		Read no data.
 
+	*--allow-stale*
+		Check the data, and let a run that differs come in stale. With a
+		manifest, so does one whose filter is lost.
+
+	*--complete*
+		After a lost log: with this load, no keyspace is missing any more.
+
 *load* _NAME_ *--manifest* _FILE_ [*--allow-empty*] [_option_...]
-	Replaces the keyspace in one commit. Use this after a boot, since a
-	keyspace that lacks an extent gives a wrong "empty". Each line is _ID_
+	Replaces the keyspace in one commit. Use this after a boot, unless the device
+	is formatted, since a keyspace that lacks an extent gives a wrong "empty". Each line is _ID_
 	_BYTES_ _FILTER_, for a filter with fences. Its path starts at the
 	manifest's folder, and may hold spaces. A manifest with no extent is
 	refused without *--allow-empty*. Without *--verify*, only a run that
 	replaces a stale extent of the same id is read back.
-
-*drop* _NAME_ _ID_...
-	Drops the extents, all or none. No query finds their rows after that.
-
-*query* _NAME_ _LO_ _HI_++
-*query* _NAME_ *--ranges* _FILE_
-	Prints the spans, with no I/O: the range's number from 1, id, offset on the
-	device, length, and "maybe" or "stale". An empty range prints nothing. A
-	stale extent comes whole, for every range. Each range is answered from one
-	version of the keyspace, but a long file may see several.
-
-*read* _NAME_ _LO_ _HI_ [*--newline*] [*--stale*]
-	Prints the exact bytes of each span, by extent id and offset. Spans are
-	whole blocks, so rows outside the range come too. If an extent is stale it
-	prints nothing and fails or, with *--stale*, prints all of that extent.
-
-	Nothing stands between spans. When a run of text ends without a newline,
-	its last row runs into the next span, and a warning says so. *--newline*
-	adds one to each span that lacks it.
-
-*list* _NAME_
-	Prints each extent's id, offset, length, state, keys, first, last, mode,
-	wrong\_maybe, bits, resolution, fences and memory. See *MODES*.
-
-*status* [_NAME_] [*--watch* [*--interval* _TIME_] [*--count* _N_]]
-	Shows the memory and counters of one device or, for root, of all. *--watch*
-	repeats it every _TIME_, 1s by default, for ever or _N_ times.
 
 *scan* _NAME_ [*--map* _FILE_]
 	Finds the blocks that hold data, on a device opened with *--plain-reads*.
@@ -201,10 +211,89 @@ These need neither root nor the module.
 	A map that does not fit the device is refused, and the old filter stays.
 	The filter is exact unless it must be coarsened to fit *--max-memory*.
 
+# COMMANDS FOR STORES
+
+*add* _STORE_ _FILE_ [_option_...]
+	Makes an extent of a file of rows, in one step. On a device it sorts the rows
+	if need be, writes them where no extent is, and reads them back. In a
+	directory _FILE_ itself is the run, and cannot be written to until it is
+	dropped. Takes the options of *build*, with *--fences* 4K by default, and:
+
+	*--id* _N_
+		The extent's id. The default is above all others.
+
+	*--at* _BYTES_
+		Where on a device it goes. A formatted one finds room by itself.
+
+	*--memory* _SIZE_
+		What sorting may take. The rest goes through $TMPDIR.
+
+*load* _DIRECTORY_ [*--verify*]
+	After a mount: brings back all that *add* recorded in its folder .grafite. A
+	file that has changed comes in stale.
+
+*drop* _STORE_ _ID_...++
+*drop* _STORE_ *--all*
+	Drops the extents, all or none. No query finds their rows after that.
+	*--all* removes the keyspace itself, and its queries then fail.
+
+*query* _STORE_ _LO_ _HI_
+	Prints the spans, with no I/O: the range's number from 1, id, offset in the
+	device or file, length, and "maybe" or "stale". An empty range prints
+	nothing. A stale extent comes whole, for every range. Like *read*, it takes
+	ranges in all the ways that *probe* does. Each range is answered from one
+	version of the keyspace, but a long file may see several.
+
+*read* _STORE_ _LO_ _HI_ [_option_...]
+	Prints the exact bytes of each span, by extent id and offset. Spans are
+	whole blocks, so rows outside the range come too. If an extent is stale it
+	prints nothing and fails.
+
+	*--rows*
+		Print only the rows within the range, merged in key order, within
+		*--memory*. An extent from *add* knows how its rows are read. For
+		others, give the options of *KEY FILES*, with *--group-column* in place
+		of *--group*.
+
+	*--stale*
+		Read all of each stale extent.
+
+	*--newline*
+		Add a newline to each span that ends without one. Otherwise its last
+		row runs into the next span, and a warning says so.
+
+*repair* _STORE_ _ID_... [_option_...]
+	Builds the extents' filters again from the rows that are there now, in one
+	commit. An extent from *add* knows its options; for others, give those of
+	*build*.
+
+	*--length* _BYTES_
+		On a device: the size of the rows, if they have grown.
+
+	*--unfiltered*
+		Read no rows, and make the extents "maybe" for every range.
+
+*verify* _STORE_
+	Reads each extent back, and prints its keyspace, id, state, and its checksum
+	as ok, differs or none. Fails if one differs.
+
+*list* _STORE_
+	Prints each extent's id, offset, length, state, keys, first, last, mode,
+	wrong\_maybe, bits, resolution, fences, memory and, in a directory, file.
+	See *MODES*.
+
+*keyspaces* _STORE_
+	Prints each keyspace's number, version, types, extents, memory, counters and
+	state.
+
+*status* [_STORE_] [*--watch* [*--interval* _TIME_] [*--count* _N_]]
+	Shows the memory, counters and log of one device or, for root, of all. *--watch*
+	repeats it every _TIME_, 1s by default, for ever or _N_ times.
+
 # SHARED OPTIONS
 
 *--keyspace* _N_
-	For *load*, *drop*, *query*, *read* and *list*. The default is 0.
+	The default is 0 or, for *verify* and *load* _DIRECTORY_, all of them.
 
 *--group* _G_
 	For *probe*, *query* and *read*. Keys with groups require it, unless each
@@ -264,7 +353,8 @@ is reported, and whatever is ambiguous is an error that names the line.
 	by their first 16 bytes, so prefer bytes.
 
 *--group* _COL_ [*--group-type* u64|name]
-	The column of each key's series or tenant. Names rule out *--fences*.
+	The column of each key's series or tenant. Names rule out *--fences*: to
+	have both, make the name part of a byte key.
 
 *--header*, *--no-header*
 	By default the first row is a header if _COL_ is a name, or if its key
@@ -313,8 +403,8 @@ gets fields separated by tabs, sizes in bytes and no heading; *dump* and
 backslash and each byte that is not visible UTF-8 appear as \\xNN.
 
 *--json* prints one object on one line, with the same names. Rows are in an
-array: "ranges" for *probe*, "spans" for *query*, "extents" for *list*,
-"devices" for *status*, "runs" for *plan* and "candidates" for *tune*. Keys, ids, seeds and other
+array: "ranges" for *probe*, "spans" for *query*, "extents" for *list* and
+*verify*, "keyspaces" for *keyspaces*, "devices" for *status*, "runs" for *plan* and "candidates" for *tune*. Keys, ids, seeds and other
 values that may use all 64 bits are strings, so that no reader rounds them. Later versions only add
 members. After an error the object is left unfinished.
 
@@ -337,14 +427,12 @@ members. After an error the object is left unfinished.
 
 # EXAMPLES
 
-Store a sorted CSV file, and read the blocks with keys from 1000 to 1999:
+Store a CSV file, and read the rows with keys from 1000 to 1999:
 
 ```
-grafitectl build data.csv --key 1 --fences 4K -o data.grf
-grafitectl open /dev/vdb store
-dd if=data.csv of=/dev/mapper/store bs=1M conv=fsync
-grafitectl load store data.grf --id 1 --at 0 --verify
-grafitectl read store 1000 1999
+grafitectl format /dev/vdb && grafitectl open /dev/vdb store
+grafitectl add store orders.csv --key order_id
+grafitectl read store 1000 1999 --rows
 ```
 
 Ask whether a sensor logged anything in one second:
@@ -358,4 +446,4 @@ grafitectl probe log.grf --group boiler \\
 
 # SEE ALSO
 
-*dmsetup*(8), *sort*(1)
+*grafitetab*(5), *libgrafite*(3), *dmsetup*(8)

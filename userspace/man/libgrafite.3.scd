@@ -119,7 +119,8 @@ These need neither the module nor any privilege.
 
 *grafite_open*(), *grafite_bind*(), *grafite_close*()
 	Open a device by path or by descriptor, and close it. O_RDONLY allows
-	queries, and O_RDWR commits too.
+	queries, and O_RDWR commits too. They also take a directory on a device that
+	was opened with --files; its owner can commit.
 
 *grafite_device_fd*(), *grafite_device_info*()
 	The descriptor for its data; its limits and counters.
@@ -129,8 +130,8 @@ These need neither the module nor any privilege.
 
 ## Transactions
 
-Write an extent's data before adding it. A tombstone is a key. After a boot, the
-first commit must hold all of a keyspace's extents.
+Write an extent's data before adding it. A tombstone is a key. A keyspace's
+first commit must hold all of its extents.
 
 *grafite_begin*(), *grafite_end*()
 	Start a transaction on a keyspace; discard what it has not committed.
@@ -140,6 +141,9 @@ first commit must hold all of a keyspace's extents.
 
 *grafite_add_keys*(), *grafite_add_grouped_keys*(), *grafite_add_byte_keys*()
 	Add an extent whose filter the kernel builds.
+
+*grafite_attach_file*()
+	In a directory: say which file the next add is about, and seals.
 
 *grafite_add_stale*()
 	Add an extent that every query names, since its filter is lost.
@@ -173,6 +177,9 @@ first commit must hold all of a keyspace's extents.
 *grafite_describe*(), *grafite_description_free*(), *grafite_keyspace_types*()
 	One extent in full; the types in which a keyspace takes bounds.
 
+*grafite_open_file*()
+	In a directory: open an extent's file by its label, if it is still that file.
+
 ## Plain reads
 
 *grafite_occupancy_set*(), *grafite_occupancy_drop*()
@@ -185,7 +192,7 @@ A function that can fail returns a negative errno. The two headers give
 their meanings. No error means "empty", and a daemon must expect these:
 
 *-ENODATA*
-	The keyspace has had no commit, or was removed. Load all its extents.
+	The keyspace has had no commit, was removed, or is damaged. Load all its extents.
 
 *-ESTALE*
 	The device's table was replaced. Open it anew and load the extents.

@@ -142,7 +142,7 @@ static void measure_bookkeeping(void)
 	for (uint32_t id = 0; id < count; id++)
 		CHECK_EQ(stage_page(store.handle, id, id, id), 0);
 	CHECK_EQ(commit(store.handle), 0);
-	printf("\nBookkeeping per extent: %.0f bytes by the cgroup, %.0f by INFO; goal: under 512\n",
+	printf("\nBookkeeping per extent: %.0f bytes by the cgroup, %.0f by INFO\n",
 	       (double)(cgroup_kernel_memory() - before) / count,
 	       (double)info_of(store.handle).memory / count);
 }
@@ -177,9 +177,39 @@ static void measure_read(void)
 	     "under 20,000 us");
 }
 
+static double read_ranges(void *context)
+{
+	static struct grafite_result *result;
+	const size_t count = *(size_t *)context;
+	struct grafite_range ranges[BATCH];
+	double start;
+
+	for (size_t i = 0; i < count; i++)
+		ranges[i] = grafite_range_of(0, i, i);
+	start = seconds_now();
+	CHECK_EQ(grafite_read_ranges(store.device, NULL, ranges, count, &result), 0);
+	CHECK_EQ(result->nr_spans, count);
+	return seconds_now() - start;
+}
+
+/* Each range has a page of its own, and no two of those touch. */
+static void measure_read_ranges(void)
+{
+	size_t one = 1, all = BATCH;
+
+	mapper_set(BELOW, BELOW_SECTORS "delay " DISK " 0 %d", DELAY_MS);
+	store_create_from(STORE_TABLE BELOW_PATH " 0");
+	for (uint64_t key = 0; key < BATCH; key++)
+		CHECK_EQ(stage_page(store.handle, 10 * key, key, key), 0);
+	CHECK_EQ(commit(store.handle), 0);
+
+	duel_heading("Time on a device that takes 10 ms", "1 range", "256 ranges");
+	duel("READ", (struct side){ read_ranges, &one }, (struct side){ read_ranges, &all }, "under 3");
+}
+
 int main(void)
 {
-	static void (*const parts[])(void) = { measure_growth, measure_bookkeeping, measure_read };
+	static void (*const parts[])(void) = { measure_growth, measure_bookkeeping, measure_read, measure_read_ranges };
 
 	setvbuf(stdout, NULL, _IOLBF, 0);
 	for (size_t i = 0; i < COUNT(parts); i++) {

@@ -15,4 +15,7 @@ void duel_heading(const char *title, const char *first, const char *second);
 /* Alternates the sides. Prints their medians, and the median of second / first by round. */
 void duel(const char *label, struct side first, struct side second, const char *goal);
 
+/* The same in fewer rounds, for sides that take long. */
+void duel_in(int rounds, const char *label, struct side first, struct side second, const char *goal);
+
 #endif

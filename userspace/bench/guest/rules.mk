@@ -3,7 +3,7 @@
 
 .PHONY: bench-guest
 
-GUEST_BENCHES := build/bench-guest/catalog build/bench-guest/query
+GUEST_BENCHES := $(addprefix build/bench-guest/,catalog query commits journal)
 
 build/obj/userspace/bench/guest/%.o: LOCAL_FLAGS += $(GUEST_INCLUDES)
 

@@ -8,13 +8,15 @@ test_walk_through() {
 	stock_kernels_only
 	# shellcheck disable=SC2016
 	sed -n '/^## Walk-through/,/^## F/p' "$top/README.md" | sed -n '/^```sh/,/^```$/{/^```/!p}' >walk.sh
+	blkdiscard -fz -l 64M /dev/vda
 	bash -eo pipefail walk.sh >said
-	same "$(head -n 2 said)" $'25000500,row 500\n0'
+	same "$(head -n 5 said)" "$(sed -n '/^## Walk-through/,/^## F/{/^    [0-9]/s/^ *//p}' "$top/README.md")"
 	same "$(dmsetup ls --target grafite)" "No devices found"
 }
 
 cleanup() {
 	dmsetup remove_all
+	blkdiscard -fz -l 1M /dev/vda
 }
 
 tap_main "$@"

@@ -16,13 +16,15 @@ checked_guest = scripts/vm --kernel test --timeout 86400 -- env $(1) SEED=$(or $
 
 soak:
 	scripts/setup kernel
-	$(MAKE) $(JOBS) $(addprefix build/tests/guest/,soak ioctl-limits)
+	$(MAKE) $(JOBS) $(addprefix build/tests/guest/,soak ioctl-limits journal-crash)
 	scripts/vm -- env ALL_LIMITS=1 build/tests/guest/ioctl-limits
+	scripts/vm -- env CRASH_POINTS=10000 build/tests/guest/journal-crash
 	$(call checked_guest,SOAK_COMMITS=10000,soak)
 
 fuzz: fuzz-kernel
 
 fuzz-kernel:
 	scripts/setup kernel
-	$(MAKE) $(JOBS) build/tests/guest/ioctl-fuzz
+	$(MAKE) $(JOBS) build/tests/guest/ioctl-fuzz build/tests/guest/journal-damage
 	$(call checked_guest,FUZZ_SECONDS=$(FUZZ_SECONDS),ioctl-fuzz)
+	$(call checked_guest,FUZZ_SECONDS=$(FUZZ_SECONDS),journal-damage)

@@ -91,14 +91,17 @@ test_destdir_stages_and_uninstall_leaves_no_file() {
 	diff - <(find "$stage" ! -type d -printf '%P %m\n' | LC_ALL=C sort) <<-END
 		usr/bin/grafitectl 755
 		usr/include/grafite.h 644
+		usr/include/linux/dm-grafite-log.h 644
 		usr/include/linux/dm-grafite.h 644
 		usr/lib/libgrafite.a 644
 		usr/lib/libgrafite.so 777
 		usr/lib/libgrafite.so.1 777
 		usr/lib/libgrafite.so.$version 644
 		usr/lib/pkgconfig/grafite.pc 644
+		usr/lib/systemd/system-generators/grafite-generator 755
 		usr/share/bash-completion/completions/grafitectl 644
 		usr/share/man/man3/libgrafite.3 644
+		usr/share/man/man5/grafitetab.5 644
 		usr/share/man/man8/grafitectl.8 644
 	END
 	grep -qx libdir=/usr/lib "$stage/usr/lib/pkgconfig/grafite.pc"
