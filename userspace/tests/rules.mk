@@ -2,7 +2,7 @@
 # native/NAME.c and guest/NAME.c are test programs; support/ is linked into each.
 # support/guest/ is for programs that need dm devices.
 
-.PHONY: test-programs
+.PHONY: test-programs probes
 
 TEST_SUPPORT := $(wildcard userspace/tests/support/*.c)
 test_programs = $(patsubst userspace/%.c,build/%,$(wildcard userspace/tests/$(1)/*.c))
@@ -16,6 +16,12 @@ build/tests/native/%: build/san/userspace/tests/native/%.o $(call checked,$(TEST
 		build/san/libcli.a build/san/libgrafite.a
 	@mkdir -p $(@D)
 	$(LINK) $(SANITIZE) $^ $(CLI_LIBS) -pthread -o $@
+
+build/probes: $(call objects,userspace/tests/native/probes.c $(TEST_SUPPORT)) build/libgrafite.a
+	$(LINK) $^ $(LIB_LIBS) -o $@
+
+probes: build/probes
+	PROBES=1000000000 build/probes
 
 GUEST_INCLUDES := -Iuserspace/tests/support -Iuserspace/tests/support/guest
 GUEST_LIBS := $(LIB_LIBS) -ldevmapper -luring -pthread -lm

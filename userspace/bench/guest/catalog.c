@@ -204,12 +204,14 @@ static void measure_read_ranges(void)
 	CHECK_EQ(commit(store.handle), 0);
 
 	duel_heading("Time on a device that takes 10 ms", "1 range", "256 ranges");
-	duel("READ", (struct side){ read_ranges, &one }, (struct side){ read_ranges, &all }, "under 3");
+	duel("READ", (struct side){ read_ranges, &one }, (struct side){ read_ranges, &all },
+	     "under 3");
 }
 
 int main(void)
 {
-	static void (*const parts[])(void) = { measure_growth, measure_bookkeeping, measure_read, measure_read_ranges };
+	static void (*const parts[])(void) = { measure_growth, measure_bookkeeping, measure_read,
+					       measure_read_ranges };
 
 	setvbuf(stdout, NULL, _IOLBF, 0);
 	for (size_t i = 0; i < COUNT(parts); i++) {

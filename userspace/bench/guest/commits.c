@@ -13,7 +13,7 @@ static volatile struct {
 	uint64_t nr_commits;
 	bool committing;
 	bool finished;
-} *shared;
+} * shared;
 
 static void makes_large_commits(void)
 {

@@ -16,6 +16,7 @@ void duel_heading(const char *title, const char *first, const char *second);
 void duel(const char *label, struct side first, struct side second, const char *goal);
 
 /* The same in fewer rounds, for sides that take long. */
-void duel_in(int rounds, const char *label, struct side first, struct side second, const char *goal);
+void duel_in(int rounds, const char *label, struct side first, struct side second,
+	     const char *goal);
 
 #endif

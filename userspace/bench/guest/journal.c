@@ -107,7 +107,8 @@ static void measure_opening(struct images images)
 	char label[64];
 
 	write_files(&images);
-	area_format(DISK, DISK, (struct geometry){ DATA_OFFSET, STORE_SIZE, HEADERS, AREA_SIZE }, 1);
+	area_format(DISK, DISK, (struct geometry){ DATA_OFFSET, STORE_SIZE, HEADERS, AREA_SIZE },
+		    1);
 	store_create_from(JOURNALED_TABLE);
 	stage_files(images.count);
 	flushes = disk_flushes();
@@ -115,8 +116,8 @@ static void measure_opening(struct images images)
 	snprintf(label, sizeof(label), "%u of %u keys (%llu flushes)", images.count, images.nr_keys,
 		 (unsigned long long)(disk_flushes() - flushes));
 	finish(0, images.count);
-	duel_in(3, label, (struct side){ load_from_files, &images }, (struct side){ replay, &images },
-		"at most 2");
+	duel_in(3, label, (struct side){ load_from_files, &images },
+		(struct side){ replay, &images }, "at most 2");
 }
 
 static double write_pages(void *context)
@@ -147,7 +148,9 @@ static void measure_other_writes(void)
 
 int main(void)
 {
-	static const struct images sizes[] = { { 100000, 100 }, { 10000, 100 }, { 1000, 100 }, { 20, 1000000 } };
+	static const struct images sizes[] = {
+		{ 100000, 100 }, { 10000, 100 }, { 1000, 100 }, { 20, 1000000 }
+	};
 
 	setvbuf(stdout, NULL, _IOLBF, 0);
 	duel_heading("Time to open, per extent", "from files", "from the log");

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* What released programs rely on. Only a size may change here, and only upwards. */
 #include <grafite.h>
+#include <linux/dm-grafite-log.h>
 
 #define VALUE(name, value) _Static_assert((name) == (value), #name)
 #define SIZE(type, size) _Static_assert(sizeof(struct type) == (size), #type)
@@ -55,6 +56,15 @@ VALUE(GRAFITE_BUILD_EXACT, 32);
 VALUE(GRAFITE_COMMIT_REPLACE, 1);
 VALUE(GRAFITE_COMMIT_IF_VERSION, 2);
 VALUE(GRAFITE_COMMIT_REMOVE, 4);
+VALUE(GRAFITE_COMMIT_COMPLETE, 8);
+VALUE(GRAFITE_BIND_DIRECTORY, 1);
+VALUE(GRAFITE_KEYSPACE_DAMAGED, 1);
+VALUE(GRAFITE_LOG_NONE, 0);
+VALUE(GRAFITE_LOG_OK, 1);
+VALUE(GRAFITE_LOG_DAMAGED, 2);
+VALUE(GRAFITE_LOG_LOST, 3);
+VALUE(GRAFITE_LOG_FAILING, 4);
+VALUE(GRAFITE_LOG_DETACHED, 5);
 VALUE(GRAFITE_UNSTAGE_ALL, 1);
 VALUE(GRAFITE_SPAN_STALE, 1);
 VALUE(GRAFITE_SPAN_UNKNOWN, 2);
@@ -116,7 +126,7 @@ FIELD(grafite_ioc_bind, flags, 4);
 FIELD(grafite_ioc_bind, fd, 8);
 FIELD(grafite_ioc_bind, reserved, 12);
 
-SIZE(grafite_ioc_stage, 104);
+SIZE(grafite_ioc_stage, 120);
 FIELD(grafite_ioc_stage, size, 0);
 FIELD(grafite_ioc_stage, flags, 4);
 FIELD(grafite_ioc_stage, id, 8);
@@ -139,6 +149,9 @@ FIELD(grafite_ioc_stage, nr_cuts, 96);
 FIELD(grafite_ioc_stage, millibits, 100);
 FIELD(grafite_ioc_stage, tail, 102);
 FIELD(grafite_ioc_stage, extent_flags, 103);
+FIELD(grafite_ioc_stage, label, 104);
+FIELD(grafite_ioc_stage, label_size, 112);
+FIELD(grafite_ioc_stage, fd, 116);
 
 SIZE(grafite_ioc_commit, 40);
 FIELD(grafite_ioc_commit, size, 0);
@@ -233,7 +246,7 @@ FIELD(grafite_ioc_list, group_type, 53);
 FIELD(grafite_ioc_list, reserved, 54);
 FIELD(grafite_ioc_list, hold, 56);
 
-SIZE(grafite_info, 184);
+SIZE(grafite_info, 240);
 FIELD(grafite_info, size, 0);
 FIELD(grafite_info, flags, 4);
 FIELD(grafite_info, interface_version, 8);
@@ -264,6 +277,14 @@ FIELD(grafite_info, plain_bytes_skipped, 160);
 FIELD(grafite_info, plain_holes, 168);
 FIELD(grafite_info, nr_holds, 176);
 FIELD(grafite_info, max_holds, 180);
+FIELD(grafite_info, max_user_memory, 184);
+FIELD(grafite_info, user_memory, 192);
+FIELD(grafite_info, log_size, 200);
+FIELD(grafite_info, log_used, 208);
+FIELD(grafite_info, log_live, 216);
+FIELD(grafite_info, max_log_live, 224);
+FIELD(grafite_info, log_state, 232);
+FIELD(grafite_info, nr_damaged, 236);
 
 SIZE(grafite_ioc_unstage, 16);
 FIELD(grafite_ioc_unstage, size, 0);
@@ -294,7 +315,7 @@ FIELD(grafite_ioc_check, spans, 32);
 FIELD(grafite_ioc_check, nr_spans, 40);
 FIELD(grafite_ioc_check, span_stride, 44);
 
-SIZE(grafite_ioc_describe, 208);
+SIZE(grafite_ioc_describe, 224);
 FIELD(grafite_ioc_describe, size, 0);
 FIELD(grafite_ioc_describe, flags, 4);
 FIELD(grafite_ioc_describe, keyspace, 8);
@@ -316,6 +337,8 @@ FIELD(grafite_ioc_describe, tail, 171);
 FIELD(grafite_ioc_describe, millibits, 172);
 FIELD(grafite_ioc_describe, nr_cuts, 174);
 FIELD(grafite_ioc_describe, cuts, 176);
+FIELD(grafite_ioc_describe, inode, 208);
+FIELD(grafite_ioc_describe, label_size, 216);
 
 SIZE(grafite_ioc_keyspaces, 40);
 FIELD(grafite_ioc_keyspaces, size, 0);
@@ -356,6 +379,38 @@ FIELD(grafite_ioc_occupancy, image, 16);
 FIELD(grafite_ioc_occupancy, image_size, 24);
 
 /* The library's own structs have pointers, so they are pinned for 64 bits. */
+SIZE(grafite_log_header, 112);
+FIELD(grafite_log_header, magic, 0);
+FIELD(grafite_log_header, crc, 8);
+FIELD(grafite_log_header, version, 12);
+FIELD(grafite_log_header, role, 16);
+FIELD(grafite_log_header, flags, 20);
+FIELD(grafite_log_header, uuid, 24);
+FIELD(grafite_log_header, data_offset, 40);
+FIELD(grafite_log_header, data_size, 48);
+FIELD(grafite_log_header, area_offset, 56);
+FIELD(grafite_log_header, area_size, 64);
+FIELD(grafite_log_header, sequence, 72);
+FIELD(grafite_log_header, greatest_version, 80);
+FIELD(grafite_log_header, log_start, 88);
+FIELD(grafite_log_header, log_end, 96);
+FIELD(grafite_log_header, first_chain, 104);
+FIELD(grafite_log_header, last_chain, 108);
+
+SIZE(grafite_log_record, 56);
+FIELD(grafite_log_record, type, 0);
+FIELD(grafite_log_record, flags, 1);
+FIELD(grafite_log_record, key_type, 2);
+FIELD(grafite_log_record, group_type, 3);
+FIELD(grafite_log_record, keyspace, 4);
+FIELD(grafite_log_record, id, 8);
+FIELD(grafite_log_record, version, 16);
+FIELD(grafite_log_record, offset, 24);
+FIELD(grafite_log_record, length, 32);
+FIELD(grafite_log_record, body_size, 40);
+FIELD(grafite_log_record, body_crc, 44);
+FIELD(grafite_log_record, crc, 52);
+
 #ifdef __LP64__
 
 SIZE(grafite_options, 136);
@@ -446,7 +501,7 @@ FIELD(grafite_place, id, 0);
 FIELD(grafite_place, offset, 8);
 FIELD(grafite_place, length, 16);
 
-SIZE(grafite_request, 40);
+SIZE(grafite_request, 56);
 FIELD(grafite_request, size, 0);
 FIELD(grafite_request, flags, 4);
 FIELD(grafite_request, keyspace, 8);
@@ -454,6 +509,8 @@ FIELD(grafite_request, nr_ids, 12);
 FIELD(grafite_request, version, 16);
 FIELD(grafite_request, ids, 24);
 FIELD(grafite_request, hold, 32);
+FIELD(grafite_request, descriptor, 40);
+FIELD(grafite_request, context, 48);
 
 SIZE(grafite_result, 40);
 FIELD(grafite_result, version, 0);
@@ -466,11 +523,12 @@ SIZE(grafite_keyspace_list, 16);
 FIELD(grafite_keyspace_list, nr_keyspaces, 0);
 FIELD(grafite_keyspace_list, keyspaces, 8);
 
-SIZE(grafite_description, 56);
+SIZE(grafite_description, 72);
 FIELD(grafite_description, details, 0);
 FIELD(grafite_description, first_key, 8);
 FIELD(grafite_description, last_key, 24);
 FIELD(grafite_description, note, 40);
+FIELD(grafite_description, label, 56);
 
 SIZE(grafite_listing, 32);
 FIELD(grafite_listing, version, 0);

@@ -39,7 +39,7 @@ static void bind_takes_only_a_live_grafite_device(void)
 	CHECK_EQ(bind_handle(handle, handle), -ENOTBLK);
 	CHECK_EQ(bind_handle(handle, open(DISK, O_RDONLY)), -ENODEV);
 	CHECK_EQ(bind_handle(handle, open(OTHER_PATH, O_RDONLY)), -ENODEV);
-	CHECK_EQ(CHANGED(BIND, args, flags, 1), -EOPNOTSUPP);
+	CHECK_EQ(CHANGED(BIND, args, flags, 2), -EOPNOTSUPP);
 	CHECK_EQ(CHANGED(BIND, args, reserved, 1), -EOPNOTSUPP);
 	for (unsigned long request = GRAFITE_IOC_STAGE; request <= GRAFITE_IOC_CHECK; request++)
 		CHECK_EQ(call(handle, request, &args), -ENOTCONN);
@@ -53,7 +53,7 @@ static void every_call_checks_its_size(void)
 {
 	/* As each was first released, in the order of their numbers. */
 	static const size_t sizes[] = {
-		16, 88, 40, 104, 112, 56, 176, 32, 16, 40, 32, 16, 208, 48
+		16, 88, 40, 104, 112, 56, 176, 32, 16, 40, 32, 16, 224, 48
 	};
 	__u32 *words = map_pages(PAGE), *last = words + PAGE / sizeof(*words) - 1;
 

@@ -29,8 +29,8 @@ static void both_are_made(void)
 	shell("mkfs.ext4 -qF -b 4096 -E nodiscard " STORE_PATH " && mkfs.xfs -qfK " OTHER_PATH);
 	/* Debian 12's mkfs.xfs cannot ask for XFS_IOC_EXCHANGE_RANGE, which 6.1 lacks. */
 	if (!on_kernel("6.1"))
-		shell("xfs_db -x -c 'sb 0' -c 'write features_incompat 0x4b' " OTHER_PATH
-		      " >/dev/null");
+		shell("xfs_db -x -c 'sb 0' -c 'write -d features_incompat 0x4b' " OTHER_PATH
+		      " >/dev/null 2>&1");
 	mount_one(EXT4);
 	mount_one(XFS);
 }
