@@ -233,7 +233,8 @@ static int hash_unsorted(struct builder *builder, const struct gf_options *optio
 	u32 nr_codes;
 	int err;
 
-	if (options->bucketing || options->fit || options->exact || shape.resolution > 1)
+	if (options->bucketing || options->fit || options->exact || shape.resolution > 1 ||
+	    builder->keys.count < 2)
 		return -EAGAIN;
 	if (builder->keys.grouped)
 		err = guess_shape(&shape, &builder->keys, want_spacing, true);

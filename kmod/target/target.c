@@ -128,9 +128,10 @@ static void grafite_resume(struct dm_target *ti)
 {
 	struct gf_target *target = ti->private;
 
-	/* Pairs with reported_catalog(), which may run meanwhile. */
-	if (!target->catalog)
+	if (!target->catalog) {
+		/* Pairs with reported_catalog(), which may run meanwhile. */
 		smp_store_release(&target->catalog, go_live(target));
+	}
 	if (target->catalog->journal)
 		gf_journal_resume(target->catalog->journal);
 }

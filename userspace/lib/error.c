@@ -21,7 +21,6 @@ static const char *const meanings[] = {
 	[ENOMSG] = "the filter has no checksum of its data",
 	[ENOPKG] = "the dm-grafite module is not loaded",
 	[ENOPROTOOPT] = "the loaded dm-grafite module is release 1, and this needs release 2",
-	[ENOSPC] = "the metadata area is full",
 	[EPROTONOSUPPORT] = "the filter image is of a later format version",
 	[ESTALE] = "the device's table was replaced",
 	[ETXTBSY] = "the file is open for writing",

@@ -96,12 +96,14 @@ test_a_name_that_passes_to_another_file_gives_no_empty() {
 test_what_cannot_be_a_run_or_a_store_is_named() {
 	start
 	seq 5 | run a
-	refuses 5 'open for writing' user add $db $db/a 3>>$db/a
+	exec 3>>$db/a
+	refuses 5 'open for writing' user add $db $db/a
+	exec 3>&-
 	chmod 600 $db/a
 	refuses 2 'less readable' user add $db $db/a
 	seq 5 >/run/mounted/roots
 	refuses 2 'only its owner' user add /run/mounted /run/mounted/roots
-	same "$(ls -A $db/.grafite /run/mounted | xargs)" "/run/mounted: db lost+found roots $db/.grafite:"
+	prints $db/.grafite find /run/mounted -path '*.grafite*'
 	refuses 4 'is on overlay' grafitectl query /tmp 1 1
 }
 

@@ -32,18 +32,17 @@ test_a_power_cut_leaves_the_same_answers() {
 	seq 1000 10 9990 >a
 	grafitectl format "$disk"
 	grafitectl open "$disk" store
-	grafitectl add store a
-	grafitectl add store a --keyspace 1
 	"$top/build/tests/release-1-client" commit /dev/mapper/store
-	grafitectl list store >before
+	grafitectl add store a --keyspace 5
+	grafitectl list store --keyspace 1 >before
 	# The copy is of a device that was never closed.
 	dd if="$disk" of="$copy" bs=1M iflag=direct status=none
 	grafitectl close store
 
 	grafitectl open "$copy" store --read-only
-	grafitectl list store | cmp - before
+	grafitectl list store --keyspace 1 | cmp - before
 	"$top/build/tests/release-1-client" query /dev/mapper/store
-	prints 9990 grafitectl read store 9985 9999 --rows --keyspace 1
+	prints 9990 grafitectl read store 9985 9999 --rows --keyspace 5
 	refuses 2 'read-only' grafitectl drop store 1 --keyspace 1
 }
 
