@@ -217,7 +217,7 @@ static int add_keys(struct grafite_transaction *transaction, const struct grafit
 
 #define KEYS(keys, n)                \
 	((struct grafite_ioc_stage){ \
-		.data = gf_pointer(keys), .count = n, .stride = sizeof(*(keys)) })
+		.data = gf_pointer(keys), .count = (n), .stride = sizeof(*(keys)) })
 
 int grafite_add_keys(struct grafite_transaction *transaction, const struct grafite_place *place,
 		     const uint64_t *keys, size_t count, const struct grafite_options *options)

@@ -65,11 +65,10 @@ int gf_ask_prepare(struct gf_ask *ask, const struct grafite_request *given,
 	struct grafite_request request;
 	int err;
 
-	if (!*public)
-		*public = calloc(1, sizeof(struct gf_result));
-	if (!*public)
+	ask->result = *public ? (struct gf_result *)*public : calloc(1, sizeof(*ask->result));
+	if (!ask->result)
 		return -ENOMEM;
-	ask->result = (struct gf_result *)*public;
+	*public = &ask->result->public;
 	ask->result->public = (struct grafite_result){ 0 };
 	ask->result->is_answer = false;
 

@@ -33,10 +33,11 @@ enum status sorter_add_row(struct sorter *sorter, const struct key_reader *reade
 static bool keep_bytes(struct array *copy, struct text bytes)
 {
 	copy->count = 0;
-	if (!array_reserve(copy, bytes.length + 1, 1))
+	if (!bytes.length)
+		return true;
+	if (!array_reserve(copy, bytes.length, 1))
 		return false;
-	if (bytes.length)
-		memcpy(copy->items, bytes.bytes, bytes.length);
+	memcpy(copy->items, bytes.bytes, bytes.length);
 	copy->count = bytes.length;
 	return true;
 }

@@ -20,13 +20,16 @@ static const char *name_of(const struct grafite_description *extent)
 	return grafite_bytes_data(extent->label);
 }
 
-static enum status open_regular(int directory, const char *path, int *fd, struct stat *file)
+static enum status open_regular(int directory, const char *path, int *fd, uint64_t *size)
 {
+	struct stat file;
+
 	*fd = openat(directory, path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	if (*fd < 0 || fstat(*fd, file))
+	if (*fd < 0 || fstat(*fd, &file))
 		return fail_file(path);
-	if (!S_ISREG(file->st_mode))
+	if (!S_ISREG(file.st_mode))
 		return fail(STATUS_INPUT, "%s: is not a regular file", path);
+	*size = file.st_size;
 	return STATUS_OK;
 }
 
@@ -36,16 +39,16 @@ static enum status open_stale(const struct store *store, const char *name,
 {
 	const int directory = grafite_device_fd(store->handle);
 	enum status status;
-	struct stat file;
+	uint64_t size = 0;
 
 	if (faccessat(directory, name, F_OK, 0) && errno == ENOENT)
 		return fail(
 			STATUS_INCOMPLETE,
 			"%s: '%s' is gone: put it back or, if its rows are to go too, drop extent %" PRIu64,
 			store->name, shown(text_of(name)).text, (uint64_t)span->id);
-	status = open_regular(directory, name, fd, &file);
+	status = open_regular(directory, name, fd, &size);
 	if (!status) {
-		span->length = file.st_size;
+		span->length = size;
 	} else if (*fd >= 0) {
 		close(*fd);
 		*fd = -1;
@@ -93,20 +96,18 @@ static enum status import(const struct store *store, const struct import *import
 {
 	enum status status;
 	struct input rows;
-	struct stat file;
 
 	if (import->at.given || !strcmp(import->path, "-"))
 		return fail_usage(
 			"in a directory the run is a file that is there: give its path, and no --at");
 	status = find_name(store, import->path, &run->file);
 	if (!status)
-		status = open_regular(AT_FDCWD, import->path, &run->fd, &file);
+		status = open_regular(AT_FDCWD, import->path, &run->fd, &run->place.length);
 	if (status)
 		return status;
 
 	/* Once it is sealed, its size and checksum are compared with these. */
-	run->place.length = file.st_size;
-	input_open_part(&rows, import->path, run->fd, 0, file.st_size);
+	input_open_part(&rows, import->path, run->fd, 0, run->place.length);
 	status = build_from(&import->settings, &rows, BUILD_ANY_ORDER | BUILD_NOTE, &run->built);
 	input_close(&rows);
 	return status;

@@ -64,7 +64,7 @@ test_an_empty_range_costs_no_read() {
 }
 
 test_manifests_and_reading() {
-	stock_kernels_only
+	on_one_kernel
 	two_runs
 	printf '\xef\xbb\xbfid offset filter\r\n# runs\r\n9  64K\t../b.grf\r\n2 0 run a, 1.grf' \
 		>'my runs/manifest'
@@ -86,7 +86,7 @@ test_manifests_and_reading() {
 }
 
 test_load_drop_and_stale() {
-	stock_kernels_only
+	on_one_kernel
 	two_runs
 	refuses 6 'no filters are loaded in keyspace 0.*all its extents.*--manifest' \
 		grafitectl query store 1 2
@@ -107,7 +107,7 @@ test_load_drop_and_stale() {
 }
 
 test_a_doubtful_load_warns() {
-	stock_kernels_only
+	on_one_kernel
 	two_runs
 	grafitectl load store --manifest - <<<'1 0 my runs/run a, 1.grf'
 	prints '' with_notes grafitectl load store b.grf --id 2 --at 64K
@@ -128,7 +128,7 @@ test_a_doubtful_load_warns() {
 # Of several commands for one disk, one maps it.
 test_racing_opens() {
 	local name pid pids=() statuses=
-	stock_kernels_only
+	on_one_kernel
 	for name in one one two three; do
 		grafitectl open /dev/vda $name &
 		pids+=($!)
@@ -140,7 +140,7 @@ test_racing_opens() {
 }
 
 test_keyspaces_parse_their_own_bounds() {
-	stock_kernels_only
+	on_one_kernel
 	grafitectl open /dev/vda store
 	grafitectl build - --group 1 --group-type name --key 2 --type time -o t.grf <<<'s1,2026-04-03'
 	grafitectl build - -o n.grf <<<1
@@ -184,7 +184,7 @@ test_without_the_module() {
 }
 
 test_a_full_disk_keeps_the_earlier_filter() {
-	stock_kernels_only
+	on_one_kernel
 	mkdir small
 	mount -t tmpfs -o size=8K tmpfs small
 	trap 'umount small' EXIT

@@ -6,7 +6,7 @@
 
 test_filters_save_reads_on_empty_ranges() {
 	local without with
-	stock_kernels_only
+	on_one_kernel
 	awk 'BEGIN { for (i = 0; i < 8000; i++) printf "%.0f,0,XX\n", key += 300 + i * i % 99991 }' >table
 	(cd "$top" && userspace/demo/ranges "$OLDPWD/table" 100) >said
 	read -r without with < <(awk '/^right after keys +empty/ { print $7, $8 }' said)
@@ -14,7 +14,7 @@ test_filters_save_reads_on_empty_ranges() {
 }
 
 test_an_empty_range_of_a_file_costs_no_read() {
-	stock_kernels_only
+	on_one_kernel
 	(cd "$top" && userspace/demo/files) | tee said
 	grep -q '1999: 2 rows, [1-9]' said
 	grep -q '1499: 0 rows, 0 disk reads' said

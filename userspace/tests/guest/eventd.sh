@@ -80,7 +80,7 @@ test_deletes_and_overwrites_hold_through_flush_reopen_and_compaction() {
 }
 
 test_whole_blocks_of_deletes_and_more_flushes_than_runs() {
-	stock_kernels_only
+	on_one_kernel
 	create
 	{
 		printf '4,%d,x\n' {1..1200} && echo flush
@@ -112,7 +112,7 @@ test_every_acknowledged_row_survives_kill_9() {
 }
 
 test_a_torn_manifest_or_log_block_loses_no_earlier_row() {
-	stock_kernels_only
+	on_one_kernel
 	create
 	answers 'ok ok ok' 1,1,a flush 1,2,b
 	answers ok 1,3,torn
@@ -134,7 +134,7 @@ test_a_malformed_request_gets_an_error_and_changes_nothing() {
 		'1,1,1234567890123456789012345' $'1,1,\e' "1,1,b$(printf '%70000s' x)"
 		'series,time,value' 'delete 1' 'delete 1,1,1' 'range 1,2,1' 'latest' 'flush 1'
 		'filters maybe')
-	stock_kernels_only
+	on_one_kernel
 	create
 	{ echo 1,1,a && printf '%s\n' "${bad[@]}" && printf '1,1,b\0c\n1,1,cut'; } | talk >replies
 	same "$(cut -d : -f 1 replies)" "$(echo ok && seq -f 'error line %g' 2 $((${#bad[@]} + 3)))"
@@ -193,7 +193,7 @@ test_own_reads_race_with_compactions_and_overwrites() {
 # One row to a write fills the log long before the recent rows reach their limit.
 test_a_full_log_becomes_a_run() {
 	local time said
-	stock_kernels_only
+	on_one_kernel
 	create
 	coproc talk
 	for ((time = 0; time < 1030; time++)); do
@@ -208,14 +208,14 @@ test_a_full_log_becomes_a_run() {
 }
 
 test_a_full_device_refuses_a_flush_and_keeps_its_rows() {
-	stock_kernels_only
+	on_one_kernel
 	create $(((first_run_block + 2) * 8))
 	answers 'ok ok ok error line 4: No space left on device 1,1,a 1,2,b ok' \
 		1,1,a flush 1,2,b flush 'range 1,0,9'
 }
 
 test_the_comparison_finds_the_same_rows_in_fewer_reads() {
-	stock_kernels_only
+	on_one_kernel
 	"$top/userspace/examples/eventd/compare.sh" 10000 60 | tee report
 	awk '$2 == "none" && $4 > 8 * $5 { found++ } END { exit found != 2 }' report
 }

@@ -16,7 +16,7 @@ user() {
 }
 
 start() {
-	stock_kernels_only
+	on_one_kernel
 	# The checkout may be in a home that only root can enter.
 	cp "$top/build/grafitectl" /run/
 	grafitectl open /dev/vda store --files

@@ -27,7 +27,7 @@ log_of() {
 
 test_a_power_cut_leaves_the_same_answers() {
 	local disk copy
-	stock_kernels_only
+	on_one_kernel
 	disk=$(new_disk 32M --sector-size 4096) copy=$(new_disk 32M --sector-size 4096)
 	seq 1000 10 9990 >a
 	grafitectl format "$disk"
@@ -48,7 +48,7 @@ test_a_power_cut_leaves_the_same_answers() {
 
 test_format_overwrites_nothing_unasked() {
 	local disk
-	stock_kernels_only
+	on_one_kernel
 	disk=$(new_disk 32M)
 	echo rows | dd of="$disk" bs=1K seek=900 status=none
 	refuses 1 'has data in its first' grafitectl format "$disk"
@@ -67,7 +67,7 @@ test_format_overwrites_nothing_unasked() {
 
 test_a_separate_area_is_tied_to_its_data_and_can_be_replaced() {
 	local disk area other
-	stock_kernels_only
+	on_one_kernel
 	disk=$(new_disk 8M) area=$(new_disk 1M) other=$(new_disk 1M)
 	seq 100 >a
 	grafitectl build a --fences 4K -o a.grf
@@ -96,7 +96,7 @@ test_a_separate_area_is_tied_to_its_data_and_can_be_replaced() {
 
 test_adds_run_side_by_side_and_a_killed_one_leaves_nothing() {
 	local disk run
-	stock_kernels_only
+	on_one_kernel
 	disk=$(new_disk 32M)
 	grafitectl format "$disk"
 	grafitectl open "$disk" store

@@ -5,7 +5,7 @@
 . "$(dirname "$0")/../support/tap.sh"
 
 test_walk_through() {
-	stock_kernels_only
+	on_one_kernel
 	# shellcheck disable=SC2016
 	sed -n '/^## Walk-through/,/^## F/p' "$top/README.md" | sed -n '/^```sh/,/^```$/{/^```/!p}' >walk.sh
 	blkdiscard -fz -l 64M /dev/vda

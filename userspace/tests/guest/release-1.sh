@@ -23,7 +23,7 @@ test_its_client_table_and_status() {
 
 test_its_images_give_the_same_answers() {
 	local name rows keyspace=0
-	stock_kernels_only
+	on_one_kernel
 	grafitectl open /dev/vda store
 	while read -r name rows _; do
 		((++keyspace))

@@ -29,7 +29,7 @@ between() {
 
 test_rows_of_several_runs_come_merged() {
 	local range
-	stock_kernels_only
+	on_one_kernel
 	orders 30000 7919 >a.csv
 	orders 2000 31 >b.csv
 	grafitectl open /dev/vda store
@@ -58,7 +58,7 @@ finds() {
 
 test_every_key_type_and_spelling() {
 	local keyspace=0 long=a-prefix-of-over-16-bytes
-	stock_kernels_only
+	on_one_kernel
 	grafitectl open /dev/vda store
 	finds '3\n-7\n-20\n0' '--type i64' '-- -10 0' '-7\n0\n'
 	finds 'at;v\n2026-04-03T01:00+02:00;a\n2026-04-02T23:30Z;b\n2026-04-02;c\n' \
@@ -80,7 +80,7 @@ test_every_key_type_and_spelling() {
 }
 
 test_a_loaded_run_takes_the_key_options() {
-	stock_kernels_only
+	on_one_kernel
 	printf 'note,order_id\na,1\nb,2\nc,3\n' >a.csv
 	grafitectl build a.csv --key order_id --fences 1 -o a.grf
 	grafitectl open /dev/vda store
@@ -91,7 +91,7 @@ test_a_loaded_run_takes_the_key_options() {
 }
 
 test_add_overwrites_nothing() {
-	stock_kernels_only
+	on_one_kernel
 	seq 2000 >a
 	grafitectl open /dev/vda store
 	refuses 1 'give --at' grafitectl add store a
@@ -105,7 +105,7 @@ test_add_overwrites_nothing() {
 }
 
 test_repair_and_verify() {
-	stock_kernels_only
+	on_one_kernel
 	printf 'k,v\n10,a\n20,b\n30,c\n' >a.csv
 	grafitectl open /dev/vda store
 	grafitectl add store a.csv --key k --at 0 --bits 9.5 --hash
@@ -136,7 +136,7 @@ test_repair_and_verify() {
 
 test_a_damaged_run_comes_in_stale() {
 	local id
-	stock_kernels_only
+	on_one_kernel
 	grafitectl open /dev/vda store
 	head -c 16K /dev/zero >zeros
 	put zeros 0

@@ -17,9 +17,9 @@ skip() {
 	exit 77
 }
 
-# For a guest case that asks nothing more of the module than others do.
-stock_kernels_only() {
-	[ "$GUEST_KERNEL" != test ] || skip "too slow here; the stock kernels run it"
+# For a slow guest case that asks nothing more of the module than others do.
+on_one_kernel() {
+	[[ $GUEST_KERNEL =~ ^(6.12|latest)$ ]] || skip "slow, and Linux 6.12 runs it"
 }
 
 # same GOT WANT
