@@ -58,9 +58,8 @@ static void give_up(struct seal *seal)
 	lift(seal);
 }
 
-static void look_again(struct seal *seal, struct inode *inode)
+static void take_attributes(struct seal *seal, const struct inode *inode, enum gf_audience audience)
 {
-	const enum gf_audience audience = gf_surely_reads(inode, seal->group);
 	unsigned int nr_links;
 
 	spin_lock(&seal->lock);
@@ -75,6 +74,18 @@ static void look_again(struct seal *seal, struct inode *inode)
 		seal->audience = audience;
 	}
 	spin_unlock(&seal->lock);
+}
+
+/* The rights are read with no lock, so they may be older than those that another task took. */
+static void look_again(struct seal *seal, struct inode *inode)
+{
+	enum gf_audience taken, audience = gf_surely_reads(inode, seal->group);
+
+	do {
+		taken = audience;
+		take_attributes(seal, inode, taken);
+		audience = gf_surely_reads(inode, seal->group);
+	} while (audience != taken);
 }
 
 static int attributes_changed(struct fsnotify_mark *mark, u32 mask, struct inode *inode,
@@ -198,6 +209,9 @@ int gf_seal_file(struct gf_extent *extent, struct file *home, struct file *file)
 	err = check_file(home, file, seal->group);
 	if (err)
 		return err;
+	/* Each seal counts down by one. To add or remove a mark, fsnotify walks all the others. */
+	if (atomic_read(&inode->i_writecount) <= -GRAFITE_MAX_SEALS)
+		return -E2BIG;
 	/* A mapping, or a write in flight, holds its writer's file, and so counts too. */
 	err = deny_write_access(file);
 	if (err)

@@ -86,6 +86,7 @@
 #define GRAFITE_MAX_KEYSPACES (1U << 16)
 #define GRAFITE_MAX_EXTENTS (1U << 20)
 #define GRAFITE_MAX_HOLDS (1U << 16)
+#define GRAFITE_MAX_SEALS 1024 /* extents that are one file */
 /* The directories of one user get this part of each count, and by default of the memory. */
 #define GRAFITE_USER_SHARE 4
 
@@ -419,9 +420,9 @@ enum grafite_commit_flags {
  *
  * With no metadata area, COMMIT waits for no I/O, and only for other commits to the same
  * keyspace. With one, it returns once the data and the commit are durable, and so waits
- * while the device is suspended. If its caller is killed, or the machine crashes after
- * EIO, the commit may still take effect, wholly. A damaged keyspace gives ENODATA to
- * every commit that neither replaces nor removes it.
+ * while the device is suspended. If its caller is killed, the commit may still take effect,
+ * wholly. So may one that gave EIO, at the next open, unless the log was written again. A
+ * damaged keyspace gives ENODATA to every commit that neither replaces nor removes it.
  */
 struct grafite_ioc_commit {
 	__u32 size;

@@ -547,7 +547,8 @@ struct grafite_place {
 enum grafite_add_flags {
 	/*
 	 * Read the data back: -EILSEQ if it is not what the filter was built from,
-	 * -ENOMSG if the filter has no checksum of it.
+	 * -ENOMSG if the filter has no checksum of it. A file must be no longer than
+	 * that data, unless the place gives its length.
 	 */
 	GRAFITE_ADD_VERIFY = 1 << 0,
 	/* The data is known not to match the filter, so the extent comes in stale. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Adding extents to a transaction: from a filter, from bounds or from keys. */
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "transaction.h"
@@ -69,6 +70,16 @@ static int checksum(int fd, uint64_t offset, uint64_t length, u8 *buffer, uint32
 	return 0;
 }
 
+/* The checksum would miss a row that was appended since the build. */
+static int verify_size(int fd, uint64_t length)
+{
+	struct stat file;
+
+	if (fstat(fd, &file))
+		return -EIO;
+	return (uint64_t)file.st_size == length ? 0 : -EILSEQ;
+}
+
 /* The extent is staged by now, so a write after this check fails the commit. */
 static int verify(const struct grafite_transaction *transaction, uint64_t offset,
 		  const struct gf_data *data)
@@ -108,7 +119,11 @@ int grafite_add(struct grafite_transaction *transaction, const struct grafite_pl
 	if (flags & GRAFITE_ADD_STALE)
 		extent.extent_flags = GRAFITE_SPAN_STALE;
 	err = stage(transaction, place, &extent);
-	if (!err && (flags & GRAFITE_ADD_VERIFY))
+	if (err || !(flags & GRAFITE_ADD_VERIFY))
+		return record_add(transaction, place, err);
+	if (transaction->device->is_directory && !place->length)
+		err = verify_size(transaction->file, data->length);
+	if (!err)
 		err = verify(transaction, place->offset, data);
 	return record_add(transaction, place, err);
 }

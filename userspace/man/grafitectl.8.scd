@@ -136,7 +136,9 @@ These need neither root nor the module.
 
 	*--keep-data*
 		Give a formatted _DEVICE_ a new area, and leave its data where it is.
-		Then load each keyspace from a manifest, the last with *--complete*.
+		The log is forgotten, and only it says where the runs of *add* are, so
+		save the output of *list* first. Then load each keyspace from a manifest,
+		the last with *--complete*. A log on _DEVICE_ itself needs *--force*.
 
 *open* _DEVICE_ _NAME_ [_option_...]
 	Maps _DEVICE_ as /dev/mapper/_NAME_, and returns once that exists. If it is
@@ -201,7 +203,9 @@ These need neither root nor the module.
 	_BYTES_ _FILTER_, for a filter with fences. Its path starts at the
 	manifest's folder, and may hold spaces. A manifest with no extent is
 	refused without *--allow-empty*. Without *--verify*, only a run that
-	replaces a stale extent of the same id is read back.
+	replaces a stale extent of the same id is read back, or each run if the
+	keyspace went with a damaged log. On a formatted device, one that differs
+	comes in stale.
 
 *scan* _NAME_ [*--map* _FILE_]
 	Finds the blocks that hold data, on a device opened with *--plain-reads*.

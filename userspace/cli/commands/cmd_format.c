@@ -137,6 +137,11 @@ static enum status format(const struct disk *data, const struct disk *home)
 		status = check_unused(data, layout.data_offset);
 	if (!status && home != data)
 		status = check_unused(home, layout.area_size);
+	if (!status && keep_data && data->has_records && !force)
+		status = fail(
+			STATUS_INPUT,
+			"%s: its log would be lost, and only that says where the runs of 'add' are: give --force only if you have a manifest of every keyspace",
+			data->path);
 	if (!status && !keep_data)
 		status = wipe(data);
 	if (!status && home != data)
@@ -175,8 +180,8 @@ const struct command cmd_format = {
 	.details =
 		"Writes a label at the front of DEVICE, and makes an empty metadata area. Once it\n"
 		"is opened, its commits and stale marks outlast a reboot or a crash. The area\n"
-		"needs 2.3 times the bytes of all filters. After --keep-data, which can move\n"
-		"to a larger area, load each keyspace again from a manifest.",
+		"needs 2.3 times the bytes of all filters. --keep-data forgets all extents and\n"
+		"where they are, so you need a manifest of each keyspace to load them again.",
 	.example = "format /dev/vdb\n"
 		   "format /dev/vdb --metadata /dev/nvme0n1p3",
 	.options = options,

@@ -28,7 +28,7 @@ static const struct {
 	{ EPERM, STATUS_PERMISSION,
 	  "no permission: run as root, on a device that is not read-only" },
 	{ ENOSPC, STATUS_INCOMPLETE,
-	  "the metadata area is full, so nothing was changed: build the filters with fewer --bits, or see 'grafitectl format --help' for a larger one" },
+	  "the metadata area is full, so nothing was changed: build the filters with fewer --bits, or put this run on another device" },
 	{ EROFS, STATUS_PERMISSION, "the device is read-only" },
 	{ ENOMEM, STATUS_MEMORY, "out of memory" },
 	{ EDQUOT, STATUS_MEMORY,
@@ -41,13 +41,13 @@ static const struct {
 
 static const char *const log_advice[] = {
 	[GRAFITE_LOG_DAMAGED] =
-		"the log could not bring back the keyspaces that 'grafitectl keyspaces' shows as damaged: if it lacked memory, open it again with more; otherwise load all of each with 'grafitectl load --manifest'",
+		"the log could not bring back the keyspaces that 'grafitectl keyspaces' shows as damaged: before any write, close it and open it again, with more memory if that was short; if they stay so, load all of each with 'grafitectl load --manifest'",
 	[GRAFITE_LOG_LOST] =
-		"the log is lost, so any keyspace may be missing: load all of each with 'grafitectl load --manifest', and give the last one --complete",
+		"the log is lost, so any keyspace may be missing: before any write, close it and open it again, in case a read failed; if it stays lost, load all of each with 'grafitectl load --manifest', and give the last one --complete",
 	[GRAFITE_LOG_FAILING] =
 		"the metadata area cannot be written, so commits and overwrites fail: mend its device",
 	[GRAFITE_LOG_DETACHED] =
-		"the metadata area is not this data's, so the device can only be read: open it with the right --metadata or, if that is gone, run 'grafitectl format --keep-data'",
+		"the metadata area is not this data's, or could not be read, so the device takes no writes: close it and open it again, with the right --metadata if it has one; only if the area is gone for good, see 'grafitectl format --help'",
 };
 
 bool store_note_log(const struct store *store)
@@ -95,9 +95,9 @@ enum status store_fail(const struct store *store, int error)
 	if (error == -E2BIG)
 		return fail(
 			STATUS_INPUT,
-			"%s: a device takes at most %u extents, %u keyspaces and %u holds, and one user's directories 1/%d of each; a filter has less than 2 GiB",
+			"%s: a device takes at most %u extents, %u keyspaces and %u holds, and one user's directories 1/%d of each; a filter has less than 2 GiB, and a file is at most %d extents",
 			store->name, GRAFITE_MAX_EXTENTS, GRAFITE_MAX_KEYSPACES, GRAFITE_MAX_HOLDS,
-			GRAFITE_USER_SHARE);
+			GRAFITE_USER_SHARE, GRAFITE_MAX_SEALS);
 	if (error == -ENODATA && store_note_log(store))
 		return fail(STATUS_INCOMPLETE,
 			    "%s: no filters are loaded in keyspace %" PRIu32

@@ -74,6 +74,34 @@ static enum status open_data(const struct store *store, struct grafite_span *spa
 	return status;
 }
 
+/* Whether all who may enter @top may, by its mode, enter @folder too. */
+static bool is_as_open(const struct stat *folder, const struct stat *top)
+{
+	if (folder->st_mode & S_IXOTH)
+		return true;
+	if (top->st_mode & S_IXOTH)
+		return false;
+	return !(top->st_mode & S_IXGRP) ||
+	       ((folder->st_mode & S_IXGRP) && folder->st_gid == top->st_gid);
+}
+
+/* The module looks at the file's own rights alone. */
+static enum status check_folders(const struct store *store, const char *name)
+{
+	const int directory = grafite_device_fd(store->handle);
+	struct stat top, folder;
+	char path[PATH_MAX];
+
+	for (const char *end = strchr(name, '/'); end; end = strchr(end + 1, '/')) {
+		snprintf(path, sizeof(path), "%.*s", (int)(end - name), name);
+		if (fstat(directory, &top) || fstatat(directory, path, &folder, 0))
+			return fail_file(path);
+		if (!is_as_open(&folder, &top))
+			return store_fail_file(store, path, -EACCES);
+	}
+	return STATUS_OK;
+}
+
 /* The path of a file from the directory, in memory of its own. */
 static enum status find_name(const struct store *store, const char *path, char **name)
 {
@@ -101,6 +129,8 @@ static enum status import(const struct store *store, const struct import *import
 		return fail_usage(
 			"in a directory the run is a file that is there: give its path, and no --at");
 	status = find_name(store, import->path, &run->file);
+	if (!status)
+		status = check_folders(store, run->file);
 	if (!status)
 		status = open_regular(AT_FDCWD, import->path, &run->fd, &run->place.length);
 	if (status)

@@ -44,14 +44,30 @@ static bool has_magic(const union block *block)
 }
 
 /* The headers of an area on the same device follow the labels, and can stand in for them. */
+static void take_block(struct disk *disk, const struct grafite_log_header *header)
+{
+	const bool is_header = le32toh(header->role) == GRAFITE_LOG_ROLE_HEADER;
+
+	if (is_header && header->log_end != header->log_start)
+		disk->has_records = true;
+	if (disk->use != DISK_UNFORMATTED)
+		return;
+	disk->layout = layout_of(header);
+	disk->use = is_header && disk->layout.separate ? DISK_METADATA : DISK_DATA;
+}
+
 static enum status read_front(struct disk *disk)
 {
+	int error = 0;
+
 	posix_fadvise(disk->fd, 0, 0, POSIX_FADV_DONTNEED);
 	for (off_t i = 0; i < (off_t)2 * GRAFITE_LOG_COPIES; i++) {
 		union block block;
-		bool is_header;
+		const ssize_t got = pread(disk->fd, &block, sizeof(block), i * GRAFITE_LOG_BLOCK);
 
-		if (pread(disk->fd, &block, sizeof(block), i * GRAFITE_LOG_BLOCK) != sizeof(block))
+		if (got < 0)
+			error = errno;
+		if (got != sizeof(block))
 			continue;
 		if (!has_magic(&block) || le32toh(block.header.crc) != checksum(&block))
 			continue;
@@ -59,11 +75,12 @@ static enum status read_front(struct disk *disk)
 			return fail(STATUS_DEVICE,
 				    "%s: a later release formatted it: update dm-grafite",
 				    disk->path);
-		is_header = le32toh(block.header.role) == GRAFITE_LOG_ROLE_HEADER;
-		disk->layout = layout_of(&block.header);
-		disk->use = is_header && disk->layout.separate ? DISK_METADATA : DISK_DATA;
-		break;
+		take_block(disk, &block.header);
 	}
+	/* To map a formatted disk whole would put writes on its label, and past its log. */
+	if (error && disk->use == DISK_UNFORMATTED)
+		return fail(STATUS_DEVICE, "%s: cannot read whether it has a label: %s", disk->path,
+			    strerror(error));
 	return STATUS_OK;
 }
 

@@ -40,6 +40,7 @@ enum disk_use { DISK_UNFORMATTED, DISK_DATA, DISK_METADATA };
  * @size: its bytes
  * @read_only: it is
  * @use: what 'grafitectl format' made of it
+ * @has_records: it has a log of its own, which is not empty
  * @layout: unless it is unformatted: what its front says
  */
 struct disk {
@@ -49,6 +50,7 @@ struct disk {
 	uint64_t size;
 	bool read_only;
 	enum disk_use use;
+	bool has_records;
 	struct layout layout;
 };
 

@@ -60,13 +60,16 @@ static enum status check_place(const struct loader *loader, const struct manifes
 
 static bool wants_check(const struct loader *loader, uint64_t id)
 {
-	const struct grafite_extent *replaced = NULL;
+	const struct grafite_extent *replaced;
 
 	if (loader->load->check != CHECK_STALE)
 		return loader->load->check != CHECK_NEVER;
+	/* Any stale mark may have gone with the log. */
+	if (!loader->before)
+		return loader->info.log_state == GRAFITE_LOG_LOST ||
+		       loader->info.log_state == GRAFITE_LOG_DAMAGED;
 	/* The load ends that extent's stale mark, which is the only sign of a change. */
-	if (loader->before)
-		replaced = listing_find(loader->before, id);
+	replaced = listing_find(loader->before, id);
 	return replaced && (replaced->flags & GRAFITE_SPAN_STALE);
 }
 
@@ -127,7 +130,9 @@ static enum status check_data(const struct loader *loader, const struct manifest
 	status = store_check(loader->store, data, file->info.data_crc, &matches);
 	if (status || matches)
 		return status;
-	if (loader->load->check == CHECK_MARK)
+	/* Release 1 let a manifest's run in as it was, but had no formatted devices. */
+	if (loader->load->check == CHECK_MARK ||
+	    (loader->load->check == CHECK_STALE && loader->info.log_state))
 		return stage_as_stale(loader, entry, file);
 	return report_difference(loader, entry);
 }

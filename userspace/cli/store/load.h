@@ -9,8 +9,9 @@
 /**
  * enum load_check - whether a run's data is compared with its filter's checksum
  * @CHECK_NEVER: no data is read
- * @CHECK_STALE: only where the extent that it replaces is stale; a difference is a warning
- * @CHECK_WARN: wherever there is a checksum; likewise
+ * @CHECK_STALE: only where the extent that it replaces is stale, or went with a damaged log. A run
+ *      that differs comes in stale on a formatted device, and elsewhere gets a warning.
+ * @CHECK_WARN: wherever there is a checksum; a difference is a warning
  * @CHECK_REQUIRE: always; a difference, or a filter with no checksum, fails the load
  * @CHECK_MARK: wherever there is a checksum; a run that differs comes in stale, and so does one
  *      of a manifest whose filter cannot be used

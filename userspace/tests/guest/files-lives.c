@@ -7,6 +7,7 @@
 #include <sys/mount.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
+#include <zlib.h>
 
 #include "mounts.h"
 
@@ -347,6 +348,55 @@ static void unlinks_and_unmounts_race_with_queries(void)
 	on_both(race_unmounts);
 }
 
+static void a_row_that_is_appended_before_the_seal_is_noticed(void)
+{
+	const uint64_t key = 10;
+	const struct grafite_place place = { .id = 1 };
+	const struct grafite_options options = {
+		.size = sizeof(options),
+		.data_length = 3,
+		.data_crc = crc32(0, (const Bytef *)"10\n", 3),
+		.has_data_crc = 1,
+	};
+	struct grafite_device *device;
+	struct grafite_filter *filter;
+
+	CHECK(!chdir(EXT4));
+	device = open_here();
+	CHECK_EQ(grafite_build(&key, 1, &options, &filter), 0);
+	for (int rows = 1; rows <= 2; rows++) {
+		struct grafite_transaction *transaction;
+		int fd;
+
+		shell("echo 10 >>growing");
+		fd = open("growing", O_RDONLY);
+		CHECK_EQ(grafite_begin(device, 5, &transaction), 0);
+		grafite_attach_file(transaction, fd, NULL);
+		CHECK_EQ(grafite_add(transaction, &place, filter, GRAFITE_ADD_VERIFY),
+			 rows == 1 ? 0 : -EILSEQ);
+		grafite_end(transaction);
+		close(fd);
+	}
+	grafite_filter_free(filter);
+	grafite_close(device);
+}
+
+static void the_seals_of_one_file_have_a_limit(void)
+{
+	struct grafite_device *device;
+
+	mapper_set(STORE, STORE_TABLE DISK " 0 2 files on");
+	CHECK(!chdir(EXT4));
+	make_file("many", 'r');
+	device = open_here();
+	for (uint64_t id = 0; id < GRAFITE_MAX_SEALS; id++)
+		CHECK_EQ(seal_as(device, 6, id, "many"), 0);
+	CHECK_EQ(seal_as(device, 6, GRAFITE_MAX_SEALS, "many"), -E2BIG);
+	CHECK_EQ(grafite_remove_keyspace(device, 6), 0);
+	CHECK_EQ(seal_as(device, 6, 0, "many"), 0);
+	grafite_close(device);
+}
+
 static void a_new_table_lifts_the_seals(void)
 {
 	struct grafite_device *device;
@@ -372,6 +422,8 @@ static const struct tap_case cases[] = {
 	TAP_CASE(the_library_reads_the_very_file),
 	TAP_CASE(deleting_and_unmounting_let_go_of_everything),
 	TAP_CASE(unlinks_and_unmounts_race_with_queries),
+	TAP_CASE(a_row_that_is_appended_before_the_seal_is_noticed),
+	TAP_CASE(the_seals_of_one_file_have_a_limit),
 	TAP_CASE(a_new_table_lifts_the_seals),
 };
 

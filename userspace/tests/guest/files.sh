@@ -101,6 +101,9 @@ test_what_cannot_be_a_run_or_a_store_is_named() {
 	exec 3>&-
 	chmod 600 $db/a
 	refuses 2 'less readable' user add $db $db/a
+	install -d -m 700 -o 1000 -g 1000 $db/private
+	seq 5 | run private/b
+	refuses 2 "'private' is less readable" user add $db $db/private/b
 	seq 5 >/run/mounted/roots
 	refuses 2 'only its owner' user add /run/mounted /run/mounted/roots
 	prints $db/.grafite find /run/mounted -path '*.grafite*'

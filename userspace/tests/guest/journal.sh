@@ -94,6 +94,32 @@ test_a_separate_area_is_tied_to_its_data_and_can_be_replaced() {
 	refuses 0 "not this data's" grafitectl open "$disk" store --metadata "$area"
 }
 
+test_a_manifest_after_a_lost_log_does_not_hide_an_overwrite() {
+	local disk
+	on_one_kernel
+	disk=$(new_disk 8M)
+	seq 10 10 90 >a
+	grafitectl build a --fences 4K -o a.grf
+	echo '1 0 a.grf' >manifest
+	grafitectl format "$disk"
+	grafitectl open "$disk" store
+	grafitectl add store a
+	echo 15 | dd of=/dev/mapper/store conv=fsync status=none
+	grafitectl close store
+	refuses 1 'its log would be lost' grafitectl format "$disk" --keep-data
+	grafitectl format "$disk" --keep-data --force
+	grafitectl open "$disk" store
+	refuses 0 'comes in stale' grafitectl load store --manifest manifest --complete
+	same "$(grafitectl query store 15 15 | cut -f 5)" stale
+}
+
+test_a_disk_whose_front_cannot_be_read_is_not_taken_as_unformatted() {
+	on_one_kernel
+	dmsetup create broken --table '0 8192 error'
+	dmsetup mknodes broken
+	refuses 4 'whether it has a label' grafitectl open /dev/mapper/broken store
+}
+
 test_adds_run_side_by_side_and_a_killed_one_leaves_nothing() {
 	local disk run
 	on_one_kernel
