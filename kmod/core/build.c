@@ -103,16 +103,18 @@ static int list_units(struct builder *builder)
 {
 	const struct gf_shape shape = builder->shape;
 	const struct gf_keys keys = builder->keys;
-	struct gf_key last = { 0, 0 };
+	struct gf_key last = gf_keys_at(&keys, 0);
 	u64 *codes = builder->codes;
-	u32 count = 0;
+	u32 count = 1;
 
-	for (u32 i = 0; i < keys.count; i++) {
+	last.key = gf_unit(&shape, last.key);
+	codes[0] = last.key;
+	for (u32 i = 1; i < keys.count; i++) {
 		struct gf_key unit = gf_keys_at(&keys, i);
 
 		unit.key = gf_unit(&shape, unit.key);
 		codes[count] = unit.key;
-		count += !i || !gf_key_equal(unit, last);
+		count += !gf_key_equal(unit, last);
 		last = unit;
 		if (gf_interrupted_at(i))
 			return -EINTR;

@@ -74,7 +74,7 @@ static void build(struct contest *contest, enum contender who)
 	else if (who == BYTES)
 		contest->filters[who] = byte_set_build(&contest->rows, BITS, NULL);
 	else if (grafite_build(numbers->keys, numbers->count, NULL, &contest->filters[who]))
-		errx(EXIT_FAILURE, "cannot build from u64 keys");
+		errx(EXIT_FAILURE, "cannot make a filter of u64 keys");
 }
 
 static void look_up_singly(struct contest *contest, enum contender who)

@@ -8,12 +8,14 @@
 
 enum { LARGE = 50000, NR_LARGE = 7, SMALL = 100, NR_RANGES = 1000000 };
 
-static volatile struct {
+struct progress {
 	double commit_seconds;
 	uint64_t nr_commits;
 	bool committing;
 	bool finished;
-} * shared;
+};
+
+static volatile struct progress *shared;
 
 static void makes_large_commits(void)
 {

@@ -119,7 +119,7 @@ static enum status check_unused(const struct disk *disk, uint64_t length)
 static enum status wipe(const struct disk *disk)
 {
 	if (force && !wipe_signatures(disk->fd))
-		return fail(STATUS_DEVICE, "%s: cannot wipe its signatures: %m", disk->path);
+		return fail(STATUS_DEVICE, "%s: cannot erase its signatures: %m", disk->path);
 	return STATUS_OK;
 }
 

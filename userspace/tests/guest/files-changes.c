@@ -44,12 +44,13 @@ static int best_descriptor(int flags)
 }
 
 /* Each way gets such a descriptor of RUN and a writable one of DONOR, and says if it worked. */
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
 static bool by_write(int fd, int donor, int flags)
 {
 	const int special = best_descriptor(flags);
 	const bool done = write(special, page, PAGE) == PAGE;
 
-	(void)fd, (void)donor;
 	close(special);
 	return done;
 }
@@ -60,7 +61,6 @@ static bool by_io_uring(int fd, int donor, int unused)
 	struct io_uring ring;
 	bool done;
 
-	(void)donor, (void)unused;
 	CHECK_EQ(io_uring_queue_init(1, &ring, 0), 0);
 	io_uring_prep_write(io_uring_get_sqe(&ring), fd, page, PAGE, 0);
 	CHECK(io_uring_submit(&ring) == 1 && !io_uring_wait_cqe(&ring, &cqe));
@@ -74,7 +74,6 @@ static bool by_mapping(int fd, int donor, int kind)
 	char *bytes = mmap(NULL, PAGE, PROT_READ, kind, fd, 0);
 	const bool done = bytes != MAP_FAILED && !mprotect(bytes, PAGE, PROT_READ | PROT_WRITE);
 
-	(void)donor;
 	if (done)
 		bytes[0] = 'x';
 	munmap(bytes, PAGE);
@@ -83,13 +82,11 @@ static bool by_mapping(int fd, int donor, int kind)
 
 static bool by_truncate(int fd, int donor, int unused)
 {
-	(void)donor, (void)unused;
 	return !truncate(RUN, 1) || !ftruncate(fd, 1);
 }
 
 static bool by_o_trunc(int fd, int donor, int mode)
 {
-	(void)fd, (void)donor;
 	return !close(open(RUN, mode | O_TRUNC));
 }
 
@@ -97,13 +94,11 @@ static bool by_fallocate(int fd, int donor, int mode)
 {
 	const bool grows = !mode || mode == FALLOC_FL_KEEP_SIZE;
 
-	(void)donor;
 	return !fallocate(fd, mode, grows ? FILE_SIZE : PAGE, PAGE);
 }
 
 static bool by_reflink(int fd, int donor, int unused)
 {
-	(void)unused;
 	return !ioctl(fd, FICLONE, donor);
 }
 
@@ -122,7 +117,6 @@ static bool by_dedupe(int fd, int donor, int value)
 
 static bool by_copy(int fd, int donor, int unused)
 {
-	(void)unused;
 	return copy_file_range(donor, NULL, fd, NULL, PAGE, 0) == PAGE;
 }
 
@@ -144,33 +138,28 @@ static bool by_swapext(int fd, int donor, int unused)
 {
 	const bool writable = fcntl(fd, F_GETFL) & O_RDWR;
 
-	(void)donor, (void)unused;
 	return !system(writable ? "! xfs_io -c 'swapext " DONOR "' " RUN " 2>&1 | grep -q ." :
 				  "! xfs_io -r -c 'swapext " DONOR "' " RUN " 2>&1 | grep -q .");
 }
 
 static bool by_hard_link(int fd, int donor, int unused)
 {
-	(void)fd, (void)donor, (void)unused;
 	CHECK(!link(RUN, "link"));
 	return !truncate("link", 1);
 }
 
 static bool by_losing_a_link(int fd, int donor, int unused)
 {
-	(void)fd, (void)donor, (void)unused;
 	return !link(RUN, "link") && !unlink("link") && !truncate(RUN, 1);
 }
 
 static bool by_rename_over(int fd, int donor, int unused)
 {
-	(void)fd, (void)donor, (void)unused;
 	return !rename(DONOR, RUN);
 }
 
 static bool by_unlink(int fd, int donor, int unused)
 {
-	(void)donor, (void)unused;
 	/* With the last descriptor gone, the inode is free for the new file. */
 	CHECK(dup2(STDIN_FILENO, fd) == fd && !unlink(RUN));
 	make_file(RUN, 'n');
@@ -179,7 +168,6 @@ static bool by_unlink(int fd, int donor, int unused)
 
 static bool by_attributes(int fd, int donor, int unused)
 {
-	(void)donor, (void)unused;
 	return !fchmod(fd, 0444) && !futimens(fd, NULL) && !rename(RUN, "moved") &&
 	       !rename("moved", RUN);
 }

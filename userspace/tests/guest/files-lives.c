@@ -267,11 +267,13 @@ static void deleting_and_unmounting_let_go_of_everything(void)
 	on_both(try_to_get_rid_of_it);
 }
 
-static const char *racing_root;
-static volatile struct {
+struct race {
 	uint64_t answers, seals;
 	bool finished;
-} * race;
+};
+
+static const char *racing_root;
+static volatile struct race *race;
 
 static struct grafite_device *try_open(void)
 {

@@ -262,8 +262,7 @@ static bool survives_crash(const char *durable, size_t first, size_t acknowledge
 
 	memcpy(image, durable, IMAGE_SIZE);
 	for (size_t i = first; i < nr_entries; i++) {
-		/* dm-log-writes logs a mark at once, and the writes before it only at the next
-		 * flush. */
+		/* dm-log-writes logs a mark at once, but earlier writes at the next flush. */
 		if (entries[i]->flags & MARK)
 			acknowledged += acknowledged < NR_STEPS;
 		else if (with_writes)

@@ -120,12 +120,9 @@ static struct grafite_byte_range bytes_around(struct grafite_bytes key, unsigned
 	memcpy(hi, grafite_bytes_data(key), key.length);
 	if (length == key.length && rng_one_in(&rng, 2))
 		return grafite_byte_range_of(key, key, GRAFITE_UPPER_INCLUDED);
-	if (length == key.length)
-		hi[length] = rng_below(&rng, 2);
-	else if (hi[length] == 0xff || rng_one_in(&rng, 2))
+	if (length < key.length && (hi[length] == 0xff || rng_one_in(&rng, 2)))
 		return grafite_byte_range_of(start, start, GRAFITE_UPPER_PREFIX);
-	else
-		hi[length]++;
+	hi[length] = length < key.length ? hi[length] + 1U : rng_below(&rng, 2);
 	return grafite_byte_range_of(start, grafite_bytes_of(hi, length + 1),
 				     GRAFITE_UPPER_EXCLUDED);
 }
