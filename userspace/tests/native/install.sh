@@ -77,7 +77,8 @@ test_c_links_the_static_library() {
 
 test_the_library_exports_what_the_header_declares() {
 	installed
-	cc -fsyntax-only -I"$prefix/include" -aux-info declared -x c "$prefix/include/grafite.h"
+	cc -fsyntax-only -I"$prefix/include" -DGRAFITE_INLINE= -aux-info declared -x c \
+		"$prefix/include/grafite.h"
 	diff <(grep ' extern ' declared | grep -oP 'grafite_\w+(?= \()' | sort) \
 		<(nm -D --defined-only "$prefix/lib/libgrafite.so" |
 			awk '$2 != "A" { sub(/@.*/, ""); print $3 }' | sort)

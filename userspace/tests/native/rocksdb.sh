@@ -4,8 +4,9 @@
 # shellcheck source=userspace/tests/support/tap.sh
 . "$(dirname "$0")/../support/tap.sh"
 
+# With fewer keys a file has about one for each series, and the cuts take half of the bits.
 test_the_comparison_finds_the_same_rows_in_fewer_blocks() {
-	"$top/build/examples/rocksdb-compare" 50000 500 | tee report
+	"$top/build/examples/rocksdb-compare" 250000 500 | tee report
 	awk '$1 == "after-key" && $2 == 32 && $3 > 20 * $9 { found++ } END { exit found < 3 }' report
 }
 
