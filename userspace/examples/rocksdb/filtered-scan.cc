@@ -82,24 +82,31 @@ struct Collector : TablePropertiesCollector {
 		return grafite_builder_add(builder.get(), &head, 1);
 	}
 
+	/* RocksDB calls this for the file, and again whenever it wants a copy of the properties. */
 	Status Finish(UserCollectedProperties *properties) override
+	{
+		if (!error && made_properties.empty() && nr_deletions <= MAX_DELETIONS)
+			error = make_properties();
+		if (error)
+			return Status::Aborted("no filter", grafite_strerror(error));
+		properties->insert(made_properties.begin(), made_properties.end());
+		return Status::OK();
+	}
+
+	int make_properties()
 	{
 		grafite_filter *built = nullptr;
 		size_t size;
 
-		if (nr_deletions > MAX_DELETIONS)
-			return Status::OK();
-		if (!error)
-			error = grafite_builder_finish(builder.get(), 0, nullptr, &built);
-		if (error)
-			return Status::Aborted("no filter", grafite_strerror(error));
+		if (const int failure = grafite_builder_finish(builder.get(), 0, nullptr, &built))
+			return failure;
 
 		const Filter filter(built, grafite_filter_free);
 		const void *image = grafite_filter_image(built, &size);
 
-		(*properties)[DELETIONS_PROPERTY] = deletions;
-		filters->keep({ static_cast<const char *>(image), size }, *properties);
-		return Status::OK();
+		made_properties[DELETIONS_PROPERTY] = deletions;
+		filters->keep({ static_cast<const char *>(image), size }, made_properties);
+		return 0;
 	}
 
 	UserCollectedProperties GetReadableProperties() const override
@@ -115,6 +122,7 @@ struct Collector : TablePropertiesCollector {
 	int error;
 	std::string deletions;
 	size_t nr_deletions = 0;
+	UserCollectedProperties made_properties;
 };
 
 struct CollectorFactory : TablePropertiesCollectorFactory {
