@@ -73,5 +73,8 @@ enum status recipe_amend(const struct grafite_description *extent,
 	if (layout_is_given(&given->layout))
 		return take_layout(extent->details, &given->layout, &settings->layout);
 	settings->layout = recorded.layout;
+	/* The new rows may have no header. Only among text keys is there no telling. */
+	if (!is_text_type(recorded.layout.type.value))
+		settings->layout.header = false;
 	return STATUS_OK;
 }

@@ -127,7 +127,13 @@ test_repair_and_verify() {
 	grafitectl repair store 2 --length "$(wc -c <a.csv)"
 	prints 99,d grafitectl read store 76 99 --rows
 
-	printf '%019d' 0 | tr 0 x >junk
+	# The first line was a header, and is now a row.
+	printf '5,v\n10,a\n75,b\n30,c\n' >changed.csv
+	put changed.csv 0
+	grafitectl repair store 1
+	prints 5,v grafitectl read store 0 9 --rows
+
+	printf 'none\nof\nthese\nkeys\n' >junk
 	put junk 0
 	refuses 1 'extent 1.*--unfiltered' grafitectl repair store 1 2
 	grafitectl repair store 1 --unfiltered
