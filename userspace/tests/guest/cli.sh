@@ -157,7 +157,7 @@ test_keyspaces_parse_their_own_bounds() {
 test_open_close_and_status() {
 	refuses 1 'cannot name' grafitectl open /dev/vda 'a b'
 	grafitectl open /dev/vda store --max-memory 1MiB --plain-reads observe --read-only
-	dmsetup create other --table '0 8 error'
+	dmsetup create other --table '0 8 zero'
 	same "$(blockdev --getro --getsize64 /dev/mapper/store)" $'1\n1073741824'
 	same "$(grafitectl status --watch --interval 1ms --count 2 --json |
 		jq -j '.devices[] | .name, .max_memory, .plain_reads')" \

@@ -41,9 +41,14 @@ test_a_power_cut_leaves_the_same_answers() {
 
 	grafitectl open "$copy" store --read-only
 	grafitectl list store --keyspace 1 | cmp - before
-	"$top/build/tests/release-1-client" query /dev/mapper/store
 	prints 9990 grafitectl read store 9985 9999 --rows --keyspace 5
 	refuses 2 'read-only' grafitectl drop store 1 --keyspace 1
+	grafitectl close store
+
+	# The client expects the device to have no extents but its own.
+	grafitectl open "$copy" store
+	grafitectl drop store 1 --keyspace 5
+	"$top/build/tests/release-1-client" query /dev/mapper/store
 }
 
 test_format_overwrites_nothing_unasked() {

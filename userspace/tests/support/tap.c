@@ -21,6 +21,7 @@ void tap_skip(const char *why)
 void tap_fail(const char *text, const char *file, int line)
 {
 	printf("# %s:%d: %s does not hold (errno: %m)\n", file, line, text);
+	fflush(stdout);
 	_exit(EXIT_FAILURE);
 }
 
@@ -29,6 +30,7 @@ void tap_check_equal(long long got, long long want, const char *text, const char
 	if (got == want)
 		return;
 	printf("# %s:%d: %s is %lld, not %lld\n", file, line, text, got, want);
+	fflush(stdout);
 	_exit(EXIT_FAILURE);
 }
 
