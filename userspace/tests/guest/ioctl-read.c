@@ -176,7 +176,7 @@ static void a_bad_sector_is_an_io_error(void)
 
 	if (on_kernel("test"))
 		tap_skip("the test kernel has no SCSI");
-	shell("modprobe sd_mod");
+	shell("modprobe sd_mod && modprobe -r scsi_debug");
 	shell("modprobe scsi_debug dev_size_mb=72 opts=2");
 	WAIT_UNTIL(!access("/dev/sda", F_OK));
 	snprintf(table, sizeof(table), STORE_TABLE "/dev/sda %d",

@@ -10,6 +10,9 @@
 #include "store.h"
 
 #define TRACING "/sys/kernel/tracing/"
+#ifndef RWF_ATOMIC
+#define RWF_ATOMIC 0x40
+#endif
 
 /* It ends within its 16th sector. */
 static const struct run run = { 1, MIB, 1000, 10, 500 };
@@ -78,6 +81,21 @@ static void every_kind_of_write_marks_its_sectors_and_no_others(void)
 			check_stale(true);
 		}
 	}
+}
+
+static void an_atomic_write_goes_down_and_marks(void)
+{
+	const struct iovec page = { map_pages(PAGE), PAGE };
+
+	if (!on_kernel("latest"))
+		tap_skip("device-mapper passes atomic writes on from Linux 6.14");
+	shell("modprobe sd_mod && modprobe -r scsi_debug");
+	shell("modprobe scsi_debug dev_size_mb=64 atomic_wr=1");
+	WAIT_UNTIL(!access("/dev/sda", F_OK));
+	store_create_from(STORE_TABLE "/dev/sda 0");
+	load_afresh();
+	CHECK_EQ(pwritev2(store.fd, &page, 1, run.offset, RWF_ATOMIC), PAGE);
+	check_stale(true);
 }
 
 static void data_goes_where_the_table_says(void)
@@ -269,6 +287,7 @@ static void tracepoints_tell_what_happened(void)
 
 static const struct tap_case cases[] = {
 	TAP_CASE(every_kind_of_write_marks_its_sectors_and_no_others),
+	TAP_CASE(an_atomic_write_goes_down_and_marks),
 	TAP_CASE(data_goes_where_the_table_says),
 	TAP_CASE(one_write_marks_every_extent_under_it),
 	TAP_CASE(an_empty_flush_goes_down_and_marks_nothing),
