@@ -132,12 +132,13 @@ These need neither root nor the module.
 
 	*--force*
 		Go on if a device has a signature that *blkid*(8) knows, or data where
-		the label or the area goes. Those are lost.
+		the label or the area goes. Those are lost. Data further on is not
+		looked for, and *add* will write over it.
 
 	*--keep-data*
 		Give a formatted _DEVICE_ a new area, and leave its data where it is.
 		The log is forgotten, and only it says where the runs of *add* are, so
-		save the output of *list* first. Then load each keyspace from a manifest,
+		save the output of *list* for every keyspace first. Then load each keyspace from a manifest,
 		the last with *--complete*. A log on _DEVICE_ itself needs *--force*.
 
 *open* _DEVICE_ _NAME_ [_option_...]
@@ -196,6 +197,7 @@ These need neither root nor the module.
 
 	*--complete*
 		After a lost log: with this load, no keyspace is missing any more.
+		From then on *add* takes all other bytes to be free.
 
 *load* _NAME_ *--manifest* _FILE_ [*--allow-empty*] [_option_...]
 	Replaces the keyspace in one commit. Use this after a boot, unless the device
@@ -230,7 +232,7 @@ These need neither root nor the module.
 		Where on a device it goes. A formatted one finds room by itself.
 
 	*--memory* _SIZE_
-		What sorting may take. The rest goes through $TMPDIR.
+		What sorting may take; 256MiB by default. The rest goes through $TMPDIR.
 
 *load* _DIRECTORY_ [*--verify*]
 	After a mount: brings back all that *add* recorded in its folder .grafite. A
@@ -269,17 +271,20 @@ These need neither root nor the module.
 *repair* _STORE_ _ID_... [_option_...]
 	Builds the extents' filters again from the rows that are there now, in one
 	commit. An extent from *add* knows its options; for others, give those of
-	*build*.
+	*build*. If you give one option of *KEY FILES*, or *--encoding*, give all
+	that the rows need. Rows that are misread give a wrong "empty".
 
 	*--length* _BYTES_
-		On a device: the size of the rows, if they have grown.
+		On a device: the size of the rows, if they have grown. Without it the
+		new rows may be left out.
 
 	*--unfiltered*
 		Read no rows, and make the extents "maybe" for every range.
 
 *verify* _STORE_
 	Reads each extent back, and prints its keyspace, id, state, and its checksum
-	as ok, differs or none. Fails if one differs.
+	as ok, differs or none. Fails if one differs, but does not mark it stale:
+	run *repair*.
 
 *list* _STORE_
 	Prints each extent's id, offset, length, state, keys, first, last, mode,
