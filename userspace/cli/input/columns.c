@@ -63,16 +63,6 @@ static enum status number_column(const struct row *row, struct column *column)
 	return STATUS_OK;
 }
 
-/* One nameless column is usual: an index at the start, or a separator at the end. */
-static bool looks_like_title(const struct row *row)
-{
-	size_t empty = 0;
-
-	for (size_t i = 0; i < row->count; i++)
-		empty += !row->fields[i].length;
-	return empty > 1;
-}
-
 static enum status guess_header(struct key_layout *layout, struct key_parser *parser,
 				const struct row *row, struct text field)
 {
@@ -124,12 +114,6 @@ enum status columns_settle(struct columns *columns, struct key_layout *layout,
 			&row->position,
 			"there is no column %zu among %s: put # before a title, or give --separator",
 			columns->key + 1, list_fields(row).text);
-	/* Among text keys, the header below a title would pass for a key. */
-	if (layout->header && !named && is_text_type(parser->types.key) && looks_like_title(row))
-		return fail_at(
-			&row->position,
-			"with its empty fields '%s' looks like a title, not the header: put # before it",
-			shown(row->text).text);
 
 	layout->header |= named;
 	if (!layout->header && !layout->no_header &&

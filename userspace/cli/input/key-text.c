@@ -105,13 +105,33 @@ static enum status take_data(struct key_text *reader, const struct row *row, str
 	return STATUS_OK;
 }
 
+/* One nameless column is usual: an index at the start, or a separator at the end. */
+static bool looks_like_title(const struct row *row)
+{
+	size_t empty = 0;
+
+	for (size_t i = 0; i < row->count; i++)
+		empty += !row->fields[i].length;
+	return empty > 1;
+}
+
 static enum status take_first(struct key_text *reader, const struct row *row)
 {
-	enum status status = columns_settle(&reader->columns, reader->layout, &reader->parser, row);
+	struct key_layout *layout = reader->layout;
+	/* A quiet pass may have a layout that an earlier one settled, by the columns' names. */
+	const bool on_trust = layout->header && !layout->key.name && !layout->group.name &&
+			      !reader->quiet;
+	enum status status = columns_settle(&reader->columns, layout, &reader->parser, row);
 	struct text name;
 
-	if (status || !reader->layout->header)
+	if (status || !layout->header)
 		return status;
+	/* Among text keys, the header below a title would pass for a key. */
+	if (on_trust && is_text_type(layout->type.value) && looks_like_title(row))
+		return fail_at(
+			&row->position,
+			"with its empty fields '%s' looks like a title, not the header: put # before it",
+			shown(row->text).text);
 	name = row->fields[reader->columns.key];
 	if (reader->header_is_guess && text_has_any(name, "0123456789"))
 		reader->doubtful_header = shown(row->text);

@@ -19,6 +19,7 @@ static void write_seeds(void)
 	WRITE_SEED("\x00\x41\x00\x01\0\0\0\0\0\0\0\x07\0\0\0\0\0\0\0");
 	WRITE_SEED("\x03\x03\024a/\\x00\\\\\t1\na/b \\'\\n\t2\n");
 	WRITE_SEED("\x00\x00\0140x00ff\n\\x61\n\"\"\n");
+	WRITE_SEED("\x02\x01\x04id,,\na,1,2\n");
 	WRITE_SEED("\x00\x01\x05ip\n10.0.0.9\n2001:db8::1\n");
 }
 
