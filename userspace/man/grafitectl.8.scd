@@ -271,12 +271,13 @@ These need neither root nor the module.
 *repair* _STORE_ _ID_... [_option_...]
 	Builds the extents' filters again from the rows that are there now, in one
 	commit. An extent from *add* knows its options; for others, give those of
-	*build*. If you give one option of *KEY FILES*, or *--encoding*, give all
-	that the rows need. Rows that are misread give a wrong "empty".
+	*build*, or *--format text* if it had none. To set aside what *add*
+	recorded, give *--format* and all other options that the rows need. Rows
+	that are misread give a wrong "empty".
 
 	*--length* _BYTES_
-		On a device: the size of the rows, if they have grown. Without it the
-		new rows may be left out.
+		On a device: the size of the rows, if they have grown. It is needed
+		whenever data that is no extent's follows the run.
 
 	*--unfiltered*
 		Read no rows, and make the extents "maybe" for every range.

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "commands.h"
@@ -29,19 +30,32 @@ struct repair {
 	struct run run;
 };
 
-/* add fills a run's last block with zeros. Anything else there may be rows that were appended. */
+static bool starts_an_extent(uint64_t offset)
+{
+	struct grafite_listing *listing = NULL;
+	bool found = false;
+
+	if (!store_list(&store, &listing))
+		for (size_t i = 0; i < listing->nr_extents; i++)
+			found |= listing->extents[i].offset == offset;
+	grafite_listing_free(listing);
+	return found;
+}
+
+/* add fills a run's last block with zeros. Anything else behind it may be appended rows. */
 static enum status check_end(const struct run *run)
 {
 	const uint64_t end = run->place.offset + run->place.length;
 	struct grafite_info info;
 	enum status status = store_info(&store, &info);
-	char next = 0;
+	uint64_t next = 0;
 
-	if (status || end % info.block_size == 0)
+	if (status)
 		return status;
-	if (pread(run->fd, &next, 1, (off_t)end) < 0)
+	if (pread(run->fd, &next, MIN(sizeof(next), info.block_size - end % info.block_size),
+		  (off_t)end) < 0)
 		return fail_file(store.name);
-	if (!next)
+	if (!next || starts_an_extent(end))
 		return STATUS_OK;
 	return fail(STATUS_INPUT,
 		    "%s: data goes on behind the %" PRIu64 " bytes of extent %" PRIu64
@@ -221,7 +235,7 @@ const struct command cmd_repair = {
 	.details =
 		"Builds each extent's filter from the rows that it holds now, and replaces them\n"
 		"all in one commit. It writes no data. An extent from add knows its options;\n"
-		"for any other, give those of build.",
+		"for any other, give all that build had, or --format text if it had none.",
 	.example = "repair store 3\n"
 		   "repair store 3 4 --unfiltered",
 	.options = options,

@@ -32,7 +32,7 @@ static const struct {
 	{ EROFS, STATUS_PERMISSION, "the device is read-only" },
 	{ ENOMEM, STATUS_MEMORY, "out of memory" },
 	{ EDQUOT, STATUS_MEMORY,
-	  "its filters would pass max_memory: build them with fewer --bits, or open the device again with a larger --max-memory" },
+	  "its filters would pass max_memory: build them with fewer --bits, or raise the cap with 'dmsetup reload', which keeps the extents" },
 	{ EDOM, STATUS_BUSY, "the keyspace changed its key type meanwhile: try again" },
 	{ EBUSY, STATUS_BUSY, "the device is busy" },
 	{ EAGAIN, STATUS_BUSY, "the keyspace kept changing: try again" },
@@ -142,7 +142,7 @@ enum status store_fail_file(const struct store *store, const char *file, int err
 	case -EIDRM:
 		return fail(
 			STATUS_INCOMPLETE,
-			"%s: '%s' is gone, or is not the file that was added, so no answer can be given: put that file back or, to take the one that has the name now, run 'grafitectl repair'",
+			"%s: '%s' is gone, or is not the file that was added, so no answer can be given: put that file back; or add it under its new name, if its rows are wanted, and then run 'grafitectl repair' to take the file that has this name now",
 			store->name, name.text);
 	default:
 		return store_fail(store, error);

@@ -7,6 +7,7 @@
 
 #include "../input/filter-file.h"
 #include "footprints.h"
+#include "recipe.h"
 
 /**
  * struct loader - a load under way
@@ -219,6 +220,47 @@ static enum status add_all(struct loader *loader)
 	return status;
 }
 
+static enum status refuse_if_added(const struct loader *loader, const struct grafite_extent *extent)
+{
+	struct grafite_description *description;
+	enum status status = store_describe(loader->store, extent->id, &description);
+
+	if (status)
+		return status;
+	if (recipe_is_recorded(description))
+		status = fail(
+			STATUS_INPUT,
+			"%s: the manifest lacks extent %" PRIu64 " at offset %" PRIu64
+			", which add put there: list it too or, only if its rows are not wanted, drop it first",
+			loader->store->name, (uint64_t)extent->id, (uint64_t)extent->offset);
+	grafite_description_free(description);
+	return status;
+}
+
+/* Nothing but the catalog knows where add put a run, so a manifest must not drop one unasked. */
+static enum status check_left_out(const struct loader *loader)
+{
+	const struct grafite_listing *before = loader->before;
+	const struct load *load = loader->load;
+	bool *listed = calloc(before->nr_extents + 1, sizeof(*listed));
+	enum status status = STATUS_OK;
+
+	if (!listed)
+		return fail_memory();
+	for (size_t i = 0; i < load->count; i++) {
+		const struct grafite_place *place = &load->entries[i].place;
+		const struct grafite_extent *extent = listing_find(before, place->id);
+
+		if (extent && extent->offset == place->offset)
+			listed[extent - before->extents] = true;
+	}
+	for (size_t i = 0; i < before->nr_extents && !status; i++)
+		if (!listed[i])
+			status = refuse_if_added(loader, &before->extents[i]);
+	free(listed);
+	return status;
+}
+
 static void note_left_out(const struct loader *loader)
 {
 	const struct load *load = loader->load;
@@ -263,6 +305,8 @@ enum status load_commit(const struct store *store, const struct load *load)
 
 	if (!status)
 		status = store_list_if_any(store, &loader.before);
+	if (!status && load->is_manifest && loader.before && loader.info.interface_version > 1)
+		status = check_left_out(&loader);
 	if (!status)
 		status = store_begin(store, &loader.transaction);
 	if (!status)

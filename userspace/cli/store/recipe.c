@@ -60,12 +60,35 @@ static bool chooses_filter(const struct build_settings *settings)
 	       settings->tail.given || settings->seed.given || settings->cuts.count;
 }
 
+/* A default in place of a forgotten option could read other keys, and give a wrong "empty". */
+static enum status check_complete(const struct grafite_description *extent,
+				  const struct key_layout *given)
+{
+	const uint64_t id = extent->details->extent.id;
+
+	if (!recipe_is_recorded(extent) && !layout_is_given(given))
+		return fail(
+			STATUS_INPUT,
+			"extent %" PRIu64
+			" does not record how its rows are read: give all the options that its filter was built with, or --format text if there were none; --unfiltered needs none",
+			id);
+	if (recipe_is_recorded(extent) && layout_is_given(given) && !given->format.given)
+		return fail(
+			STATUS_INPUT,
+			"extent %" PRIu64
+			" records how its rows are read: give no option for that or, if they are now written otherwise, --format and all others that they need",
+			id);
+	return STATUS_OK;
+}
+
 enum status recipe_amend(const struct grafite_description *extent,
 			 const struct build_settings *given, struct build_settings *settings)
 {
 	struct build_settings recorded;
-	enum status status = recipe_find(extent, &given->layout, &recorded);
+	enum status status = check_complete(extent, &given->layout);
 
+	if (!status)
+		status = recipe_find(extent, &given->layout, &recorded);
 	if (status)
 		return status;
 	*settings = chooses_filter(given) ? *given : recorded;

@@ -18,6 +18,7 @@ enum status recipe_find(const struct grafite_description *extent, const struct k
 /*
  * The same, but options that the user gave replace the recorded ones: any that says how to read
  * rows replaces all of those, and likewise for those that choose the kind and size of filter.
+ * Fails where defaults would stand in for options that the user may have forgotten.
  */
 enum status recipe_amend(const struct grafite_description *extent,
 			 const struct build_settings *given, struct build_settings *settings);

@@ -140,6 +140,29 @@ test_repair_and_verify() {
 	prints $'1\t1\t0\t19\tmaybe' grafitectl query store 1000 1000
 }
 
+test_repair_and_a_manifest_lose_no_row_by_default() {
+	on_one_kernel
+	printf '10\n20\n30\n' >hex
+	grafitectl build hex --encoding hex --fences 4K -o hex.grf
+	grafitectl open /dev/vda store
+	grafitectl add store hex --encoding hex --at 0
+	grafitectl load store hex.grf --id 2 --at 0
+	refuses 1 'extent 1 records' grafitectl repair store 1 --key 1
+	refuses 1 'extent 2 does not record' grafitectl repair store 2
+	grafitectl repair store 1 2 --format text --encoding hex
+	same "$(grafitectl query store 0x20 0x20 | wc -l)" 2
+
+	echo '1 4K hex.grf' >manifest
+	refuses 1 'lacks extent 1 at offset 0' grafitectl load store --manifest manifest
+
+	# These rows end with a block.
+	seq 1000000 1000511 >whole
+	grafitectl add store whole --at 8K
+	echo 1000512 >>whole
+	put whole 8
+	refuses 1 'extent 3.*--length' grafitectl repair store 3
+}
+
 test_a_damaged_run_comes_in_stale() {
 	local id
 	on_one_kernel
