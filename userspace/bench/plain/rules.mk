@@ -22,4 +22,5 @@ bench-plain:
 	scripts/setup bench-plain
 	$(MAKE) $(JOBS) build/plain/scatter build/plain/sizes
 	build/plain/sizes
-	scripts/vm -- userspace/bench/plain/guest
+	scripts/vm -- userspace/bench/plain/guest local nbd table
+	scripts/vm --icount -- userspace/bench/plain/guest throughput files
