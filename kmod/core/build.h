@@ -76,10 +76,6 @@ int gf_build(struct gf_filter *filter, const struct gf_keys *keys,
 int gf_build_bytes(struct gf_filter *filter, const struct gf_bytes *keys, size_t count,
 		   const struct gf_options *options);
 
-/* At most how many bytes gf_build_bytes() holds at once, its image included. May sleep. */
-u64 gf_build_bytes_memory(const struct gf_bytes *keys, size_t count,
-			  const struct gf_options *options);
-
 /**
  * gf_build_unfiltered() - build a filter of byte keys that knows only its bounds
  * @filter: gets it. The caller frees its image with gf_free().

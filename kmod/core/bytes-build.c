@@ -6,13 +6,6 @@
 
 /* What a bucket takes, in 256ths of a bit: its share of a chunk's marks and directory. */
 #define BUCKET_COST (256 * (GF_MARKS + 16) / GF_BUCKETS + 1)
-/*
- * An entry is in a list that has doubled, and that is being copied to one twice as long,
- * or sorted through two more.
- */
-#define PEAK_PER_ENTRY (6 * sizeof(struct gf_key))
-/* For the sorts' counters, the image's first and last key, and its note. */
-#define PEAK_FIXED (1U << 19)
 
 /*
  * The most codes that the bits pay for, or 0 if an entry would get too few bits. With one
@@ -189,18 +182,6 @@ int gf_build_bytes(struct gf_filter *filter, const struct gf_bytes *keys, size_t
 	gf_separators_free(&separators);
 	gf_entries_free(&entries);
 	return err;
-}
-
-u64 gf_build_bytes_memory(const struct gf_bytes *keys, size_t count,
-			  const struct gf_options *options)
-{
-	const struct gf_run *run = &options->run;
-	u64 fence_bytes = 0;
-
-	for (u32 i = 0; i < run->nr_fences && run->byte_fences; i++)
-		fence_bytes += sizeof(struct gf_disk_block) + run->byte_fences[i].first.length;
-	return PEAK_FIXED + 3 * fence_bytes +
-	       PEAK_PER_ENTRY * gf_entries_most(options->cuts, options->nr_cuts, keys, count);
 }
 
 int gf_build_unfiltered(struct gf_filter *filter, struct gf_bytes first, struct gf_bytes last)

@@ -302,7 +302,7 @@ u64 gf_entries_most(const struct gf_cut *cuts, size_t nr_cuts, const struct gf_b
 			for (new_stems(*cut, keys[i], shared, &stem, &end); stem <= end; stem++)
 				most += gf_cut_has_stem(*cut, keys[i], stem);
 		}
-		/* The build that follows notices a fatal signal. */
+		/* A build that follows notices a fatal signal. */
 		if (!(i & 0x3f))
 			gf_interrupted();
 	}

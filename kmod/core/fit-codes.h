@@ -3,7 +3,25 @@
 #define GF_FIT_CODES_H
 
 #include "fit-split.h"
-#include "fit.h"
+
+/**
+ * struct gf_fit - keys, and the segments and codes that are made of them
+ * @shape: the keys, as surveyed
+ * @keys: the keys in order, at least one
+ * @codes: room for as many codes. Gets them, sorted and distinct.
+ * @nr_codes: gets how many
+ * @table: gets the segments as an image holds them. The caller frees it with gf_free(),
+ *      even after a failure.
+ * @table_size: gets their bytes
+ */
+struct gf_fit {
+	const struct gf_shape *shape;
+	struct gf_keys keys;
+	u64 *codes;
+	u32 nr_codes;
+	u8 *table;
+	u64 table_size;
+};
 
 /**
  * gf_fit_codes() - turn keys into the fitted mode's codes

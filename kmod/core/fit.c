@@ -8,7 +8,6 @@
 #include "fit.h"
 
 #include "codes-encode.h"
-#include "fit-codes.h"
 
 /* Each segment has a single unit, even with GF_MAX_KEYS. */
 #define COARSEST (-33 * GF_SCALE_STEPS)

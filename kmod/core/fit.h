@@ -3,27 +3,7 @@
 #ifndef GF_FIT_H
 #define GF_FIT_H
 
-#include "segments.h"
-#include "sort.h"
-
-/**
- * struct gf_fit - keys, and the segments and codes that are made of them
- * @shape: the keys, as surveyed
- * @keys: the keys in order, at least one
- * @codes: room for as many codes. Gets them, sorted and distinct.
- * @nr_codes: gets how many
- * @table: gets the segments as an image holds them. The caller frees it with gf_free(),
- *      even after a failure.
- * @table_size: gets their bytes
- */
-struct gf_fit {
-	const struct gf_shape *shape;
-	struct gf_keys keys;
-	u64 *codes;
-	u32 nr_codes;
-	u8 *table;
-	u64 table_size;
-};
+#include "fit-codes.h"
 
 /**
  * gf_fit_to_budget() - make the finest units at which an image fits a budget

@@ -7,7 +7,7 @@
 #include "../output/report.h"
 #include "../output/summary.h"
 #include "../sort/sorter.h"
-#include "../store/store.h"
+#include "../store/open.h"
 
 static struct store store;
 static struct optional_u64 id;

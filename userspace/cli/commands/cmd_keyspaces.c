@@ -3,7 +3,7 @@
 
 #include "commands.h"
 #include "../output/report.h"
-#include "../store/store.h"
+#include "../store/open.h"
 
 static const struct option_spec options[] = { JSON_OPTION, {} };
 

@@ -3,7 +3,7 @@
 #include <fcntl.h>
 
 #include "commands.h"
-#include "../store/store.h"
+#include "../store/open.h"
 #include "../output/mode.h"
 #include "../output/report.h"
 

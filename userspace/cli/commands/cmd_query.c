@@ -2,7 +2,7 @@
 #include <fcntl.h>
 
 #include "commands.h"
-#include "../store/store.h"
+#include "../store/open.h"
 #include "../input/ranges.h"
 #include "../output/report.h"
 

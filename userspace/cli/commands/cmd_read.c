@@ -7,6 +7,7 @@
 #include "../output/report.h"
 #include "../sort/sorter.h"
 #include "../store/select.h"
+#include "../store/open.h"
 
 static struct store store;
 static struct range_source source;

@@ -7,7 +7,7 @@
 
 #include "commands.h"
 #include "../store/recipe.h"
-#include "../store/store.h"
+#include "../store/open.h"
 
 static struct store store;
 static struct build_settings given = BUILD_SETTINGS_DEFAULTS;

@@ -7,6 +7,7 @@
 #include "commands.h"
 #include "../store/device.h"
 #include "../store/mapper.h"
+#include "../store/open.h"
 #include "../output/report.h"
 
 #define NS_PER_SECOND 1000000000

@@ -5,7 +5,7 @@
 
 #include "commands.h"
 #include "../output/report.h"
-#include "../store/store.h"
+#include "../store/open.h"
 
 static struct store store;
 static bool one_keyspace;

@@ -10,8 +10,6 @@
 #include <zlib.h>
 
 #include "../common/progress.h"
-#include "device.h"
-#include "directory.h"
 #include "records.h"
 
 #define CHECKSUM_BUFFER (1 << 20)
@@ -35,17 +33,6 @@ bool is_directory(const char *path)
 	struct stat status;
 
 	return !stat(path, &status) && S_ISDIR(status.st_mode);
-}
-
-enum status store_open(struct store *store, const char *name, int flags)
-{
-	char node[PATH_MAX];
-
-	/* A bare name is a device's, if there is such a device. */
-	snprintf(node, sizeof(node), "/dev/mapper/%s", name);
-	if (is_directory(name) && (strchr(name, '/') || is_directory(node) || access(node, F_OK)))
-		return directory_open(store, name);
-	return device_open(store, name, flags);
 }
 
 void store_close(struct store *store)

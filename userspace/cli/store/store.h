@@ -64,8 +64,6 @@ enum status ids_parse(char *const *operands, struct array *ids);
 
 bool is_directory(const char *path);
 
-/* Opens a store of any kind, by the name that the user gave. Close it even if this fails. */
-enum status store_open(struct store *store, const char *name, int flags);
 void store_close(struct store *store);
 
 /*
