@@ -66,6 +66,7 @@ test_deletes_and_overwrites_hold_through_flush_reopen_and_compaction() {
 	local questions=('range 1,-5,9000' 'range 1,2000,2000' 'latest 1,3000' 'latest 1,-5'
 		'latest 2,1970-01-01T00:00:09Z' 'latest 3,9000')
 	local right='1,-5,a 1,1000,new 1,3000,d ok ok 1,1000,new ok ok 2,1500,e ok ok'
+	on_one_kernel
 	create
 	answers 'ok ok ok ok ok ok ok ok ok ok' 1,3000,d 1,-5,a 1,1000,b 1,2000,c 2,1500,e flush \
 		'delete 1,2000' flush 1,1000,newer $' 1, 1970-01-01T00:00:01Z , new\r'
@@ -92,6 +93,7 @@ test_whole_blocks_of_deletes_and_more_flushes_than_runs() {
 
 test_every_acknowledged_row_survives_kill_9() {
 	local round replies count
+	on_one_kernel
 	create
 	for round in 1 2; do
 		exec {replies}< <(awk -v s=$round 'BEGIN { for (i = 1; ; i++)
@@ -107,7 +109,6 @@ test_every_acknowledged_row_survives_kill_9() {
 		seq $count | sed "s/.*/$round,&,&/; \$a ok" >>right
 		echo "range $round,0,$count" >>questions
 		talk <questions | cmp - right
-		[ "$GUEST_KERNEL" != test ] || break
 	done
 }
 

@@ -36,7 +36,7 @@ test_fio_with_512_byte_sectors() {
 }
 
 test_fio_with_4096_byte_sectors() {
-	[ "$GUEST_KERNEL" = 6.12 ] || skip "fio is slow to start; plain-model has these sectors too"
+	on_one_kernel
 	truncate -s ${size}M image
 	"$scatter" write image
 	attach image --sector-size 4096

@@ -30,7 +30,7 @@ test_local_disk() {
 }
 
 test_nbd_export_by_its_map() {
-	[ "$GUEST_KERNEL" = 6.12 ] || skip "nbdkit is slow to start; runs on 6.12"
+	on_one_kernel
 	start_nbd $size 1ms
 	"$scatter" write /dev/nbd0
 	grafitectl open /dev/nbd0 plain --plain-reads on

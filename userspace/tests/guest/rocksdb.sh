@@ -5,7 +5,7 @@
 . "$(dirname "$0")/../support/tap.sh"
 
 test_a_second_process_shares_the_filters_across_a_crash() {
-	[ "$GUEST_KERNEL" = 6.12 ] || skip "slow, so one kernel runs it"
+	on_one_kernel
 	"$top/userspace/examples/rocksdb/kernel.sh" check 10000 40 | tee report
 	awk '$1 > 2 && $13 > 3 * $10 { found = 1 } END { exit !found }' report
 }

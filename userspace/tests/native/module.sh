@@ -8,7 +8,8 @@
 # With the same folder and flags as scripts/vm, the guests load this very module.
 build() {
 	local out=$top/build/module-$1
-	"$top/scripts/module" "$("$top/scripts/kernel" "$1")/build" "$out" KCFLAGS=-Werror "${@:2}" >&2
+	"$top/scripts/module" "$("$top/scripts/kernel" "$1")/build" "$out" \
+		KCFLAGS='-Werror -g0' "${@:2}" >&2
 	echo "$out/dm-grafite.ko"
 }
 

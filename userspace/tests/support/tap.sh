@@ -12,6 +12,7 @@ fail() {
 	exit 1
 }
 
+# A case skips before it makes anything: no cleanup follows.
 skip() {
 	echo "$*"
 	exit 77
@@ -56,7 +57,9 @@ tap_main() {
 			"$name"
 		) >"$work.log" 2>&1 </dev/null
 		status=$?
-		[ "$(type -t cleanup)" != function ] || cleanup >>"$work.log" 2>&1
+		if [ $status != 77 ] && [ "$(type -t cleanup)" = function ]; then
+			cleanup >>"$work.log" 2>&1
+		fi
 		case $status in
 		0) echo "ok - $name" ;;
 		77) echo "ok - $name # SKIP $(tail -n 1 "$work.log")" ;;
