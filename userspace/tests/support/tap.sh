@@ -14,8 +14,8 @@ fail() {
 
 # A case skips before it makes anything: no cleanup follows.
 skip() {
-	echo "$*"
-	exit 77
+	echo "$*" >"$work.skip"
+	exit 0
 }
 
 # For a slow guest case that asks nothing more of the module than others do.
@@ -57,19 +57,19 @@ tap_main() {
 			"$name"
 		) >"$work.log" 2>&1 </dev/null
 		status=$?
-		if [ $status != 77 ] && [ "$(type -t cleanup)" = function ]; then
+		if [ ! -e "$work.skip" ] && [ "$(type -t cleanup)" = function ]; then
 			cleanup >>"$work.log" 2>&1
 		fi
-		case $status in
-		0) echo "ok - $name" ;;
-		77) echo "ok - $name # SKIP $(tail -n 1 "$work.log")" ;;
-		*)
+		if [ $status != 0 ]; then
 			sed 's/^/# /' "$work.log"
 			echo "not ok - $name"
 			failed=1
-			;;
-		esac
-		rm -rf "$work" "$work.log"
+		elif [ -e "$work.skip" ]; then
+			echo "ok - $name # SKIP $(<"$work.skip")"
+		else
+			echo "ok - $name"
+		fi
+		rm -rf "$work" "$work".{log,skip}
 	done
 	return $failed
 }
