@@ -10,7 +10,8 @@ ccflags-y += $(call gf_if_declared,posix_acl.h,get_inode_acl,GF_HAVE_GET_INODE_A
 ccflags-y += $(call gf_if_declared,blkdev.h,BLK_OPEN_WRITE,GF_HAVE_BLK_MODE)
 
 obj-m += dm-grafite.o
-dm-grafite-y := $(patsubst $(src)/%.c,%.o,$(wildcard $(src)/kmod/*.c $(src)/kmod/*/*.c))
+dm-grafite-y := $(patsubst $(src)/%.c,%.o,$(wildcard $(src)/kmod/*.c $(src)/kmod/*/*.c \
+	$(src)/kmod/*/*/*.c))
 
 # The suites become part of the module, so that it need export nothing to them.
 dm-grafite-$(GRAFITE_KUNIT) += $(patsubst $(src)/%.c,%.o,$(wildcard $(src)/kunit/*.c))

@@ -6,11 +6,11 @@
 #include "catalog/extent.h"
 #include "control/device.h"
 #include "files/seal.h"
-#include "job.h"
+#include "base/job.h"
 #include "target/target.h"
 
 #define CREATE_TRACE_POINTS
-#include "trace.h"
+#include "base/trace.h"
 
 /* The core knows nothing of the ioctls, but shares these layouts and numbers with them. */
 static_assert(sizeof(struct gf_key) == sizeof(struct grafite_key));

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Building filters of byte keys, and their images. */
 #include "bytes-golden.h"
-#include "core/entries.h"
+#include "core/bytes/entries.h"
 
 #define TEXT(text) gf_bytes_of(text, sizeof(text) - 1)
 /* The root, the padding, and the ends of the directory and the stream. */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The code set, which is exact, and the word primitives below it. */
-#include "core/codes-probe.h"
+#include "core/codes/probe.h"
 #include "model.h"
 
 /* Returns how many nodes it has. The caller frees codes->bytes. */

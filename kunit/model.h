@@ -5,9 +5,9 @@
 
 #include <kunit/test.h>
 
-#include "core/build.h"
-#include "core/codes-load.h"
-#include "core/image.h"
+#include "core/numbers/build.h"
+#include "core/codes/load.h"
+#include "core/image/image.h"
 
 /* Emulated runs keep to small key sets, and few probes of each. */
 #ifndef MODEL_MAX_KEYS

@@ -6,7 +6,7 @@
 #include "commit.h"
 #include "hold.h"
 #include "ids.h"
-#include "trace.h"
+#include "base/trace.h"
 
 static int blame(struct gf_commit *commit, u64 id, int err)
 {

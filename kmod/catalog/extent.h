@@ -11,7 +11,7 @@
 #include <linux/list.h>
 #include <linux/rbtree.h>
 
-#include "core/filter.h"
+#include "core/image/filter.h"
 
 /* The @died of an extent that is not dropped. */
 #define GF_NEVER U64_MAX

@@ -9,7 +9,7 @@
 #include <linux/blk_types.h>
 #include <linux/dm-grafite.h>
 
-#include "core/filter.h"
+#include "core/image/filter.h"
 
 /**
  * struct gf_occupancy - what is known of a device's blocks

@@ -3,7 +3,7 @@
 #include <linux/interval_tree_generic.h>
 #include <linux/rculist.h>
 
-#include "trace.h"
+#include "base/trace.h"
 #include "watch.h"
 
 static sector_t first_sector(const struct gf_extent *extent)

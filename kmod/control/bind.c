@@ -4,7 +4,7 @@
 
 #include "calls.h"
 #include "catalog/registry.h"
-#include "compat.h"
+#include "base/compat.h"
 
 /* Gives the handle references of its own, and the caller's place among the directory's handles. */
 static int tie(struct gf_handle *handle, struct file *file, fmode_t rights,

@@ -4,9 +4,9 @@
 #include <linux/sizes.h>
 #include <linux/uio.h>
 
-#include "core/env.h"
+#include "core/basics/env.h"
 #include "direct.h"
-#include "job.h"
+#include "base/job.h"
 #include "writeback.h"
 
 struct one_read {

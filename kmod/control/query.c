@@ -2,7 +2,7 @@
 /* QUERY: gives the caller a search's spans, as far as its room and its work allow. */
 #include "calls.h"
 #include "inquiry.h"
-#include "trace.h"
+#include "base/trace.h"
 #include "user.h"
 
 static int check_arguments(const struct grafite_ioc_query *args)

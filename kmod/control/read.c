@@ -5,7 +5,7 @@
 #include "direct.h"
 #include "inquiry.h"
 #include "layout.h"
-#include "trace.h"
+#include "base/trace.h"
 #include "user.h"
 
 static bool has_many_ranges(const struct grafite_ioc_read *args)

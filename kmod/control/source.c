@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/random.h>
 
-#include "core/build.h"
+#include "core/numbers/build.h"
 #include "source.h"
 #include "user.h"
 

@@ -10,7 +10,7 @@
 #include <linux/dm-grafite.h>
 
 #include "catalog/quota.h"
-#include "core/filter.h"
+#include "core/image/filter.h"
 
 #define GF_BUILD_FLAGS                                                                           \
 	(GRAFITE_BUILD_SEED | GRAFITE_BUILD_HASH | GRAFITE_BUILD_BUCKETING | GRAFITE_BUILD_FIT | \

@@ -9,7 +9,7 @@
 
 #include <linux/uaccess.h>
 
-#include "core/bytes.h"
+#include "core/keys/bytes.h"
 
 /**
  * gf_user_check_stride() - check a caller's stride

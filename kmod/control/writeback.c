@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/pagemap.h>
 
-#include "job.h"
+#include "base/job.h"
 #include "writeback.h"
 
 struct writeback {

@@ -15,7 +15,7 @@
  * Between steps a probe's state is in a ring. A probe that is answered when it begins
  * takes no further step. After the last has begun, the turns go on until none is pending.
  */
-#include "bytes-probe.h"
+#include "core/bytes/probe.h"
 
 /* Probes under way at once. They are on the stack, and 32-bit kernels have less of it. */
 #define RING (sizeof(long) == 8 ? 32 : 16)

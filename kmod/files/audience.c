@@ -3,7 +3,7 @@
 #include <linux/posix_acl.h>
 
 #include "audience.h"
-#include "compat.h"
+#include "base/compat.h"
 
 enum acl_kind { NO_ACL, ACL_LETS_ALL_READ, OTHER_ACL };
 

@@ -5,7 +5,7 @@
 #include "account.h"
 #include "catalog/registry.h"
 #include "directory.h"
-#include "job.h"
+#include "base/job.h"
 
 static DEFINE_HASHTABLE(directories, 10);
 static DEFINE_SPINLOCK(directories_lock);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "compat.h"
+#include "base/compat.h"
 #include "seal.h"
 
 /**

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "core/env.h"
+#include "core/basics/env.h"
 #include "header.h"
 
 #define CHECKED_FROM offsetofend(struct grafite_log_header, crc)

@@ -4,7 +4,7 @@
 #include <linux/vmalloc.h>
 
 #include "catalog/ids.h"
-#include "job.h"
+#include "base/job.h"
 #include "journal.h"
 #include "replay.h"
 #include "write.h"

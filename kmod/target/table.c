@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/dm-grafite-log.h>
 
-#include "compat.h"
+#include "base/compat.h"
 #include "table.h"
 
 #define LOG_BLOCK_SECTORS (GRAFITE_LOG_BLOCK >> SECTOR_SHIFT)

@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../bench/workload.h"
+#include "bench/workload.h"
 
 #define ADDRESSES 256
 

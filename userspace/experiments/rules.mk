@@ -4,8 +4,6 @@
 
 EXPERIMENT_SOURCES := $(wildcard userspace/experiments/*.c) userspace/bench/workload.c
 
-build/obj/userspace/experiments/%.o: LOCAL_FLAGS += -Iuserspace
-
 build/experiment: $(call objects,$(EXPERIMENT_SOURCES)) build/libgrafite.a
 	$(LINK) $^ $(LIB_LIBS) -lm -o $@
 

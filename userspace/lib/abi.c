@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* What keeps programs working with other releases than the one they were built for. */
-#include "library.h"
+#include "abi.h"
+
+#include "core/numbers/build.h"
 
 /* The library hands arrays of the public structs to the core as they are. */
 #define SAME_FIELD(theirs, ours, field)                                                        \

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 
-CORE_SOURCES := $(wildcard kmod/core/*.c)
-LIB_SOURCES := $(wildcard userspace/lib/*.c) $(CORE_SOURCES)
+CORE_SOURCES := $(wildcard kmod/core/*.c kmod/core/*/*.c)
+LIB_SOURCES := $(wildcard userspace/lib/*.c userspace/lib/*/*.c userspace/lib/*/*/*.c) $(CORE_SOURCES)
 LIB_LIBS := -lz
 SONAME := libgrafite.so.1
 

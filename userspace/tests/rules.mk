@@ -1,23 +1,23 @@
 # SPDX-License-Identifier: MIT
-# native/NAME.c and guest/NAME.c are test programs; support/ is linked into each.
+# native/SUBJECT/NAME.c and guest/SUBJECT/NAME.c are test programs; support/ is linked into each.
 # support/guest/ is for programs that need dm devices.
 
 .PHONY: test-programs probes
 
 TEST_SUPPORT := $(wildcard userspace/tests/support/*.c)
-test_programs = $(patsubst userspace/%.c,build/%,$(wildcard userspace/tests/$(1)/*.c))
+test_programs = $(patsubst userspace/%.c,build/%,$(wildcard userspace/tests/$(1)/*/*.c))
 
 test-programs: $(call test_programs,native) $(call test_programs,guest)
 
 build/obj/userspace/tests/%.o build/san/userspace/tests/%.o: \
-	LOCAL_FLAGS += -Iuserspace/tests/support -Iuserspace
+	LOCAL_FLAGS += -Iuserspace/tests/support
 
 build/tests/native/%: build/san/userspace/tests/native/%.o $(call checked,$(TEST_SUPPORT)) \
 		build/san/libcli.a build/san/libgrafite.a
 	@mkdir -p $(@D)
 	$(LINK) $(SANITIZE) $^ $(CLI_LIBS) -pthread -o $@
 
-build/probes: $(call objects,userspace/tests/native/probes.c $(TEST_SUPPORT)) build/libgrafite.a
+build/probes: $(call objects,userspace/tests/native/filter/probes.c $(TEST_SUPPORT)) build/libgrafite.a
 	$(LINK) $^ $(LIB_LIBS) -o $@
 
 probes: build/probes

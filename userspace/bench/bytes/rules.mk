@@ -5,8 +5,6 @@
 BYTES_BENCH := build/obj/userspace/bench/bytes
 BYTES_KEYS := $(BYTES_BENCH)/keys.o build/obj/userspace/bench/workload.o build/libgrafite.a
 
-$(BYTES_BENCH)/%.o: LOCAL_FLAGS += -Iuserspace
-
 $(BYTES_BENCH)/bloom.o: userspace/bench/bytes/bloom.cc userspace/bench/bytes/bloom.h
 	@mkdir -p $(@D)
 	$(CXX) -std=c++17 -O2 -Wall -Wextra -Werror $(INCLUDES) -c $< -o $@

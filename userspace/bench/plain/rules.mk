@@ -7,8 +7,6 @@ SCAN_SOURCES := $(patsubst %,userspace/cli/input/%.c,map-file occupancy input) \
 	$(patsubst %,userspace/cli/common/%.c,encoding message number progress text)
 SCAN_LIBS := -ljson-c $(LIB_LIBS) -lm
 
-build/obj/userspace/bench/plain/%.o: LOCAL_FLAGS += -Iuserspace
-
 build/plain/scatter: build/obj/userspace/bench/plain/scatter.o
 build/plain/sizes: $(call objects,userspace/bench/plain/sizes.c $(SCAN_SOURCES)) \
 	build/libgrafite.a

@@ -4,10 +4,10 @@
 #include <inttypes.h>
 
 #include "commands.h"
-#include "../output/report.h"
-#include "../output/summary.h"
-#include "../sort/sorter.h"
-#include "../store/open.h"
+#include "cli/output/report.h"
+#include "cli/output/summary.h"
+#include "cli/sort/sorter.h"
+#include "cli/store/open.h"
 
 static struct store store;
 static struct optional_u64 id;

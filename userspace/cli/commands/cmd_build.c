@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include "commands.h"
-#include "../input/build.h"
-#include "../output/output.h"
-#include "../output/report.h"
-#include "../output/summary.h"
+#include "cli/input/build.h"
+#include "cli/output/output.h"
+#include "cli/output/report.h"
+#include "cli/output/summary.h"
 
 static struct build_settings settings = BUILD_SETTINGS_DEFAULTS;
 static const char *output;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "commands.h"
-#include "../store/mapper.h"
+#include "cli/store/mapper.h"
 
 static const struct option_spec options[] = { {} };
 

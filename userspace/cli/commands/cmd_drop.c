@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "commands.h"
-#include "../store/open.h"
+#include "cli/store/open.h"
 
 static struct store store;
 static bool all;

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "commands.h"
-#include "../input/filter-file.h"
-#include "../output/report.h"
-#include "../output/summary.h"
+#include "cli/input/filter-file.h"
+#include "cli/output/report.h"
+#include "cli/output/summary.h"
 
 static const struct option_spec options[] = { JSON_OPTION, {} };
 

@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include "commands.h"
-#include "../common/progress.h"
-#include "../store/disk.h"
-#include "../store/signature.h"
+#include "cli/common/progress.h"
+#include "cli/store/disk.h"
+#include "cli/store/signature.h"
 
 #define DATA_ALIGNMENT (UINT64_C(1) << 20)
 /* By default the area takes this part of the device, and no more than max_memory could use. */

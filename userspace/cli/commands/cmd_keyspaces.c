@@ -2,8 +2,8 @@
 #include <fcntl.h>
 
 #include "commands.h"
-#include "../output/report.h"
-#include "../store/open.h"
+#include "cli/output/report.h"
+#include "cli/store/open.h"
 
 static const struct option_spec options[] = { JSON_OPTION, {} };
 

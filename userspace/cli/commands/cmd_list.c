@@ -3,9 +3,9 @@
 #include <fcntl.h>
 
 #include "commands.h"
-#include "../store/open.h"
-#include "../output/mode.h"
-#include "../output/report.h"
+#include "cli/store/open.h"
+#include "cli/output/mode.h"
+#include "cli/output/report.h"
 
 /* Only JSON has room for the cells after these, and a directory's file. */
 #define TEXT_CELLS 13U

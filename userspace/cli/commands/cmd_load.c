@@ -2,9 +2,9 @@
 #include <fcntl.h>
 
 #include "commands.h"
-#include "../store/device.h"
-#include "../store/directory.h"
-#include "../store/load.h"
+#include "cli/store/device.h"
+#include "cli/store/directory.h"
+#include "cli/store/load.h"
 
 static struct store store;
 static struct load load;

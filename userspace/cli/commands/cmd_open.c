@@ -5,9 +5,9 @@
 #include <sys/sysmacros.h>
 
 #include "commands.h"
-#include "../store/device.h"
-#include "../store/disk.h"
-#include "../store/mapper.h"
+#include "cli/store/device.h"
+#include "cli/store/disk.h"
+#include "cli/store/mapper.h"
 
 static struct choice plain_reads = { .names = plain_reads_names };
 static struct optional_u64 max_memory, user_memory;

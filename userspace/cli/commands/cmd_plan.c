@@ -2,7 +2,7 @@
 #include <grafite.h>
 
 #include "commands.h"
-#include "../output/report.h"
+#include "cli/output/report.h"
 
 static double bits;
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "commands.h"
-#include "../input/filter-file.h"
-#include "../input/ranges.h"
-#include "../output/report.h"
+#include "cli/input/filter-file.h"
+#include "cli/input/ranges.h"
+#include "cli/output/report.h"
 
 static struct range_source source;
 static struct table table = { .name = "ranges" };

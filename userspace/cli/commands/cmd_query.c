@@ -2,9 +2,9 @@
 #include <fcntl.h>
 
 #include "commands.h"
-#include "../store/open.h"
-#include "../input/ranges.h"
-#include "../output/report.h"
+#include "cli/store/open.h"
+#include "cli/input/ranges.h"
+#include "cli/output/report.h"
 
 static struct store store;
 static struct range_source source;

@@ -3,11 +3,11 @@
 #include <inttypes.h>
 
 #include "commands.h"
-#include "../input/ranges.h"
-#include "../output/report.h"
-#include "../sort/sorter.h"
-#include "../store/select.h"
-#include "../store/open.h"
+#include "cli/input/ranges.h"
+#include "cli/output/report.h"
+#include "cli/sort/sorter.h"
+#include "cli/store/select.h"
+#include "cli/store/open.h"
 
 static struct store store;
 static struct range_source source;

@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "commands.h"
-#include "../store/recipe.h"
-#include "../store/open.h"
+#include "cli/store/recipe.h"
+#include "cli/store/open.h"
 
 static struct store store;
 static struct build_settings given = BUILD_SETTINGS_DEFAULTS;

@@ -6,10 +6,10 @@
 #include <unistd.h>
 
 #include "commands.h"
-#include "../store/device.h"
-#include "../input/map-file.h"
-#include "../common/progress.h"
-#include "../output/report.h"
+#include "cli/store/device.h"
+#include "cli/input/map-file.h"
+#include "cli/common/progress.h"
+#include "cli/output/report.h"
 
 #define BLOCK GRAFITE_OCCUPANCY_BLOCK
 #define READ_SIZE (4 << 20)

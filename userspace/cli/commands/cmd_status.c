@@ -5,10 +5,10 @@
 #include <unistd.h>
 
 #include "commands.h"
-#include "../store/device.h"
-#include "../store/mapper.h"
-#include "../store/open.h"
-#include "../output/report.h"
+#include "cli/store/device.h"
+#include "cli/store/mapper.h"
+#include "cli/store/open.h"
+#include "cli/output/report.h"
 
 #define NS_PER_SECOND 1000000000
 

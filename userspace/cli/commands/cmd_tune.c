@@ -2,10 +2,10 @@
 #include <errno.h>
 
 #include "commands.h"
-#include "../common/progress.h"
-#include "../input/sample.h"
-#include "../output/report.h"
-#include "../output/tuning.h"
+#include "cli/common/progress.h"
+#include "cli/input/sample.h"
+#include "cli/output/report.h"
+#include "cli/output/tuning.h"
 
 /* From this many keys, tuning takes long enough to be announced. */
 #define MANY_KEYS 500000

@@ -4,8 +4,8 @@
 #include <inttypes.h>
 
 #include "commands.h"
-#include "../output/report.h"
-#include "../store/open.h"
+#include "cli/output/report.h"
+#include "cli/store/open.h"
 
 static struct store store;
 static bool one_keyspace;

@@ -2,7 +2,7 @@
 #ifndef COMMANDS_H
 #define COMMANDS_H
 
-#include "../common/options.h"
+#include "cli/common/options.h"
 
 /* Each is defined in its cmd_NAME.c, and is listed in the table in main.c. */
 extern const struct command cmd_build;

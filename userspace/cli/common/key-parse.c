@@ -5,7 +5,7 @@
 #include <ctype.h>
 #include <errno.h>
 
-#include "array.h"
+#include "lib/array.h"
 
 #define ADDRESS_BITS 128
 

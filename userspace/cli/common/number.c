@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <stdarg.h>
 
-#include "array.h"
+#include "lib/array.h"
 #include "encoding.h"
 
 const char *const number_too_large = "is past the greatest number, 18446744073709551615";

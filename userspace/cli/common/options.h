@@ -5,7 +5,7 @@
 
 #include <limits.h>
 
-#include "array.h"
+#include "lib/array.h"
 #include "message.h"
 #include "number.h"
 

@@ -3,7 +3,7 @@
 #ifndef BOUNDS_H
 #define BOUNDS_H
 
-#include "../common/key-parse.h"
+#include "cli/common/key-parse.h"
 #include "range-batch.h"
 
 /**

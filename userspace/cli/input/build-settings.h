@@ -3,7 +3,7 @@
 #ifndef BUILD_SETTINGS_H
 #define BUILD_SETTINGS_H
 
-#include "../common/cut.h"
+#include "cli/common/cut.h"
 #include "layout.h"
 
 /* As the options gave them. Start with BUILD_SETTINGS_DEFAULTS. */

@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <inttypes.h>
 
-#include "../common/progress.h"
+#include "cli/common/progress.h"
 #include "key-reader.h"
 #include "sort-advice.h"
 

@@ -3,7 +3,7 @@
 #ifndef COLUMNS_H
 #define COLUMNS_H
 
-#include "../common/key-parse.h"
+#include "cli/common/key-parse.h"
 #include "layout.h"
 
 /* A row that others must match. It has @count fields, and those past @filled are empty. */

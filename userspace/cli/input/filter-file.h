@@ -4,7 +4,7 @@
 #define FILTER_FILE_H
 
 #include "input.h"
-#include "../common/key.h"
+#include "cli/common/key.h"
 
 struct filter_file {
 	struct grafite_filter *filter;

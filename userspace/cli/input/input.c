@@ -7,7 +7,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "../common/progress.h"
+#include "cli/common/progress.h"
 
 #define READ_SIZE (128 << 10)
 

@@ -3,9 +3,9 @@
 #ifndef INPUT_H
 #define INPUT_H
 
-#include "../common/array.h"
-#include "../common/message.h"
-#include "../common/text.h"
+#include "lib/array.h"
+#include "cli/common/message.h"
+#include "cli/common/text.h"
 
 /**
  * struct input - an open file

@@ -3,7 +3,7 @@
 #ifndef KEY_FILE_H
 #define KEY_FILE_H
 
-#include "../common/text-store.h"
+#include "cli/common/text-store.h"
 #include "layout.h"
 
 /**

@@ -3,7 +3,7 @@
 #ifndef LAYOUT_H
 #define LAYOUT_H
 
-#include "../common/key.h"
+#include "cli/common/key.h"
 #include "spelling.h"
 
 enum key_format { FORMAT_TEXT, FORMAT_U64LE, FORMAT_SOSD };

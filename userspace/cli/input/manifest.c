@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "../common/number.h"
+#include "cli/common/number.h"
 #include "rows.h"
 
 enum { FIELD_ID, FIELD_OFFSET, FIELD_FILTER, NR_FIELDS };

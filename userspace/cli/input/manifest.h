@@ -5,8 +5,8 @@
 
 #include <grafite.h>
 
-#include "../common/array.h"
-#include "../common/message.h"
+#include "lib/array.h"
+#include "cli/common/message.h"
 
 /* @filter is a path that can be opened from the current folder. */
 struct manifest_entry {

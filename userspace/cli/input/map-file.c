@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "input.h"
-#include "../common/progress.h"
+#include "cli/common/progress.h"
 
 #define TASK "reading the map"
 #define NBD_STATE_ZERO 2

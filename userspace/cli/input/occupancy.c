@@ -5,7 +5,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "../common/number.h"
+#include "cli/common/number.h"
 
 #define BLOCK GRAFITE_OCCUPANCY_BLOCK
 /* No image spends less on a unit. */

@@ -5,8 +5,8 @@
 
 #include <grafite.h>
 
-#include "../common/array.h"
-#include "../common/message.h"
+#include "lib/array.h"
+#include "cli/common/message.h"
 
 /* Blocks from @first up to, but not including, @end. */
 struct stretch {

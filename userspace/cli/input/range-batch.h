@@ -3,8 +3,8 @@
 #ifndef RANGE_BATCH_H
 #define RANGE_BATCH_H
 
-#include "../common/key.h"
-#include "../common/text-store.h"
+#include "cli/common/key.h"
+#include "cli/common/text-store.h"
 
 #define RANGE_BATCH 4096
 

@@ -3,8 +3,8 @@
 #ifndef SPELLING_H
 #define SPELLING_H
 
-#include "../common/encoding.h"
-#include "../common/options.h"
+#include "cli/common/encoding.h"
+#include "cli/common/options.h"
 #include "rows.h"
 
 /* Each flag settles a doubt. With neither of a pair, a file that raises it is refused. */

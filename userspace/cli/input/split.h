@@ -5,8 +5,8 @@
 
 #include <csv.h>
 
-#include "../common/array.h"
-#include "../common/text.h"
+#include "lib/array.h"
+#include "cli/common/text.h"
 
 #define MAX_ROW_FIELDS (1 << 16)
 

@@ -4,8 +4,8 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "../common/cut.h"
-#include "../common/key.h"
+#include "cli/common/cut.h"
+#include "cli/common/key.h"
 #include "mode.h"
 
 /* A duration is rounded down to three digits, to read as 163ms and not as 163000001ns. */

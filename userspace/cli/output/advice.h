@@ -5,7 +5,7 @@
 
 #include <grafite.h>
 
-#include "../common/text.h"
+#include "cli/common/text.h"
 
 /* As notes, in the keys' own units. */
 void advice_note(const struct grafite_filter *filter, const struct grafite_filter_info *info);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "mode.h"
 
-#include "../common/array.h"
+#include "lib/array.h"
 
 static const struct mode_words modes[] = {
 	[GRAFITE_MODE_NONE] = {

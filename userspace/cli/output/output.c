@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "../common/array.h"
+#include "lib/array.h"
 
 static const int interrupts[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM };
 static char temporary[PATH_MAX + 32];

@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-#include "../common/message.h"
+#include "cli/common/message.h"
 
 /* Finds the mistakes that can be found before the work, such as a missing folder. */
 enum status output_check(const char *path, const char *input_path);

@@ -6,7 +6,7 @@
 #ifndef REPORT_H
 #define REPORT_H
 
-#include "../common/options.h"
+#include "cli/common/options.h"
 
 extern bool report_json;
 

@@ -3,8 +3,8 @@
 
 #include <inttypes.h>
 
-#include "../common/cut.h"
-#include "../common/key.h"
+#include "cli/common/cut.h"
+#include "cli/common/key.h"
 #include "advice.h"
 #include "mode.h"
 #include "report.h"

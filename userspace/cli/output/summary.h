@@ -5,7 +5,7 @@
 
 #include <grafite.h>
 
-#include "../common/message.h"
+#include "cli/common/message.h"
 
 /*
  * On standard error, for a filter that was just built from @nr_rows rows, of which @nr_cut had a

@@ -4,8 +4,8 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "../common/cut.h"
-#include "../common/key.h"
+#include "cli/common/cut.h"
+#include "cli/common/key.h"
 #include "mode.h"
 #include "report.h"
 

@@ -5,7 +5,7 @@
 
 #include <grafite.h>
 
-#include "../common/message.h"
+#include "cli/common/message.h"
 
 /**
  * struct tuning_report - a tuning, and what it does not know itself

@@ -5,8 +5,8 @@
 
 #include <grafite.h>
 
-#include "../common/message.h"
-#include "../common/text.h"
+#include "cli/common/message.h"
+#include "cli/common/text.h"
 
 /**
  * struct record - what is sorted

@@ -3,7 +3,7 @@
 #ifndef SORTED_FILE_H
 #define SORTED_FILE_H
 
-#include "../input/key-reader.h"
+#include "cli/input/key-reader.h"
 #include "sorter.h"
 
 /* Adds a row as it has to be among others: with a line end if it is text, and with no BOM. */

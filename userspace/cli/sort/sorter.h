@@ -3,7 +3,7 @@
 #ifndef SORTER_H
 #define SORTER_H
 
-#include "../common/options.h"
+#include "cli/common/options.h"
 #include "spill.h"
 
 #define DEFAULT_SORT_MEMORY (UINT64_C(256) << 20)

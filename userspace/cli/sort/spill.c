@@ -6,7 +6,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "../input/input.h"
+#include "cli/input/input.h"
 
 /* What the reader of one batch takes, unless a row is larger. */
 #define READER_MEMORY (256 << 10)

@@ -3,7 +3,7 @@
 #ifndef SPILL_H
 #define SPILL_H
 
-#include "../common/array.h"
+#include "lib/array.h"
 #include "record.h"
 
 /**

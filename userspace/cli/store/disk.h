@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-#include "../common/message.h"
+#include "cli/common/message.h"
 
 #define SECTOR_SIZE 512
 #define LABELS_SIZE ((uint64_t)GRAFITE_LOG_COPIES * GRAFITE_LOG_BLOCK)

@@ -3,7 +3,7 @@
 #ifndef HITS_H
 #define HITS_H
 
-#include "../input/input.h"
+#include "cli/input/input.h"
 #include "store.h"
 
 /**

@@ -9,7 +9,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "../sort/sorted-file.h"
+#include "cli/sort/sorted-file.h"
 #include "room.h"
 
 /**

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-#include "../input/filter-file.h"
+#include "cli/input/filter-file.h"
 #include "footprints.h"
 #include "recipe.h"
 

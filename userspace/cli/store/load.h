@@ -3,7 +3,7 @@
 #ifndef LOAD_H
 #define LOAD_H
 
-#include "../input/manifest.h"
+#include "cli/input/manifest.h"
 #include "store.h"
 
 /**

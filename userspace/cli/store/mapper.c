@@ -8,8 +8,8 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "../common/array.h"
-#include "../common/text.h"
+#include "lib/array.h"
+#include "cli/common/text.h"
 
 #define TARGET "grafite"
 #define RELEASE_2_MINOR 1 /* of the target's version */

@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-#include "../common/message.h"
+#include "cli/common/message.h"
 
 /* Waits until no other grafitectl has called this, and keeps them waiting until the exit. */
 void mapper_take_turn(void);

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "../output/mode.h"
+#include "cli/output/mode.h"
 #include "run.h"
 
 /* The types are the keyspace's, unless the user says otherwise. */

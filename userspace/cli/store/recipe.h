@@ -3,7 +3,7 @@
 #ifndef RECIPE_H
 #define RECIPE_H
 
-#include "../input/build-settings.h"
+#include "cli/input/build-settings.h"
 
 /* Whether the note is one that add or repair made. A daemon may keep anything in its own. */
 bool recipe_is_recorded(const struct grafite_description *extent);

@@ -8,7 +8,7 @@
 
 #include <sys/stat.h>
 
-#include "../input/input.h"
+#include "cli/input/input.h"
 #include "run.h"
 
 struct records;

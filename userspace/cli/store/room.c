@@ -16,7 +16,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "../common/progress.h"
+#include "cli/common/progress.h"
 #include "footprints.h"
 #include "signature.h"
 

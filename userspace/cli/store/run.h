@@ -3,7 +3,7 @@
 #ifndef RUN_H
 #define RUN_H
 
-#include "../input/build.h"
+#include "cli/input/build.h"
 
 /* The size of a run's blocks, unless --fences gives another. */
 #define DEFAULT_FENCES 4096

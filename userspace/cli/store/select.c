@@ -5,7 +5,7 @@
 #include <search.h>
 #include <unistd.h>
 
-#include "../sort/sorted-file.h"
+#include "cli/sort/sorted-file.h"
 #include "recipe.h"
 
 /* An extent that was hit before. The selector has a tree of these, by id. */

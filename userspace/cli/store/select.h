@@ -3,7 +3,7 @@
 #ifndef SELECT_H
 #define SELECT_H
 
-#include "../input/layout.h"
+#include "cli/input/layout.h"
 #include "hits.h"
 
 /**

@@ -3,7 +3,7 @@
 
 #include <blkid/blkid.h>
 
-#include "../common/number.h"
+#include "cli/common/number.h"
 
 static blkid_probe new_probe(int fd)
 {

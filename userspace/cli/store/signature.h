@@ -3,7 +3,7 @@
 #ifndef SIGNATURE_H
 #define SIGNATURE_H
 
-#include "../common/text.h"
+#include "cli/common/text.h"
 
 /* Its name, such as "ext4", or "" if there is none. A device that cannot be probed has one. */
 struct label find_signature(int fd);

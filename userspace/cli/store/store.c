@@ -9,7 +9,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "../common/progress.h"
+#include "cli/common/progress.h"
 #include "records.h"
 
 #define CHECKSUM_BUFFER (1 << 20)

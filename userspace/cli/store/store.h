@@ -6,7 +6,7 @@
 #ifndef STORE_H
 #define STORE_H
 
-#include "../input/range-batch.h"
+#include "cli/input/range-batch.h"
 #include "run.h"
 
 /**

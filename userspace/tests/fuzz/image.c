@@ -5,7 +5,7 @@
 
 #include "fuzz.h"
 #include "common/key.h"
-#include "../../lib/library.h"
+#include "lib/filter/filter.h"
 
 #define CRC_OFFSET 12
 #define CRC_START 16

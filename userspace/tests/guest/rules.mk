@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: MIT
 
-build/tests/guest/ioctl-rights: | build/tests/caller32
+build/tests/guest/ioctl/rights: | build/tests/caller32
 
-build/tests/caller32: userspace/tests/guest/caller32/main.c userspace/tests/support/tap.c \
+build/tests/caller32: userspace/tests/support/caller32/main.c userspace/tests/support/tap.c \
 		userspace/tests/support/guest/calls.h uapi/linux/dm-grafite.h
 	@mkdir -p $(@D)
 	i686-linux-gnu-gcc -std=gnu11 -O2 -static $(WARNINGS) $(INCLUDES) $(GUEST_INCLUDES) \
@@ -16,15 +16,15 @@ checked_guest = scripts/vm --kernel test --timeout 86400 -- env $(1) SEED=$(or $
 
 soak:
 	scripts/setup kernel
-	$(MAKE) $(JOBS) $(addprefix build/tests/guest/,soak ioctl-limits journal-crash)
-	scripts/vm -- env ALL_LIMITS=1 build/tests/guest/ioctl-limits
-	scripts/vm -- env CRASH_POINTS=10000 build/tests/guest/journal-crash
-	$(call checked_guest,SOAK_COMMITS=10000,soak)
+	$(MAKE) $(JOBS) $(addprefix build/tests/guest/,ioctl/soak ioctl/limits journal/crash)
+	scripts/vm -- env ALL_LIMITS=1 build/tests/guest/ioctl/limits
+	scripts/vm -- env CRASH_POINTS=10000 build/tests/guest/journal/crash
+	$(call checked_guest,SOAK_COMMITS=10000,ioctl/soak)
 
 fuzz: fuzz-kernel
 
 fuzz-kernel:
 	scripts/setup kernel
-	$(MAKE) $(JOBS) build/tests/guest/ioctl-fuzz build/tests/guest/journal-damage
-	$(call checked_guest,FUZZ_SECONDS=$(FUZZ_SECONDS),ioctl-fuzz)
-	$(call checked_guest,FUZZ_SECONDS=$(FUZZ_SECONDS),journal-damage)
+	$(MAKE) $(JOBS) build/tests/guest/ioctl/fuzz build/tests/guest/journal/damage
+	$(call checked_guest,FUZZ_SECONDS=$(FUZZ_SECONDS),ioctl/fuzz)
+	$(call checked_guest,FUZZ_SECONDS=$(FUZZ_SECONDS),journal/damage)

@@ -1,0 +1,310 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+#include "entries.h"
+#include "core/keys/shape.h"
+
+/* Others get a turn after about this many bytes of keys. */
+#define BYTES_PER_TURN (1U << 18)
+
+int gf_entries_init(struct gf_entries *entries, const struct gf_cut *cuts, size_t nr_cuts, u64 seed)
+{
+	int err;
+
+	*entries = (struct gf_entries){ .sorted = true };
+	err = gf_cuts_init(&entries->cuts, cuts, nr_cuts, seed);
+	for (u32 i = 0; i < entries->cuts.count; i++)
+		if (gf_cut_x_bytes(entries->cuts.list[i]))
+			entries->grouped = true;
+	return err;
+}
+
+void gf_entries_free(struct gf_entries *entries)
+{
+	gf_free(entries->own.bytes);
+	gf_free(entries->others.bytes);
+	gf_free(entries->kept);
+}
+
+static __always_inline u64 entry_size(const struct gf_entries *entries)
+{
+	return entries->grouped ? sizeof(struct gf_key) : sizeof(u64);
+}
+
+static struct gf_keys keys_in(const struct gf_entries *entries, const struct gf_buffer *list)
+{
+	return (struct gf_keys){ list->bytes, div64_u64(list->size, entry_size(entries)),
+				 entries->grouped };
+}
+
+/* @list has room. */
+static __always_inline void put(const struct gf_entries *entries, struct gf_buffer *list,
+				struct gf_key entry)
+{
+	u64 *words = list->bytes + list->size;
+
+	if (entries->grouped)
+		*words++ = entry.group;
+	*words = entry.key;
+	list->size += entry_size(entries);
+}
+
+/* Sorts @list, and drops its repeats. */
+static int compact(const struct gf_entries *entries, struct gf_buffer *list)
+{
+	struct gf_keys keys = keys_in(entries, list);
+	u64 *sorted;
+	int err;
+
+	if (!keys.count)
+		return 0;
+	err = gf_sort_keys(&keys, &sorted);
+	if (err)
+		return err;
+	keys.words = sorted;
+	list->size = 0;
+	for (u32 i = 0; i < keys.count && !err; i++) {
+		if (!i || !gf_key_equal(gf_keys_at(&keys, i), gf_keys_at(&keys, i - 1)))
+			put(entries, list, gf_keys_at(&keys, i));
+		if (gf_interrupted_at(i))
+			err = -EINTR;
+	}
+	gf_free(sorted);
+	return err;
+}
+
+/* Unsorted keys repeat entries without limit, so a full list drops repeats before it grows. */
+static noinline int make_room(const struct gf_entries *entries, struct gf_buffer *list)
+{
+	const u64 size = entry_size(entries);
+	int err = entries->sorted ? 0 : compact(entries, list);
+
+	if (err)
+		return err;
+	if (list->size >= GF_MAX_KEYS * size)
+		return -E2BIG;
+	err = gf_buffer_reserve(list, (keys_in(entries, list).count / 2 + 256) * size);
+	list->room = min(list->room, GF_MAX_KEYS * size);
+	return err;
+}
+
+static __always_inline int push(const struct gf_entries *entries, struct gf_buffer *list,
+				struct gf_key entry)
+{
+	if (unlikely(list->size == list->room)) {
+		int err = make_room(entries, list);
+
+		if (err)
+			return err;
+	}
+	put(entries, list, entry);
+	return 0;
+}
+
+/*
+ * The stems from *@stem to *@end are those at which a key may have an entry of @cut that
+ * the key before lacks. The two share @shared bytes, and so any entry that ends in those.
+ */
+static void new_stems(struct gf_cut cut, struct gf_bytes key, size_t shared, size_t *stem,
+		      size_t *end)
+{
+	const unsigned int x_bytes = gf_cut_x_bytes(cut);
+
+	*stem = shared < x_bytes ? 0 : shared - x_bytes + 1;
+	*end = key.length;
+	if (cut.kind == GF_CUT_FIXED) {
+		*stem = max(*stem, gf_fixed_stem(cut));
+		*end = min(*end, gf_fixed_stem(cut));
+	}
+}
+
+/* Whether the key before has this entry too. It can by its padding, if it is shorter. */
+static bool is_repeat(const struct gf_entries *entries, struct gf_cut cut, struct gf_bytes key,
+		      size_t shared, size_t stem)
+{
+	const struct gf_bytes previous = entries->previous;
+	const unsigned int x_bytes = gf_cut_x_bytes(cut);
+
+	return entries->nr_keys && stem <= shared && gf_cut_has_stem(cut, previous, stem) &&
+	       gf_bytes_number(previous, stem, x_bytes) == gf_bytes_number(key, stem, x_bytes);
+}
+
+/* Counts the entries that the cuts give @key, and stores those that are not its @own. */
+static int add_cuts(struct gf_entries *entries, struct gf_bytes key, size_t shared,
+		    struct gf_key own)
+{
+	const struct gf_cuts *cuts = &entries->cuts;
+
+	if (gf_own_cut(cuts, key).kind == GF_CUT_WHOLE)
+		entries->nr_entries++;
+	for (const struct gf_cut *cut = cuts->list; cut < cuts->list + cuts->count; cut++) {
+		struct gf_stem_hash hash = gf_stem_hash_start(cuts);
+		size_t stem, end;
+
+		for (new_stems(*cut, key, shared, &stem, &end); stem <= end; stem++) {
+			struct gf_key entry;
+			int err;
+
+			if (!gf_cut_has_stem(*cut, key, stem) ||
+			    is_repeat(entries, *cut, key, shared, stem))
+				continue;
+			entries->nr_entries++;
+			entry = gf_entry(cuts, &hash, *cut, key, stem);
+			if (gf_key_equal(entry, own))
+				continue;
+			err = push(entries, &entries->others, entry);
+			if (err)
+				return err;
+		}
+	}
+	return 0;
+}
+
+static noinline void widen_bounds(struct gf_entries *entries, struct gf_bytes key)
+{
+	if (!entries->nr_keys || gf_bytes_compare(key, entries->first) < 0)
+		entries->first = key;
+	if (!entries->nr_keys || gf_bytes_compare(key, entries->last) > 0)
+		entries->last = key;
+}
+
+static __always_inline int add_key(struct gf_entries *entries, struct gf_bytes key)
+{
+	size_t shared = 0;
+	struct gf_key own;
+	int err;
+
+	if (likely(entries->nr_keys)) {
+		int order;
+
+		shared = gf_bytes_shared(entries->previous, key);
+		order = gf_bytes_order(entries->previous, key, shared);
+		if (!order)
+			return 0;
+		if (unlikely(order > 0))
+			entries->sorted = false;
+	}
+	if (likely(entries->sorted && entries->nr_keys))
+		entries->last = key;
+	else
+		widen_bounds(entries, key);
+
+	own = gf_own_entry(&entries->cuts, key);
+	err = push(entries, &entries->own, own);
+	if (!entries->cuts.count)
+		entries->nr_entries++;
+	else if (!err)
+		err = add_cuts(entries, key, shared, own);
+	entries->nr_keys++;
+	entries->previous = key;
+	return err;
+}
+
+int gf_entries_add(struct gf_entries *entries, const struct gf_bytes *keys, size_t count)
+{
+	u32 work = 0;
+	int err;
+
+	if (count > GF_MAX_KEYS)
+		return -E2BIG;
+	/* A caller that brings all its keys at once is spared the growing. */
+	if (!entries->own.room && gf_buffer_reserve(&entries->own, count * entry_size(entries)))
+		return -ENOMEM;
+
+	for (size_t i = 0; i < count; i++) {
+		if (keys[i].length > GF_MAX_KEY_LENGTH)
+			return -E2BIG;
+		err = add_key(entries, keys[i]);
+		if (err)
+			return err;
+		work += keys[i].length + sizeof(*keys);
+		if (unlikely(work >= BYTES_PER_TURN)) {
+			work = 0;
+			if (gf_interrupted())
+				return -EINTR;
+		}
+	}
+	return 0;
+}
+
+static void keep(struct gf_bytes *key, u8 *copy)
+{
+	if (key->data != copy)
+		gf_bytes_put(*key, copy);
+	key->data = copy;
+}
+
+int gf_entries_keep(struct gf_entries *entries)
+{
+	const size_t room = GF_MAX_KEY_LENGTH;
+
+	if (!entries->kept)
+		entries->kept = gf_alloc(3 * room);
+	if (!entries->kept)
+		return -ENOMEM;
+	keep(&entries->previous, entries->kept);
+	keep(&entries->first, entries->kept + room);
+	keep(&entries->last, entries->kept + 2 * room);
+	return 0;
+}
+
+int gf_entries_count(struct gf_entries *entries)
+{
+	struct gf_keys own, others;
+	u32 at = 0;
+	int err;
+
+	if (entries->sorted)
+		return 0;
+	err = compact(entries, &entries->own);
+	if (!err)
+		err = compact(entries, &entries->others);
+	if (err)
+		return err;
+	own = keys_in(entries, &entries->own);
+	others = keys_in(entries, &entries->others);
+
+	/* One key's own entry can be another's other one. */
+	entries->nr_keys = own.count;
+	entries->nr_entries = own.count;
+	for (u32 i = 0; i < others.count; i++) {
+		const struct gf_key other = gf_keys_at(&others, i);
+
+		while (at < own.count && gf_key_less(gf_keys_at(&own, at), other))
+			at++;
+		if (at == own.count || !gf_key_equal(gf_keys_at(&own, at), other))
+			entries->nr_entries++;
+		if (gf_interrupted_at(i))
+			return -EINTR;
+	}
+	return 0;
+}
+
+int gf_entries_join(struct gf_entries *entries, struct gf_keys *all)
+{
+	if (entries->own.size + entries->others.size > GF_MAX_KEYS * entry_size(entries))
+		return -E2BIG;
+	if (gf_buffer_append(&entries->own, entries->others.bytes, entries->others.size))
+		return -ENOMEM;
+	*all = keys_in(entries, &entries->own);
+	return 0;
+}
+
+u64 gf_entries_most(const struct gf_cut *cuts, size_t nr_cuts, const struct gf_bytes *keys,
+		    size_t count)
+{
+	u64 most = count;
+
+	for (size_t i = 0; i < count && nr_cuts; i++) {
+		const size_t shared = i ? gf_bytes_shared(keys[i - 1], keys[i]) : 0;
+
+		for (const struct gf_cut *cut = cuts; cut < cuts + nr_cuts; cut++) {
+			size_t stem, end;
+
+			for (new_stems(*cut, keys[i], shared, &stem, &end); stem <= end; stem++)
+				most += gf_cut_has_stem(*cut, keys[i], stem);
+		}
+		/* A build that follows notices a fatal signal. */
+		if (!(i & 0x3f))
+			gf_interrupted();
+	}
+	return most;
+}

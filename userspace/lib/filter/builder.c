@@ -1,0 +1,241 @@
+// SPDX-License-Identifier: MIT
+/* Building a filter from a stream of keys. */
+#include "core/bytes/build.h"
+#include "filter.h"
+
+/* An array that grows by realloc(), which moves a large one without holding it twice. */
+struct array {
+	void *items;
+	size_t count;
+	size_t room;
+};
+
+struct grafite_builder {
+	struct gf_options options;
+	void *note;
+	int error; /* of the first call that failed */
+	bool counted; /* by a finish that succeeded, or had too few bits */
+	bool block_starts; /* with the next key */
+	u64 block_offset;
+
+	/* Byte keys */
+	struct gf_entries entries;
+	struct gf_separators separators;
+
+	/* Other keys */
+	struct array keys;
+	struct array fences;
+	struct gf_key previous;
+	bool grouped;
+	bool unsorted;
+};
+
+static int append(struct array *array, const void *item, size_t size, size_t limit)
+{
+	if (array->count == limit)
+		return -E2BIG;
+	if (array->count == array->room) {
+		const size_t room = array->room + array->room / 2 + 256;
+		void *items = reallocarray(array->items, room, size);
+
+		if (!items)
+			return -ENOMEM;
+		array->items = items;
+		array->room = room;
+	}
+	memcpy(array->items + array->count++ * size, item, size);
+	return 0;
+}
+
+static bool is_bytes(const struct grafite_builder *builder)
+{
+	return builder->options.types.key == GF_KEY_BYTES;
+}
+
+/* A filter that lacks some of the keys would give a wrong "empty", so errors stick. */
+static int outcome(struct grafite_builder *builder, int err)
+{
+	if (!builder->error)
+		builder->error = err;
+	return builder->error;
+}
+
+static int start(struct grafite_builder *builder, const struct grafite_options *given)
+{
+	struct gf_options *options = &builder->options;
+	const struct gf_run *run = &options->run;
+	int err = gf_options_in(options, given);
+
+	if (err)
+		return err;
+	if (!gf_options_valid(options) || run->nr_fences || run->data.length || run->data.has_crc)
+		return -EINVAL;
+	options->run = (struct gf_run){ .nr_fences = 0 };
+
+	builder->note = malloc(options->note.length + 1);
+	if (!builder->note)
+		return -ENOMEM;
+	gf_bytes_put(options->note, builder->note);
+	options->note.data = builder->note;
+
+	if (!is_bytes(builder)) {
+		builder->grouped = gf_types_valid(options->types, (struct gf_key){ .group = 1 });
+		return options->nr_cuts ? -EINVAL : 0;
+	}
+	if (!gf_byte_options_valid(options))
+		return -EINVAL;
+	err = gf_entries_init(&builder->entries, options->cuts, options->nr_cuts, options->seed);
+	options->cuts = builder->entries.cuts.list;
+	options->nr_cuts = builder->entries.cuts.count;
+	return err;
+}
+
+int grafite_builder_new(const struct grafite_options *options, struct grafite_builder **out)
+{
+	struct grafite_builder *builder = calloc(1, sizeof(*builder));
+	int err;
+
+	if (!builder)
+		return -ENOMEM;
+	err = start(builder, options);
+	if (err) {
+		grafite_builder_free(builder);
+		return err;
+	}
+	*out = builder;
+	return 0;
+}
+
+void grafite_builder_free(struct grafite_builder *builder)
+{
+	if (!builder)
+		return;
+	gf_entries_free(&builder->entries);
+	gf_separators_free(&builder->separators);
+	free(builder->keys.items);
+	free(builder->fences.items);
+	free(builder->note);
+	free(builder);
+}
+
+static int add_key(struct grafite_builder *builder, struct gf_key key)
+{
+	if (builder->block_starts) {
+		const struct gf_fence fence = { key, builder->block_offset };
+		int err = append(&builder->fences, &fence, sizeof(fence), GF_MAX_FENCES);
+
+		if (err)
+			return err;
+		builder->block_starts = false;
+	}
+	if (builder->keys.count && gf_key_equal(key, builder->previous))
+		return 0;
+	builder->unsorted |= gf_key_less(key, builder->previous);
+	builder->previous = key;
+
+	if (builder->grouped)
+		return append(&builder->keys, &key, sizeof(key), GF_MAX_KEYS);
+	if (key.group)
+		return -EINVAL;
+	return append(&builder->keys, &key.key, sizeof(key.key), GF_MAX_KEYS);
+}
+
+int grafite_builder_add(struct grafite_builder *builder, const struct grafite_key *keys,
+			size_t count)
+{
+	if (is_bytes(builder))
+		return outcome(builder, -EDOM);
+	for (size_t i = 0; i < count && !builder->error; i++)
+		builder->error = add_key(builder, (struct gf_key){ keys[i].group, keys[i].key });
+	return builder->error;
+}
+
+static int add_bytes(struct grafite_builder *builder, const struct gf_bytes *keys, size_t count)
+{
+	struct gf_entries *entries = &builder->entries;
+	const struct gf_bytes before = entries->previous;
+	int err = gf_entries_add(entries, keys, count);
+
+	if (!err && builder->block_starts)
+		err = gf_separators_add(&builder->separators, before, keys[0],
+					builder->block_offset);
+	if (err)
+		return err;
+	builder->block_starts = false;
+	return gf_entries_keep(entries);
+}
+
+int grafite_builder_add_bytes(struct grafite_builder *builder, const struct grafite_bytes *keys,
+			      size_t count)
+{
+	if (!is_bytes(builder))
+		return outcome(builder, -EDOM);
+	if (count && !builder->error)
+		builder->error = add_bytes(builder, (const struct gf_bytes *)keys, count);
+	return builder->error;
+}
+
+int grafite_builder_fence(struct grafite_builder *builder, uint64_t offset)
+{
+	const bool has_keys = builder->keys.count || builder->entries.nr_keys;
+	const bool has_fences = builder->fences.count || builder->separators.count;
+
+	if (has_keys && !has_fences)
+		return outcome(builder, -EINVAL);
+	/* A block with no key is part of the next. */
+	if (!builder->block_starts)
+		builder->block_offset = offset;
+	builder->block_starts = true;
+	return builder->error;
+}
+
+int grafite_builder_count(struct grafite_builder *builder, uint64_t *nr_keys, uint64_t *nr_entries)
+{
+	if (!is_bytes(builder))
+		return -EDOM;
+	if (!builder->error)
+		builder->error = gf_entries_count(&builder->entries);
+	if (builder->error && !builder->counted)
+		return builder->error;
+	*nr_keys = builder->entries.nr_keys;
+	*nr_entries = builder->entries.nr_entries;
+	return 0;
+}
+
+static int build(struct grafite_builder *builder, struct gf_filter *filter)
+{
+	const struct gf_keys keys = { builder->keys.items, builder->keys.count, builder->grouped };
+	struct gf_options *options = &builder->options;
+
+	if (is_bytes(builder)) {
+		if (!builder->entries.sorted)
+			builder->separators.count = 0;
+		return gf_build_from_entries(filter, &builder->entries, &builder->separators,
+					     options);
+	}
+	if (!builder->unsorted && options->types.group != GF_GROUP_NAME) {
+		options->run.fences = builder->fences.items;
+		options->run.nr_fences = builder->fences.count;
+	}
+	return gf_build(filter, &keys, options);
+}
+
+int grafite_builder_finish(struct grafite_builder *builder, uint64_t data_length,
+			   const uint32_t *data_crc, struct grafite_filter **filter)
+{
+	struct gf_data data = { .length = data_length };
+	struct gf_filter core;
+	int err;
+
+	if (builder->error)
+		return builder->error;
+	builder->error = -EINVAL;
+	if (data_crc)
+		data = (struct gf_data){ data_length, *data_crc, true };
+	builder->options.run.data = data;
+	err = build(builder, &core);
+	builder->counted = !err || err == -ERANGE;
+	if (err)
+		return err;
+	return gf_filter_wrap(&core, true, filter);
+}
