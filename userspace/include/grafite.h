@@ -19,6 +19,7 @@
 #include <grafite/device.h>
 #include <grafite/filter.h>
 #include <grafite/keys.h>
+#include <grafite/store.h>
 #include <grafite/tune.h>
 
 #ifdef __cplusplus

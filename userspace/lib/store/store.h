@@ -1,0 +1,113 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What the two kinds of store have in common. Each puts these structs at the front of its own.
+ * Whatever fails here has called gf_fail().
+ */
+#ifndef STORE_STORE_H
+#define STORE_STORE_H
+
+#include "failure.h"
+#include "lib/kernel/result.h"
+
+/**
+ * struct grafite_store - one keyspace of a store
+ * @ops: its kind
+ * @name: what the caller called it, for messages
+ * @keyspace: the keyspace
+ * @flags: enum grafite_store_flags
+ * @is_directory: otherwise it is a device
+ * @device: the module's handle, or NULL
+ */
+struct grafite_store {
+	const struct gf_store_ops *ops;
+	char *name;
+	uint32_t keyspace;
+	uint32_t flags;
+	bool is_directory;
+	struct grafite_device *device;
+};
+
+struct grafite_view {
+	struct grafite_store *store;
+	enum grafite_key_type key_type;
+	enum grafite_group_type group_type;
+};
+
+/**
+ * struct grafite_change - a change
+ * @store: where
+ * @flags: enum grafite_commit_flags
+ * @error: that of the first put or drop that failed
+ * @recipe: what its runs must agree with, as it is stored; or NULL. It is freed with the change.
+ * @recipe_size: the bytes of that
+ */
+struct grafite_change {
+	struct grafite_store *store;
+	uint32_t flags;
+	int error;
+	void *recipe;
+	size_t recipe_size;
+};
+
+enum gf_put_source { GF_PUT_MEMORY, GF_PUT_COPY, GF_PUT_FILE, GF_PUT_WRITTEN };
+
+/**
+ * struct gf_put - a run on its way in
+ * @source: where its bytes are
+ * @data: GF_PUT_MEMORY: there
+ * @fd: GF_PUT_COPY: in this file
+ * @start: at this offset
+ * @path: GF_PUT_FILE: all of this file
+ * @filter: its filter. Only for GF_PUT_WRITTEN may it be NULL, or lack a checksum.
+ * @info: what the filter holds
+ * @place: in and out
+ * @flags: enum grafite_put_flags
+ */
+struct gf_put {
+	enum gf_put_source source;
+	const void *data;
+	int fd;
+	uint64_t start;
+	const char *path;
+	const struct grafite_filter *filter;
+	struct grafite_filter_info info;
+	struct grafite_place place;
+	uint32_t flags;
+};
+
+/*
+ * Each does what the public function of its name says. @close, @end_view and @end_change free
+ * the struct, but not what the common part points to. @recipe gives the bytes of a stored one,
+ * for the caller to free, or -ENOMSG.
+ */
+struct gf_store_ops {
+	void (*close)(struct grafite_store *store);
+	int (*keyspaces)(struct grafite_store *store, struct grafite_keyspace_list **list);
+	int (*recipe)(struct grafite_store *store, void **recipe, size_t *size);
+	int (*repair)(struct grafite_store *store, const struct grafite_repair *repair);
+	int (*verify)(struct grafite_store *store, grafite_verified *report, void *context);
+
+	int (*begin_view)(struct grafite_store *store, struct grafite_view **view);
+	void (*end_view)(struct grafite_view *view);
+	int (*list)(struct grafite_view *view, struct grafite_listing **listing);
+	int (*describe)(struct grafite_view *view, uint64_t id,
+			struct grafite_description **description);
+	int (*query)(struct grafite_view *view, struct gf_range_array ranges,
+		     struct grafite_result **result);
+	int (*read)(struct grafite_view *view, struct gf_range_array ranges,
+		    struct grafite_result **result);
+	int (*open)(struct grafite_view *view, struct grafite_span *span);
+	int (*check)(struct grafite_view *view, const struct grafite_span *spans, size_t count);
+
+	int (*begin_change)(struct grafite_store *store, uint32_t flags,
+			    struct grafite_change **change);
+	void (*end_change)(struct grafite_change *change);
+	int (*put)(struct grafite_change *change, struct gf_put *put);
+	int (*drop)(struct grafite_change *change, uint64_t id);
+	int (*commit)(struct grafite_change *change);
+};
+
+/* Fails unless the store was opened to write. */
+int gf_store_check_writable(const struct grafite_store *store);
+
+#endif
