@@ -11,8 +11,8 @@
 
 static struct store store;
 static struct optional_u64 id;
+static struct given_recipe given;
 static struct import import = {
-	.settings = BUILD_SETTINGS_DEFAULTS,
 	.memory = DEFAULT_SORT_MEMORY,
 };
 
@@ -22,7 +22,7 @@ static const struct option_spec options[] = {
 	  &import.at },
 	MEMORY_OPTION(import.memory),
 	KEYSPACE_OPTION(store),
-	BUILD_OPTIONS(import.settings),
+	BUILD_OPTIONS(given),
 	JSON_OPTION,
 	{},
 };
@@ -136,15 +136,12 @@ static enum status add(struct run *run)
 static enum status run(char **operands)
 {
 	struct run added = RUN_INIT;
-	struct grafite_options unused;
 	enum status status;
 
 	import.path = operands[1];
-	if (!import.settings.fences.given)
-		import.settings.fences = (struct optional_u64){ DEFAULT_FENCES, true };
-	added.types = layout_types(&import.settings.layout);
-
-	status = build_settings_resolve(&import.settings, &unused);
+	status = recipe_resolve(&given, NULL, &import.recipe);
+	import.recipe.block_size = import.recipe.block_size ?: DEFAULT_FENCES;
+	added.types = recipe_types(&import.recipe);
 	if (!status)
 		status = store_open(&store, operands[0], O_RDWR);
 	if (!status)

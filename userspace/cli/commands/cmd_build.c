@@ -1,16 +1,19 @@
 // SPDX-License-Identifier: MIT
 #include "commands.h"
 #include "cli/input/build.h"
+#include "cli/input/key-reader.h"
 #include "cli/output/output.h"
 #include "cli/output/report.h"
 #include "cli/output/summary.h"
 
-static struct build_settings settings = BUILD_SETTINGS_DEFAULTS;
+static struct given_recipe given;
+static bool allow_empty;
 static const char *output;
 
 static const struct option_spec options[] = {
 	{ "output", "FILTER", "where the filter goes", option_string, &output },
-	BUILD_OPTIONS(settings),
+	BUILD_OPTIONS(given),
+	ALLOW_EMPTY_OPTION(allow_empty),
 	JSON_OPTION,
 	{},
 };
@@ -29,6 +32,7 @@ static enum status save(const struct built *built)
 
 static enum status run(char **operands)
 {
+	struct grafite_recipe recipe;
 	struct built built = {};
 	struct input input;
 	enum status status;
@@ -37,12 +41,12 @@ static enum status run(char **operands)
 		return fail_usage("say where the filter goes, with -o FILTER");
 	if (report_json && !strcmp(output, "-"))
 		return fail_usage("--json and -o - would both write to standard output");
-	status = output_check(output, operands[0]);
+	status = recipe_resolve(&given, NULL, &recipe) ?: output_check(output, operands[0]);
 	if (status)
 		return status;
 	status = input_open(&input, operands[0]);
 	if (!status)
-		status = build_from(&settings, &input, 0, &built);
+		status = build_from(&recipe, &input, allow_empty ? BUILD_ALLOW_EMPTY : 0, &built);
 	input_close(&input);
 	if (!status)
 		status = save(&built);

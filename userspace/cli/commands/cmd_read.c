@@ -12,7 +12,6 @@
 static struct store store;
 static struct range_source source;
 static struct selector selector = {
-	.layout = KEY_LAYOUT_DEFAULTS,
 	.memory = DEFAULT_SORT_MEMORY,
 };
 static bool rows, newline, take_stale;
@@ -30,9 +29,9 @@ static const struct option_spec options[] = {
 	RANGE_OPTIONS(source),
 	KEYSPACE_OPTION(store),
 	MEMORY_OPTION(selector.memory),
-	KEY_COLUMN_OPTIONS(selector.layout),
+	KEY_COLUMN_OPTIONS(selector.given),
 	{ "group-column", "COL", "the column of the keys' groups", option_column,
-	  &selector.layout.group },
+	  &selector.given.recipe.group },
 	{},
 };
 
@@ -96,9 +95,10 @@ static enum status run(char **operands)
 	struct key_types types;
 	enum status status;
 
-	if (!rows && layout_is_given(&selector.layout))
+	if (!rows && row_options_are_given(&selector.given))
 		return fail_usage("the options that say where the keys are go with --rows");
-	selector.layout.spelling = source.spelling;
+	selector.given.recipe.encoding = source.spelling.encoding;
+	selector.given.recipe.reading |= source.spelling.reading;
 
 	status = ranges_take_operands(&source, operands + 1);
 	if (!status)

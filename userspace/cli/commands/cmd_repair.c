@@ -10,7 +10,7 @@
 #include "cli/store/open.h"
 
 static struct store store;
-static struct build_settings given = BUILD_SETTINGS_DEFAULTS;
+static struct given_recipe given;
 static struct optional_u64 length;
 static bool unfiltered;
 
@@ -66,17 +66,17 @@ static enum status check_end(const struct run *run)
 static enum status build_again(const struct grafite_description *extent, struct run *run)
 {
 	const struct label name = format_label("extent %" PRIu64, run->place.id);
-	struct build_settings settings;
-	enum status status = recipe_amend(extent, &given, &settings);
+	struct grafite_recipe recipe;
+	enum status status = recipe_amend(extent, &given, &recipe);
 	struct input rows;
 
 	if (status)
 		return status;
 	input_open_part(&rows, name.text, run->fd, run->place.offset, run->place.length);
-	if (settings.layout.format.value == FORMAT_TEXT)
+	if (recipe.format == GRAFITE_FORMAT_TEXT)
 		status = input_trim_zeros(&rows);
 	if (!status)
-		status = build_from(&settings, &rows, BUILD_ANY_ORDER | BUILD_NOTE, &run->built);
+		status = build_from(&recipe, &rows, BUILD_ANY_ORDER | BUILD_NOTE, &run->built);
 	input_close(&rows);
 	if (status)
 		note("%s: extent %" PRIu64

@@ -10,7 +10,8 @@
 /* From this many keys, tuning takes long enough to be announced. */
 #define MANY_KEYS 500000
 
-static struct key_layout layout = KEY_LAYOUT_DEFAULTS;
+static struct given_recipe given;
+static struct grafite_recipe recipe;
 static struct range_source source;
 static double bits = GRAFITE_DEFAULT_BITS;
 static struct optional_u64 seed;
@@ -21,7 +22,7 @@ static const struct option_spec options[] = {
 	{ "bits", "B", "the budget: bits per key for the whole image (default 16)", option_bits,
 	  &bits },
 	{ "seed", "N", "the seed of the hash (default: a fresh one)", option_u64, &seed },
-	KEY_LAYOUT_OPTIONS(layout),
+	ROW_OPTIONS(given),
 	JSON_OPTION,
 	{},
 };
@@ -39,7 +40,7 @@ static enum status read_sample(struct sample *sample, struct key_types types)
 		struct range_source part = parts[i];
 		enum status status;
 
-		part.spelling = layout.spelling;
+		part.spelling = recipe;
 		status = ranges_path(&part) ? sample_read(sample, &part, types) : STATUS_OK;
 		if (status)
 			return status;
@@ -123,7 +124,9 @@ static enum status run(char **operands)
 		return fail_usage("--exclusive is about HI, so it needs --ranges");
 	if (!strcmp(path, "-") && !strcmp(operands[0], "-"))
 		return fail_usage("the keys and the ranges cannot both be standard input");
-	status = key_file_read(&file, operands[0], &layout);
+	if (row_options_resolve(&given, NULL, &recipe))
+		return STATUS_INPUT;
+	status = key_file_read(&file, operands[0], &recipe);
 	if (!status)
 		status = read_sample(&sample, file.types);
 	if (!status)

@@ -24,7 +24,7 @@ static const char *parse_delimiter(struct text text, struct grafite_cut *cut)
 			return "goes more than 8 bytes past its delimiter, the limit";
 		text.length = plus - text.bytes;
 	}
-	if (text.length > 1 && decode(&text, ENCODING_ESCAPED, decoded))
+	if (text.length > 1 && decode(&text, GRAFITE_ENCODING_ESCAPED, decoded))
 		return no_cut;
 	if (text.length != 1)
 		return no_cut;
@@ -50,18 +50,18 @@ static const char *parse_cut(struct text text, struct grafite_cut *cut)
 
 const char *option_cut(const char *text, void *target)
 {
-	struct cuts *cuts = target;
+	struct grafite_recipe *recipe = target;
 	struct grafite_cut cut;
 	const char *why = parse_cut(text_of(text), &cut);
 
 	if (why)
 		return why;
-	for (size_t i = 0; i < cuts->count; i++)
-		if (!memcmp(&cuts->items[i], &cut, sizeof(cut)))
+	for (size_t i = 0; i < recipe->nr_cuts; i++)
+		if (!memcmp(&recipe->cuts[i], &cut, sizeof(cut)))
 			return NULL;
-	if (cuts->count == GRAFITE_MAX_CUTS)
+	if (recipe->nr_cuts == GRAFITE_MAX_CUTS)
 		return "is one too many: the limit is 8 cuts";
-	cuts->items[cuts->count++] = cut;
+	recipe->cuts[recipe->nr_cuts++] = cut;
 	return NULL;
 }
 

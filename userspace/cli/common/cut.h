@@ -3,16 +3,11 @@
 #ifndef CUT_H
 #define CUT_H
 
-#include <grafite.h>
+#include <grafite/recipe.h>
 
 #include "number.h"
 
-struct cuts {
-	struct grafite_cut items[GRAFITE_MAX_CUTS];
-	size_t count;
-};
-
-/* Adds a cut to the struct cuts at @target, unless it is there. Returns as in number.h. */
+/* Adds a cut to the recipe at @target, unless it is there. Returns as in number.h. */
 const char *option_cut(const char *text, void *target);
 
 /* As option_cut() takes it. A delimiter that a shell would misread is written as \xNN. */

@@ -3,8 +3,6 @@
 
 #include <ctype.h>
 
-const char *const encoding_names[] = { "raw", "hex", "escaped", NULL };
-
 struct text skip_hex_prefix(struct text text)
 {
 	if (text_starts(text, "0x") || text_starts(text, "0X") || text_starts(text, "\\x"))
@@ -75,21 +73,22 @@ static const char *take_escaped(struct text *text, char *byte)
 	return *byte == '\\' ? take_escape(text, byte) : NULL;
 }
 
-const char *decode(struct text *text, enum encoding encoding, char buffer[GRAFITE_MAX_KEY_LENGTH])
+const char *decode(struct text *text, enum grafite_encoding encoding,
+		   char buffer[GRAFITE_MAX_KEY_LENGTH])
 {
 	struct text rest = *text;
 	size_t length = 0;
 
-	if (encoding == ENCODING_RAW)
+	if (encoding <= GRAFITE_ENCODING_RAW)
 		return NULL;
-	if (encoding == ENCODING_HEX)
+	if (encoding == GRAFITE_ENCODING_HEX)
 		rest = skip_hex_prefix(text_trim(rest));
 	while (rest.length) {
 		const char *why;
 
 		if (length == GRAFITE_MAX_KEY_LENGTH)
 			return KEY_TOO_LONG;
-		if (encoding == ENCODING_HEX)
+		if (encoding == GRAFITE_ENCODING_HEX)
 			why = take_hex(&rest, &buffer[length++]);
 		else
 			why = take_escaped(&rest, &buffer[length++]);

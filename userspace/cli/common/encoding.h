@@ -3,14 +3,9 @@
 #ifndef ENCODING_H
 #define ENCODING_H
 
-#include <grafite.h>
+#include <grafite/recipe.h>
 
 #include "text.h"
-
-enum encoding { ENCODING_RAW, ENCODING_HEX, ENCODING_ESCAPED };
-
-/* Indexed by the enum, and ended by NULL. */
-extern const char *const encoding_names[];
 
 /* What is wrong with a key of more than GRAFITE_MAX_KEY_LENGTH bytes. */
 #define KEY_TOO_LONG "has more than 65535 bytes, the limit of a key"
@@ -22,6 +17,7 @@ struct text skip_hex_prefix(struct text text);
  * Replaces the text by the bytes that it spells, which go to the buffer unless the encoding is
  * raw. Returns NULL, or what is wrong, as in number.h.
  */
-const char *decode(struct text *text, enum encoding encoding, char buffer[GRAFITE_MAX_KEY_LENGTH]);
+const char *decode(struct text *text, enum grafite_encoding encoding,
+		   char buffer[GRAFITE_MAX_KEY_LENGTH]);
 
 #endif

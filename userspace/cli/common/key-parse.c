@@ -100,7 +100,7 @@ static const char *parse_number(struct key_parser *parser, struct text text, str
 {
 	const bool is_signed = parser->types.key == GRAFITE_KEY_I64;
 	struct integer number;
-	const char *why = parse_integer(text, parser->encoding == ENCODING_HEX, &number);
+	const char *why = parse_integer(text, parser->encoding == GRAFITE_ENCODING_HEX, &number);
 	uint64_t limit;
 
 	if (why)
@@ -166,7 +166,7 @@ const char *parse_group(struct key_parser *parser, struct text text, struct key 
 		key->words.group = grafite_encode_name(text.bytes, text.length);
 		return why;
 	}
-	why = parse_integer(text_trim(text), parser->encoding == ENCODING_HEX, &number);
+	why = parse_integer(text_trim(text), parser->encoding == GRAFITE_ENCODING_HEX, &number);
 	if (why && is_column_name(text))
 		return "is not a number: names need a filter built with --group-type name";
 	if (why)

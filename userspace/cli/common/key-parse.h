@@ -16,7 +16,7 @@
  */
 struct key_parser {
 	struct key_types types;
-	enum encoding encoding;
+	enum grafite_encoding encoding;
 	int beyond;
 	char decoded[GRAFITE_MAX_KEY_LENGTH];
 };

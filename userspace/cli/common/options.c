@@ -5,7 +5,6 @@
 #include <ctype.h>
 #include <getopt.h>
 #include <grafite.h>
-#include <stdarg.h>
 
 #define MAX_OPTIONS 64
 #define FIRST_LONG_OPTION 256
@@ -16,6 +15,14 @@ static struct option_spec specs[MAX_OPTIONS + 1];
 const char *option_flag(const char *text __attribute__((unused)), void *target)
 {
 	*(bool *)target = true;
+	return NULL;
+}
+
+const char *option_bit(const char *text __attribute__((unused)), void *target)
+{
+	const struct option_bit *flag = target;
+
+	*flag->word |= flag->bit;
 	return NULL;
 }
 
@@ -143,42 +150,6 @@ static enum status store_value(const struct option_spec *spec, const char *value
 	const char *why = spec->parse(value, spec->target);
 
 	return why ? fail(STATUS_INPUT, "--%s: '%s' %s", spec->name, value, why) : STATUS_OK;
-}
-
-enum status options_parse_words(const struct option_spec *table, struct text words)
-{
-	if (words.length && words.bytes[words.length - 1])
-		return fail(STATUS_INPUT, "the recorded options are cut short");
-	for (; words.length; words = text_from(words, strlen(words.bytes) + 1)) {
-		const char *value = strchr(words.bytes, '=');
-		const struct option_spec *spec = NULL;
-
-		if (text_starts(words, "--"))
-			spec = find_option(table, words.bytes + 2);
-		if (!spec || !spec->value != !value)
-			return fail(STATUS_INPUT,
-				    "the recorded option '%s' needs a later grafitectl",
-				    shown(words).text);
-		if (store_value(spec, value ? value + 1 : NULL))
-			return STATUS_INPUT;
-	}
-	return STATUS_OK;
-}
-
-void put_option_word(FILE *stream, const char *format, ...)
-{
-	va_list arguments;
-
-	va_start(arguments, format);
-	vfprintf(stream, format, arguments);
-	va_end(arguments);
-	fputc('\0', stream);
-}
-
-void put_option_flag(FILE *stream, const char *name, bool is_set)
-{
-	if (is_set)
-		put_option_word(stream, "--%s", name);
 }
 
 /* Takes what getopt_long() made of one word. */

@@ -52,14 +52,6 @@ struct command {
 /* Parses the arguments, of which the first is the command's name, and runs it. */
 enum status command_run(const struct command *command, int argc, char **argv);
 
-/*
- * Options as words to store: each is "--name" or "--name=value", and ends with a NUL. Values may
- * point into the words after parsing.
- */
-void put_option_word(FILE *stream, const char *format, ...) __attribute__((format(printf, 2, 3)));
-void put_option_flag(FILE *stream, const char *name, bool is_set);
-enum status options_parse_words(const struct option_spec *table, struct text words);
-
 /* Reports a mistake in the arguments of the command that is running. */
 enum status fail_usage(const char *mistake);
 
@@ -75,8 +67,20 @@ struct choice {
 	bool given;
 };
 
+/* A flag that is one bit of a word. */
+struct option_bit {
+	uint32_t *word;
+	uint32_t bit;
+};
+
+/* clang-format off */
+#define BIT_OPTION(name, help, word, bit) \
+	{ name, NULL, help, option_bit, &(struct option_bit){ &(word), bit } }
+/* clang-format on */
+
 /* Parsers, each with the type of its target. */
 const char *option_flag(const char *text, void *target); /* bool */
+const char *option_bit(const char *text, void *target); /* struct option_bit */
 const char *option_string(const char *text, void *target); /* const char * */
 const char *option_text(const char *text, void *target); /* the same, but it may be empty */
 const char *option_choice(const char *text, void *target); /* struct choice */

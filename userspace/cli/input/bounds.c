@@ -42,7 +42,7 @@ static void allow_for_trimming(const struct bounds *bounds, struct key *key, int
 	const struct text trimmed = text_trim(key->bytes);
 
 	if (bounds->parser.types.key != GRAFITE_KEY_STRING ||
-	    bounds->parser.encoding == ENCODING_HEX)
+	    bounds->parser.encoding == GRAFITE_ENCODING_HEX)
 		return;
 	if (text_compare(trimmed, key->bytes) * direction > 0)
 		*key = (struct key){ grafite_encode_string(trimmed.bytes, trimmed.length),

@@ -18,39 +18,72 @@ const char *option_rate(const char *text, void *target)
 	return "is not a rate between 0 and 1, such as 0.01 or 1%";
 }
 
-static const char *find_mode_conflict(const struct build_settings *settings)
+const char *option_millibits(const char *text, void *target)
 {
-	const bool other_mode = settings->resolution || settings->hash || settings->range;
+	double bits;
+	const char *why = option_bits(text, &bits);
 
-	if (!settings->rate != !settings->range)
+	if (!why)
+		*(uint32_t *)target = (uint32_t)(bits * GRAFITE_MILLIBITS + 0.5);
+	return why;
+}
+
+const char *option_tail(const char *text, void *target)
+{
+	struct grafite_recipe *recipe = target;
+
+	recipe->flags |= GRAFITE_BUILD_TAIL;
+	return option_u32(text, &recipe->tail);
+}
+
+const char *option_seed(const char *text, void *target)
+{
+	struct grafite_recipe *recipe = target;
+
+	recipe->flags |= GRAFITE_BUILD_SEED;
+	return parse_u64(text_of(text), &recipe->seed);
+}
+
+const char *option_block_size(const char *text, void *target)
+{
+	uint64_t *size = target;
+	const char *why = parse_size(text_of(text), size);
+
+	return why || *size ? why : "is not a size of at least 1, such as 4K";
+}
+
+static const char *find_mode_conflict(const struct grafite_recipe *recipe)
+{
+	const uint32_t flags = recipe->flags;
+	const bool other_mode = recipe->resolution || flags & GRAFITE_BUILD_HASH || recipe->range;
+
+	if (!recipe->rate != !recipe->range)
 		return "--fpr and --range go together";
-	if (settings->range && settings->bits)
+	if (recipe->range && recipe->millibits)
 		return "give --bits or --fpr, not both";
-	if (settings->bucketing && other_mode)
+	if (flags & GRAFITE_BUILD_BUCKETING && other_mode)
 		return "--bucketing does not go with --resolution, --hash or --fpr";
-	if (settings->fit && (other_mode || settings->bucketing))
+	if (flags & GRAFITE_BUILD_FIT && (other_mode || flags & GRAFITE_BUILD_BUCKETING))
 		return "--fit does not go with --bucketing, --resolution, --hash or --fpr";
-	if (settings->exact &&
-	    (other_mode || settings->bucketing || settings->fit || settings->bits))
+	if (flags & GRAFITE_BUILD_EXACT &&
+	    (other_mode || flags & (GRAFITE_BUILD_BUCKETING | GRAFITE_BUILD_FIT) ||
+	     recipe->millibits))
 		return "--exact takes the bits that it needs, and goes with no other mode, nor with --bits or --fpr";
-	if (settings->tail.given && !settings->fit)
+	if (flags & GRAFITE_BUILD_TAIL && !(flags & GRAFITE_BUILD_FIT))
 		return "--tail needs --fit";
 	return NULL;
 }
 
-static const char *find_conflict(const struct build_settings *settings)
+static const char *find_conflict(const struct grafite_recipe *recipe)
 {
-	const struct key_types types = layout_types(&settings->layout);
-	const bool ordered = settings->fit || settings->exact || settings->bucketing ||
-			     settings->resolution;
+	const uint32_t ordered = GRAFITE_BUILD_FIT | GRAFITE_BUILD_EXACT | GRAFITE_BUILD_BUCKETING;
 
-	if (settings->fences.given && !settings->fences.value)
-		return "--fences takes a size of at least 1, such as 4K";
-	if (settings->cuts.count && types.key != GRAFITE_KEY_BYTES)
+	if (recipe->nr_cuts && recipe->key_type != GRAFITE_KEY_BYTES)
 		return "--cut needs --type bytes";
-	if (ordered && types.key == GRAFITE_KEY_BYTES)
+	if ((recipe->flags & ordered || recipe->resolution) &&
+	    recipe->key_type == GRAFITE_KEY_BYTES)
 		return "byte keys are always hashed: for their ranges give --cut, not --fit, --exact, --bucketing or --resolution";
-	return find_mode_conflict(settings);
+	return find_mode_conflict(recipe);
 }
 
 static enum status take_distance(const char *name, const char *text, enum grafite_key_type type,
@@ -61,83 +94,51 @@ static enum status take_distance(const char *name, const char *text, enum grafit
 	return why ? fail(STATUS_INPUT, "--%s: '%s' %s", name, text, why) : STATUS_OK;
 }
 
-static enum status take_tail(const struct build_settings *settings, struct grafite_options *options)
+static enum status check_tail(const struct grafite_recipe *recipe)
 {
 	/* Two bits of each code go to finding it. */
-	uint32_t most = (options->bits ?: GRAFITE_DEFAULT_BITS) - 2;
+	uint32_t most = (recipe->millibits / GRAFITE_MILLIBITS ?: GRAFITE_DEFAULT_BITS) - 2;
 
 	if (most > GRAFITE_MAX_TAIL)
 		most = GRAFITE_MAX_TAIL;
-	if (settings->tail.value > most)
+	if (recipe->tail > most)
 		return fail(STATUS_INPUT,
-			    "--tail: '%" PRIu64 "' is not from 0 to %" PRIu32
+			    "--tail: '%" PRIu32 "' is not from 0 to %" PRIu32
 			    ": the limit is 2 less than --bits, and %d",
-			    settings->tail.value, most, GRAFITE_MAX_TAIL);
-	options->tail = settings->tail.value;
+			    recipe->tail, most, GRAFITE_MAX_TAIL);
 	return STATUS_OK;
 }
 
-static uint32_t flag_if(bool condition, enum grafite_build_flags flag)
+static bool chooses_filter(const struct given_recipe *given)
 {
-	return condition ? flag : 0;
+	const struct grafite_recipe *said = &given->recipe;
+
+	return said->flags || said->millibits || said->rate || said->nr_cuts || given->range ||
+	       given->resolution;
 }
 
-enum status build_settings_resolve(const struct build_settings *settings,
-				   struct grafite_options *options)
+/* The filter's options are the members from the flags up to the size of blocks. */
+static void replace_filter(struct grafite_recipe *recipe, const struct grafite_recipe *said)
 {
-	const struct key_types types = layout_types(&settings->layout);
-	const char *conflict = find_conflict(settings);
+	const size_t start = offsetof(struct grafite_recipe, flags);
 
-	if (conflict)
-		return fail(STATUS_INPUT, "%s", conflict);
-	*options = (struct grafite_options){
-		.size = sizeof(*options),
-		.flags = flag_if(settings->seed.given, GRAFITE_BUILD_SEED) |
-			 flag_if(settings->hash, GRAFITE_BUILD_HASH) |
-			 flag_if(settings->bucketing, GRAFITE_BUILD_BUCKETING) |
-			 flag_if(settings->fit, GRAFITE_BUILD_FIT) |
-			 flag_if(settings->tail.given, GRAFITE_BUILD_TAIL) |
-			 flag_if(settings->exact, GRAFITE_BUILD_EXACT),
-		.key_type = types.key,
-		.group_type = types.group,
-		.seed = settings->seed.value,
-		.rate = settings->rate,
-		.cuts = settings->cuts.items,
-		.nr_cuts = settings->cuts.count,
-	};
-	if (settings->bits)
-		grafite_set_bits(options, settings->bits);
-	if (take_tail(settings, options) ||
-	    take_distance("range", settings->range, types.key, &options->range) ||
-	    take_distance("resolution", settings->resolution, types.key, &options->resolution))
+	memcpy((char *)recipe + start, (const char *)said + start,
+	       offsetof(struct grafite_recipe, block_size) - start);
+}
+
+enum status recipe_resolve(const struct given_recipe *given, const struct grafite_recipe *keyspace,
+			   struct grafite_recipe *recipe)
+{
+	const char *conflict;
+
+	if (row_options_resolve(given, keyspace, recipe))
 		return STATUS_INPUT;
-	return layout_check(&settings->layout);
-}
-
-static void put_number(FILE *stream, const char *name, struct optional_u64 number)
-{
-	if (number.given)
-		put_option_word(stream, "--%s=%" PRIu64, name, number.value);
-}
-
-void build_settings_put_words(const struct build_settings *settings, FILE *stream)
-{
-	layout_put_words(&settings->layout, stream);
-	if (settings->bits)
-		put_option_word(stream, "--bits=%.3f", settings->bits);
-	if (settings->range) {
-		put_option_word(stream, "--fpr=%.17g", settings->rate);
-		put_option_word(stream, "--range=%s", settings->range);
-	}
-	if (settings->resolution)
-		put_option_word(stream, "--resolution=%s", settings->resolution);
-	put_option_flag(stream, "bucketing", settings->bucketing);
-	put_option_flag(stream, "hash", settings->hash);
-	put_option_flag(stream, "fit", settings->fit);
-	put_option_flag(stream, "exact", settings->exact);
-	put_number(stream, "tail", settings->tail);
-	put_number(stream, "seed", settings->seed);
-	put_number(stream, "fences", settings->fences);
-	for (size_t i = 0; i < settings->cuts.count; i++)
-		put_option_word(stream, "--cut=%s", format_cut(settings->cuts.items[i]).text);
+	recipe->block_size = given->recipe.block_size ?: recipe->block_size;
+	if (chooses_filter(given))
+		replace_filter(recipe, &given->recipe);
+	if (take_distance("range", given->range, recipe->key_type, &recipe->range) ||
+	    take_distance("resolution", given->resolution, recipe->key_type, &recipe->resolution))
+		return STATUS_INPUT;
+	conflict = find_conflict(recipe);
+	return conflict ? fail(STATUS_INPUT, "%s", conflict) : check_tail(recipe);
 }

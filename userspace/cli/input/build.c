@@ -6,7 +6,6 @@
 
 #include "cli/common/progress.h"
 #include "key-reader.h"
-#include "sort-advice.h"
 
 /* From this many keys, building takes long enough to be announced. */
 #define MANY_KEYS 2000000
@@ -15,10 +14,9 @@
 #define PENDING_KEYS 256
 
 struct build {
-	const struct build_settings *settings;
+	const struct grafite_recipe *recipe;
 	unsigned int flags;
 	struct built *built;
-	struct grafite_options options;
 	struct grafite_builder *builder;
 	struct grafite_key pending[PENDING_KEYS];
 	size_t nr_pending;
@@ -49,25 +47,25 @@ static enum status refuse_cuts(const struct build *build)
 
 static enum status explain(const struct build *build, int error)
 {
-	const struct build_settings *settings = build->settings;
-	const bool bytes = build->options.key_type == GRAFITE_KEY_BYTES;
+	const struct grafite_recipe *recipe = build->recipe;
+	const bool bytes = build->recipe->key_type == GRAFITE_KEY_BYTES;
 
 	if (error == -ENOMEM)
 		return fail(STATUS_MEMORY, "out of memory for %" PRIu64 " keys: split the file",
 			    build->reader.nr_rows);
-	if (error == -ERANGE && settings->range)
+	if (error == -ERANGE && recipe->range)
 		return fail(
 			STATUS_INPUT,
 			"a rate of %g for ranges of %s is out of reach for these keys: raise --fpr, narrow --range, or %s",
-			settings->rate, settings->range,
+			recipe->rate, format_distance(recipe->range, recipe->key_type).text,
 			bytes ? "cut less often" : "give a --resolution");
 	if (error == -ERANGE && bytes)
 		return refuse_cuts(build);
-	if (error == -ERANGE && settings->bucketing)
+	if (error == -ERANGE && recipe->flags & GRAFITE_BUILD_BUCKETING)
 		return fail(
 			STATUS_INPUT,
 			"with so few keys the bits do not pay for a filter's header: raise --bits, or leave out --bucketing");
-	if (error == -EINVAL && settings->bucketing)
+	if (error == -EINVAL && recipe->flags & GRAFITE_BUILD_BUCKETING)
 		return fail(
 			STATUS_INPUT,
 			"--bucketing needs keys of one group, or that share their first 8 bytes: give --fit instead");
@@ -79,28 +77,19 @@ static enum status explain(const struct build *build, int error)
 	return fail(STATUS_INPUT, "cannot build the filter: %s", grafite_strerror(error));
 }
 
-/* Only once the reader has settled its layout, which the note records. */
+/* Only once the reader has settled the recipe, which the note records. */
 static int begin_builder(struct build *build)
 {
-	struct build_settings settled = *build->settings;
-	struct grafite_options options = build->options;
-	char *words = NULL;
-	FILE *stream;
-	int error = -ENOMEM;
+	const struct grafite_recipe *settled = &build->reader.recipe;
+	struct grafite_options options = { .size = sizeof(options) };
+	char note[GRAFITE_MAX_RECIPE_SIZE];
+	int error = grafite_recipe_options(settled, &options);
 
-	if (!(build->flags & BUILD_NOTE))
-		return grafite_builder_new(&options, &build->builder);
-	stream = open_memstream(&words, &options.note_size);
-	if (!stream)
-		return error;
-	settled.layout = build->reader.layout;
-	build_settings_put_words(&settled, stream);
-	if (!fclose(stream)) {
-		options.note = words;
-		error = grafite_builder_new(&options, &build->builder);
+	if (!error && build->flags & BUILD_NOTE) {
+		options.note = note;
+		error = grafite_recipe_encode(settled, note, &options.note_size);
 	}
-	free(words);
-	return error;
+	return error ?: grafite_builder_new(&options, &build->builder);
 }
 
 static int flush_keys(struct build *build)
@@ -113,7 +102,7 @@ static int flush_keys(struct build *build)
 
 static int add_key(struct build *build, const struct key *key)
 {
-	if (build->options.key_type == GRAFITE_KEY_BYTES) {
+	if (build->recipe->key_type == GRAFITE_KEY_BYTES) {
 		const struct grafite_bytes bytes = bytes_of_text(key->bytes);
 
 		return grafite_builder_add_bytes(build->builder, &bytes, 1);
@@ -135,16 +124,16 @@ static enum status refuse_order(const struct build *build, const struct key_row 
 			       "byte %" PRIu64
 			       ": key %s is below %s before it, and --fences needs sorted keys",
 			       row->offset, key.text, last.text);
-	note_at(&position, "key '%s' is below '%s' before it, and --fences needs sorted keys",
+	return fail_at(
+		&position,
+		"key '%s' is below '%s' before it, and --fences needs sorted keys: sort the file, or let 'grafitectl add' do so",
 		key.text, last.text);
-	advise_sort(&reader->layout, position.file, reader->text.columns.first.line - 1);
-	return STATUS_INPUT;
 }
 
 /* Strings need be in order only as far as their keys go. */
 static enum status check_order(struct build *build, const struct key_row *row)
 {
-	const bool bytes = build->options.key_type == GRAFITE_KEY_BYTES;
+	const bool bytes = build->recipe->key_type == GRAFITE_KEY_BYTES;
 	struct key *last = &build->last;
 
 	if (key_below(row->key.words, last->words) ||
@@ -161,7 +150,8 @@ static enum status check_order(struct build *build, const struct key_row *row)
 
 static enum status take_row(struct build *build, const struct key_row *row)
 {
-	const uint64_t block = build->settings->fences.value;
+	/* No reader can start in the middle of compressed bytes. */
+	const uint64_t block = build->reader.input->compressed ? 0 : build->recipe->block_size;
 	int error = 0;
 
 	if (block && !(build->flags & BUILD_ANY_ORDER) && check_order(build, row))
@@ -211,7 +201,7 @@ static enum status finish(struct build *build)
 			format_label("building the filter of %" PRIu64 " keys", built->nr_rows)
 				.text);
 	if (!error)
-		error = grafite_builder_finish(build->builder, input->offset,
+		error = grafite_builder_finish(build->builder, input->length,
 					       input->wants_crc ? &input->crc : NULL,
 					       &built->filter);
 	progress_clear();
@@ -225,34 +215,33 @@ static enum status finish(struct build *build)
 	return explain(build, -E2BIG);
 }
 
-enum status build_from(const struct build_settings *settings, struct input *input,
-		       unsigned int flags, struct built *built)
+enum status build_from(const struct grafite_recipe *recipe, struct input *input, unsigned int flags,
+		       struct built *built)
 {
-	const bool named = layout_types(&settings->layout).group == GRAFITE_GROUP_NAME;
+	const bool named = recipe->group_type == GRAFITE_GROUP_NAME;
 	struct build *build;
 	enum status status;
 
 	*built = (struct built){};
-	if (named && settings->fences.given && !(flags & BUILD_ANY_ORDER))
+	if (named && recipe->block_size && !(flags & BUILD_ANY_ORDER))
 		return fail(
 			STATUS_INPUT,
 			"--fences does not go with --group-type name, because hashed names lose their order: join name and key into one of --type bytes");
 	build = calloc(1, sizeof(*build));
 	if (!build)
 		return fail_memory();
-	build->settings = settings;
+	build->recipe = recipe;
 	build->flags = flags;
 	build->built = built;
 	build->last.bytes.bytes = build->last_bytes;
 	input->task = "reading keys";
-	input->wants_crc = settings->fences.given;
+	input->wants_crc = recipe->block_size;
 
-	status = build_settings_resolve(settings, &build->options);
-	if (!status)
-		status = key_reader_begin(&build->reader, input, &settings->layout,
-					  flags & BUILD_QUIET);
+	status = key_reader_begin(&build->reader, input, recipe, flags & BUILD_QUIET);
 	if (!status)
 		status = take_rows(build);
+	if (!status && !(flags & BUILD_ALLOW_EMPTY))
+		status = key_reader_need_rows(&build->reader);
 	if (!status)
 		status = finish(build);
 	key_reader_end(&build->reader);

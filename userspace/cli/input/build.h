@@ -4,19 +4,21 @@
 #define BUILD_H
 
 #include "build-settings.h"
+#include "input.h"
 
 /**
  * enum build_flags - how build_from() differs from the command "build"
  * @BUILD_QUIET: the rows were read before: say nothing but errors
  * @BUILD_ANY_ORDER: with fences, keys that are not in order, or are in named groups, give a
  *      filter with the file's length and checksum but no fences, instead of an error
- * @BUILD_NOTE: keep the settings in the image's note, as words for options_parse_words()
- *      and BUILD_OPTIONS(), with nothing left to guess
+ * @BUILD_NOTE: keep the recipe in the image's note, as the reader has settled it
+ * @BUILD_ALLOW_EMPTY: an input with no row is no error
  */
 enum build_flags {
 	BUILD_QUIET = 1 << 0,
 	BUILD_ANY_ORDER = 1 << 1,
 	BUILD_NOTE = 1 << 2,
+	BUILD_ALLOW_EMPTY = 1 << 3,
 };
 
 /**
@@ -31,8 +33,8 @@ struct built {
 	uint64_t nr_cut;
 };
 
-/* Nothing must have been read from the input. */
-enum status build_from(const struct build_settings *settings, struct input *input,
-		       unsigned int flags, struct built *built);
+/* The recipe is from recipe_resolve(). No byte of the input must have been consumed. */
+enum status build_from(const struct grafite_recipe *recipe, struct input *input, unsigned int flags,
+		       struct built *built);
 
 #endif

@@ -4,7 +4,8 @@
 #define COLUMNS_H
 
 #include "cli/common/key-parse.h"
-#include "layout.h"
+#include "row-options.h"
+#include "rows.h"
 
 /* A row that others must match. It has @count fields, and those past @filled are empty. */
 struct shape {
@@ -16,7 +17,7 @@ struct shape {
 /**
  * struct columns - what the first rows have shown
  * @key: the key's field, from 0
- * @group: the group's, if the layout has one; otherwise the same as @key
+ * @group: the group's, if the recipe has one; otherwise the same as @key
  * @header: the header
  * @first: the first row of data
  */
@@ -28,14 +29,14 @@ struct columns {
 };
 
 /* Until a header is read, no row has a column that is given by name. */
-void columns_begin(struct columns *columns, const struct key_layout *layout);
+void columns_begin(struct columns *columns, const struct grafite_recipe *recipe);
 
-/* Finds the columns in the file's first row, and sets layout->header or layout->no_header. */
-enum status columns_settle(struct columns *columns, struct key_layout *layout,
+/* Finds the columns in the file's first row, and settles whether it is a header. */
+enum status columns_settle(struct columns *columns, struct grafite_recipe *recipe,
 			   struct key_parser *parser, const struct row *row);
 
 /* Checks a row of data. A separator too many or too few moves other text into the key's place. */
-enum status columns_check(struct columns *columns, const struct key_layout *layout,
+enum status columns_check(struct columns *columns, const struct grafite_recipe *recipe,
 			  const struct row *row);
 
 static inline bool columns_are_among(const struct columns *columns, size_t count)

@@ -4,13 +4,13 @@
 #include <ctype.h>
 #include <inttypes.h>
 
-void doubts_begin(struct doubts *doubts, const struct key_layout *layout,
+void doubts_begin(struct doubts *doubts, const struct grafite_recipe *recipe,
 		  const struct columns *columns, struct key_parser *parser)
 {
 	const bool is_text = is_text_type(parser->types.key);
 
 	*doubts = (struct doubts){
-		.layout = layout,
+		.recipe = recipe,
 		.columns = columns,
 		.parser = parser,
 		.all_go_on = !is_wide_type(parser->types.key),
@@ -65,7 +65,7 @@ static bool could_be_data(struct doubts *doubts, const struct row *comment)
 		for (size_t i = 0; i < comment->count; i++)
 			if (text_starts(comment->fields[i], "\""))
 				return true;
-	if (!doubts->layout->ragged && comment->count < least)
+	if (!(doubts->recipe->reading & GRAFITE_READ_RAGGED) && comment->count < least)
 		return false;
 	return has_key(doubts, comment->fields, comment->count);
 }
@@ -77,7 +77,7 @@ enum status doubts_see_comment(struct doubts *doubts, const struct row *row)
 	const bool numbered = start.length > 1 && isdigit((unsigned char)start.bytes[1]);
 	bool is_data;
 
-	if (doubts->layout->spelling.comments)
+	if ((doubts->recipe->reading & GRAFITE_READ_COMMENTS))
 		return STATUS_OK;
 	is_data = could_be_data(doubts, row);
 	if (is_data && !is_remark(start))
@@ -106,11 +106,11 @@ static bool repeats_key(const struct doubts *doubts, const struct row *row)
 /* Two stray quotes make one field of all between them, so each of its lines is tried as a row. */
 enum status doubts_see_folded(struct doubts *doubts, const struct row *row)
 {
-	const struct dialect unquoted = { .separator = doubts->layout->separator };
+	const struct dialect unquoted = { .separator = doubts->recipe->separator };
 	struct splitter *line = &doubts->splitter;
 	struct text rest = row->text;
 
-	if (doubts->layout->spelling.quotes)
+	if ((doubts->recipe->reading & GRAFITE_READ_QUOTES))
 		return STATUS_OK;
 	keep_first(&doubts->first_folded, row);
 	for (size_t i = 0; i <= row->folds; i++) {
@@ -121,7 +121,7 @@ enum status doubts_see_folded(struct doubts *doubts, const struct row *row)
 
 		if (fault == SPLIT_NO_MEMORY)
 			return fail_memory();
-		fits = doubts->layout->ragged || count == row->count;
+		fits = (doubts->recipe->reading & GRAFITE_READ_RAGGED) || count == row->count;
 		if (fits && text.length && has_key(doubts, line->fields.items, count) &&
 		    !repeats_key(doubts, row))
 			return fail_at(
@@ -190,8 +190,8 @@ static enum status report_whole_lines(const struct doubts *doubts, const struct 
 		return fail_at(
 			&rows->first_bare,
 			"has only '%c', which could be a key: give --separator none, or remove the line",
-			doubts->layout->separator);
-	if (!doubts->layout->key.number)
+			doubts->recipe->separator);
+	if (!doubts->recipe->key.number)
 		return STATUS_OK;
 	if (doubts->all_have_bar)
 		return fail_at(first,
@@ -205,14 +205,15 @@ static enum status report_whole_lines(const struct doubts *doubts, const struct 
 static enum status report_separator(const struct doubts *doubts, const struct rows *rows)
 {
 	const struct position first = { rows->input->name, doubts->columns->first.line };
-	const char separator = doubts->layout->separator;
+	const char separator = doubts->recipe->separator;
 
 	if (!doubts->separator_is_guess || !first.line)
 		return STATUS_OK;
-	if (doubts->rival != NO_SEPARATOR)
+	if (doubts->rival != GRAFITE_NO_SEPARATOR)
 		note("%s: split at '%c', though as many rows have '%c'; if that is wrong, give --separator",
 		     first.file, separator, doubts->rival);
-	if (doubts->all_go_on && separator == ',' && !doubts->layout->header)
+	if (doubts->all_go_on && separator == ',' &&
+	    !(doubts->recipe->reading & GRAFITE_READ_HEADER))
 		return report_commas(doubts, &first);
 	if (doubts->all_whole)
 		return report_whole_lines(doubts, rows, &first);
@@ -221,8 +222,6 @@ static enum status report_separator(const struct doubts *doubts, const struct ro
 
 enum status doubts_report(const struct doubts *doubts, const struct rows *rows)
 {
-	const struct spelling *spelling = &doubts->layout->spelling;
-
 	if (report_separator(doubts, rows))
 		return STATUS_INPUT;
 	if (doubts->nr_comments)
@@ -233,10 +232,10 @@ enum status doubts_report(const struct doubts *doubts, const struct rows *rows)
 	if (doubts->first_folded.line)
 		note_at(&doubts->first_folded,
 			"a quoted field goes on over the next line; lines within quotes are not rows");
-	if (doubts->first_backslash.line && spelling->encoding == ENCODING_RAW)
+	if (doubts->first_backslash.line && !doubts->recipe->encoding)
 		note_at(&doubts->first_backslash,
 			"a backslash was kept as it is; if it starts an escape, as in a database's dump, give --encoding escaped");
-	if (doubts->first_quoted_key.line && !spelling->quotes)
+	if (doubts->first_quoted_key.line && !(doubts->recipe->reading & GRAFITE_READ_QUOTES))
 		note_at(&doubts->first_quoted_key,
 			"the quotes around a key were taken off; if they belong to it, give --no-quotes");
 	if (doubts->first_padded_key.line)

@@ -13,7 +13,7 @@ struct doubts {
 	bool separator_is_guess;
 	char rival;
 
-	const struct key_layout *layout;
+	const struct grafite_recipe *recipe;
 	const struct columns *columns;
 	struct key_parser *parser;
 	struct splitter splitter;
@@ -29,7 +29,7 @@ struct doubts {
 	bool all_have_blank;
 };
 
-void doubts_begin(struct doubts *doubts, const struct key_layout *layout,
+void doubts_begin(struct doubts *doubts, const struct grafite_recipe *recipe,
 		  const struct columns *columns, struct key_parser *parser);
 void doubts_free(struct doubts *doubts);
 

@@ -118,6 +118,7 @@ static enum status read_more(struct input *input)
 	end[got] = '\0';
 	input->window.length += got;
 	input->ended = !got;
+	input->length += got;
 	if (input->wants_crc)
 		input->crc = crc32(input->crc, (const Bytef *)end, got);
 	if (input->task)

@@ -17,7 +17,9 @@
  * @mid_file: set it if the bytes are whole rows from the middle of a file, with no header
  * @task: set it to show progress under this name
  * @wants_crc: set it before the first read to keep @crc
- * @crc: the CRC-32 of all that was read
+ * @crc: the CRC-32 of all that was read, as it is stored
+ * @length: how many bytes those are
+ * @compressed: the file is in gzip, and the window has what that holds
  * @fd: private
  * @buffer: private
  * @is_part: private
@@ -34,6 +36,8 @@ struct input {
 	const char *task;
 	bool wants_crc;
 	uint32_t crc;
+	uint64_t length;
+	bool compressed;
 	int fd;
 	struct array buffer;
 	bool is_part;

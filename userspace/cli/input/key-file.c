@@ -34,9 +34,10 @@ static enum status keep_keys(struct key_file *file, struct key_reader *reader)
 	}
 }
 
-enum status key_file_read(struct key_file *file, const char *path, const struct key_layout *layout)
+enum status key_file_read(struct key_file *file, const char *path,
+			  const struct grafite_recipe *recipe)
 {
-	const struct key_types types = layout_types(layout);
+	const struct key_types types = recipe_types(recipe);
 	struct key_reader reader;
 	struct input input;
 	enum status status = input_open(&input, path);
@@ -44,7 +45,7 @@ enum status key_file_read(struct key_file *file, const char *path, const struct 
 	*file = (struct key_file){ .types = types, .wide = types.group || is_wide_type(types.key) };
 	input.task = "reading keys";
 	if (!status) {
-		status = key_reader_begin(&reader, &input, layout, false);
+		status = key_reader_begin(&reader, &input, recipe, false);
 		if (!status)
 			status = keep_keys(file, &reader);
 		key_reader_end(&reader);

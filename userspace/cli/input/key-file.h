@@ -4,7 +4,7 @@
 #define KEY_FILE_H
 
 #include "cli/common/text-store.h"
-#include "layout.h"
+#include "row-options.h"
 
 /**
  * struct key_file - one key for each row, in the file's order
@@ -23,7 +23,8 @@ struct key_file {
 };
 
 /* Free the file even if this fails. */
-enum status key_file_read(struct key_file *file, const char *path, const struct key_layout *layout);
+enum status key_file_read(struct key_file *file, const char *path,
+			  const struct grafite_recipe *recipe);
 void key_file_free(struct key_file *file);
 
 #endif

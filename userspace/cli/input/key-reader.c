@@ -10,7 +10,7 @@
 
 static bool is_text(const struct key_reader *reader)
 {
-	return reader->layout.format.value == FORMAT_TEXT;
+	return reader->recipe.format == GRAFITE_FORMAT_TEXT;
 }
 
 static enum status refuse_count(const struct key_reader *reader)
@@ -30,7 +30,7 @@ static uint64_t take_word(struct input *input)
 
 static enum status begin_binary(struct key_reader *reader)
 {
-	const bool counted = reader->layout.format.value == FORMAT_SOSD;
+	const bool counted = reader->recipe.format == GRAFITE_FORMAT_SOSD;
 	struct input *input = reader->input;
 	enum status status = input_want(input, TEXT_SAMPLE);
 	struct text start = input->window;
@@ -63,7 +63,7 @@ static enum status end_binary(const struct key_reader *reader)
 			    "%s: its %" PRIu64
 			    " bytes are not whole 8-byte keys: it is cut short, or not %s",
 			    input->name, input->offset + input->window.length,
-			    key_format_names[reader->layout.format.value]);
+			    format_names[reader->recipe.format]);
 	if (counted && reader->promised.value != reader->nr_rows)
 		return fail(STATUS_INPUT,
 			    "%s: its count is %" PRIu64 ", but %" PRIu64
@@ -122,22 +122,18 @@ static void show_first(const struct key_reader *reader)
 }
 
 enum status key_reader_begin(struct key_reader *reader, struct input *input,
-			     const struct key_layout *layout, bool quiet)
+			     const struct grafite_recipe *recipe, bool quiet)
 {
 	memset(reader, 0, sizeof(*reader));
-	reader->layout = *layout;
-	reader->types = layout_types(layout);
+	reader->recipe = *recipe;
+	reader->types = recipe_types(recipe);
 	reader->input = input;
 	reader->quiet = quiet;
-	if (input->mid_file) {
-		reader->layout.header = false;
-		reader->layout.no_header = true;
-	}
-	reader->status = layout_check(layout);
-	if (reader->status)
-		return reader->status;
+	if (input->mid_file)
+		reader->recipe.reading = (recipe->reading & ~GRAFITE_READ_HEADER) |
+					 GRAFITE_READ_NO_HEADER;
 	if (is_text(reader))
-		reader->status = key_text_begin(&reader->text, input, &reader->layout, quiet);
+		reader->status = key_text_begin(&reader->text, input, &reader->recipe, quiet);
 	else
 		reader->status = begin_binary(reader);
 	return reader->status;
@@ -161,4 +157,14 @@ const struct key_row *key_reader_next(struct key_reader *reader)
 	if (!reader->nr_rows++ && !reader->quiet)
 		show_first(reader);
 	return &reader->row;
+}
+
+enum status key_reader_need_rows(const struct key_reader *reader)
+{
+	if (reader->nr_rows)
+		return STATUS_OK;
+	return fail(
+		STATUS_INPUT,
+		"%s: has no row, so every range would be empty: give --allow-empty if that is meant",
+		reader->input->name);
 }

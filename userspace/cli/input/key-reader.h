@@ -21,7 +21,7 @@ struct key_row {
 
 /**
  * struct key_reader - a reader of keys
- * @layout: how the file is read. Once key_reader_next() has returned, it leaves nothing to
+ * @recipe: how the file is read. Once key_reader_next() has returned, it leaves nothing to
  *      guess: columns are numbered, and the separator and the header are settled.
  * @types: the keys' types
  * @status: why key_reader_next() returned NULL; STATUS_OK at the end of the file
@@ -33,7 +33,7 @@ struct key_row {
  * @text: private
  */
 struct key_reader {
-	struct key_layout layout;
+	struct grafite_recipe recipe;
 	struct key_types types;
 	enum status status;
 	uint64_t nr_rows;
@@ -47,15 +47,23 @@ struct key_reader {
 /**
  * key_reader_begin() - start to read keys. End the reader even if this fails.
  * @reader: must not move from here on
- * @input: a whole file, or with mid_file some rows of one. Those need the layout that a reader
+ * @input: a whole file, or with mid_file some rows of one. Those need the recipe that a reader
  *      of the whole file has settled.
- * @layout: is copied
+ * @recipe: is copied
  * @quiet: for rows that were read before: say nothing but errors
  */
 enum status key_reader_begin(struct key_reader *reader, struct input *input,
-			     const struct key_layout *layout, bool quiet);
+			     const struct grafite_recipe *recipe, bool quiet);
 void key_reader_end(struct key_reader *reader);
 
 const struct key_row *key_reader_next(struct key_reader *reader);
+
+/* At the end: refuses a file that had no row, as a failed export leaves one. */
+enum status key_reader_need_rows(const struct key_reader *reader);
+
+/* clang-format off */
+#define ALLOW_EMPTY_OPTION(flag) \
+	{ "allow-empty", NULL, "take input that has no row", option_flag, &(flag) }
+/* clang-format on */
 
 #endif

@@ -15,41 +15,42 @@ static enum status guess_separator(struct key_text *reader)
 	if (status)
 		return status;
 	/* Paths and URLs hold commas. With no column asked for, only a true table is split. */
-	if (types.key == GRAFITE_KEY_BYTES && !column_is_given(reader->layout->key) &&
+	if (types.key == GRAFITE_KEY_BYTES && !column_is_given(&reader->recipe->key) &&
 	    !guess.unanimous)
-		guess.best = guess.rival = NO_SEPARATOR;
+		guess.best = guess.rival = GRAFITE_NO_SEPARATOR;
 	/* A wrong choice mostly makes numbers fail to parse, but any text is a string. */
-	if ((is_text || types.group == GRAFITE_GROUP_NAME) && guess.rival != NO_SEPARATOR)
+	if ((is_text || types.group == GRAFITE_GROUP_NAME) && guess.rival != GRAFITE_NO_SEPARATOR)
 		return fail(STATUS_INPUT,
 			    "%s: both '%c' and '%c' could separate its fields: give --separator",
 			    reader->rows.input->name, guess.best, guess.rival);
-	reader->layout->separator = guess.best;
+	reader->recipe->separator = guess.best;
 	reader->doubts.separator_is_guess = true;
 	reader->doubts.rival = guess.rival;
 	return STATUS_OK;
 }
 
-enum status key_text_begin(struct key_text *reader, struct input *input, struct key_layout *layout,
-			   bool quiet)
+enum status key_text_begin(struct key_text *reader, struct input *input,
+			   struct grafite_recipe *recipe, bool quiet)
 {
 	struct rows *rows = &reader->rows;
 	enum status status = rows_begin(rows, input);
 
-	reader->layout = layout;
+	reader->recipe = recipe;
 	reader->quiet = quiet;
-	reader->parser.types = layout_types(layout);
-	reader->parser.encoding = layout->spelling.encoding;
-	reader->header_is_guess = !layout->header && !layout->key.name && !layout->group.name;
-	columns_begin(&reader->columns, layout);
-	doubts_begin(&reader->doubts, layout, &reader->columns, &reader->parser);
+	reader->parser.types = recipe_types(recipe);
+	reader->parser.encoding = recipe->encoding;
+	reader->header_is_guess = !(recipe->reading & GRAFITE_READ_HEADER) && !*recipe->key.name &&
+				  !*recipe->group.name;
+	columns_begin(&reader->columns, recipe);
+	doubts_begin(&reader->doubts, recipe, &reader->columns, &reader->parser);
 
-	if (!layout->separator && rows->declared)
-		layout->separator = rows->dialect.separator;
-	rows->dialect.quotes = !layout->spelling.no_quotes;
-	if (!status && !layout->separator)
+	if (!recipe->separator && rows->declared)
+		recipe->separator = rows->dialect.separator;
+	rows->dialect.quotes = !(recipe->reading & GRAFITE_READ_NO_QUOTES);
+	if (!status && !recipe->separator)
 		status = guess_separator(reader);
-	rows->dialect.separator = layout->separator;
-	spelling_apply(&layout->spelling, layout->type.value, rows);
+	rows->dialect.separator = recipe->separator;
+	rows_follow(rows, recipe, recipe->key_type);
 	return status;
 }
 
@@ -73,7 +74,7 @@ static enum status refuse_key(const struct key_text *reader, const struct row *r
 			" (if this row is the header, put # before the title above it; for words, give --type bytes)");
 	else if (row->count > 1)
 		hint = format_label(" (the row is '%s')", shown(row->text).text);
-	else if (reader->layout->key.number && text_has_any(field, " :") && type <= GRAFITE_KEY_I64)
+	else if (reader->recipe->key.number && text_has_any(field, " :") && type <= GRAFITE_KEY_I64)
 		hint = format_label(" (if these are several fields, give --separator)");
 	return fail_at(&row->position, "key '%s' %s%s", shown(field).text, why, hint.text);
 }
@@ -81,7 +82,7 @@ static enum status refuse_key(const struct key_text *reader, const struct row *r
 static enum status take_data(struct key_text *reader, const struct row *row, struct key *key)
 {
 	struct key_parser *parser = &reader->parser;
-	enum status status = columns_check(&reader->columns, reader->layout, row);
+	enum status status = columns_check(&reader->columns, reader->recipe, row);
 	struct text field;
 	const char *why;
 
@@ -117,17 +118,17 @@ static bool looks_like_title(const struct row *row)
 
 static enum status take_first(struct key_text *reader, const struct row *row)
 {
-	struct key_layout *layout = reader->layout;
-	/* A quiet pass may have a layout that an earlier one settled, by the columns' names. */
-	const bool on_trust = layout->header && !layout->key.name && !layout->group.name &&
-			      !reader->quiet;
-	enum status status = columns_settle(&reader->columns, layout, &reader->parser, row);
+	struct grafite_recipe *recipe = reader->recipe;
+	/* A quiet pass may have a recipe that an earlier one settled, by the columns' names. */
+	const bool on_trust = (recipe->reading & GRAFITE_READ_HEADER) && !*recipe->key.name &&
+			      !*recipe->group.name && !reader->quiet;
+	enum status status = columns_settle(&reader->columns, recipe, &reader->parser, row);
 	struct text name;
 
-	if (status || !layout->header)
+	if (status || !(recipe->reading & GRAFITE_READ_HEADER))
 		return status;
 	/* Among text keys, the header below a title would pass for a key. */
-	if (on_trust && is_text_type(layout->type.value) && looks_like_title(row))
+	if (on_trust && is_text_type(recipe->key_type) && looks_like_title(row))
 		return fail_at(
 			&row->position,
 			"with its empty fields '%s' looks like a title, not the header: put # before it",
@@ -144,11 +145,11 @@ static enum status take_first(struct key_text *reader, const struct row *row)
 /* A file with no row of data gives a filter that is always "empty", so it must be meant. */
 static enum status take_end(struct key_text *reader)
 {
-	const struct key_layout *layout = reader->layout;
+	const struct grafite_recipe *recipe = reader->recipe;
 	const struct position header = { reader->rows.input->name, reader->columns.header.line };
-	const char *name = layout->key.name ?: layout->group.name;
+	const char *name = recipe->key.number ? recipe->group.name : recipe->key.name;
 
-	if (name)
+	if (*name && !recipe->group.number)
 		return fail(STATUS_INPUT,
 			    "%s: no column is named '%s': there is no header, nor any row",
 			    reader->rows.input->name, name);
@@ -156,7 +157,7 @@ static enum status take_end(struct key_text *reader)
 		return fail_at(
 			&header,
 			"the only row, '%s', is no key of type %s: give another --type, or --header if it is one",
-			reader->doubtful_header.text, key_type_names[layout->type.value]);
+			reader->doubtful_header.text, key_type_names[recipe->key_type]);
 	return reader->quiet ? STATUS_OK : doubts_report(&reader->doubts, &reader->rows);
 }
 

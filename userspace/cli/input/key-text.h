@@ -7,7 +7,7 @@
 #include "doubts.h"
 
 struct key_text {
-	struct key_layout *layout;
+	struct grafite_recipe *recipe;
 	bool quiet;
 	bool header_is_guess;
 	struct label doubtful_header; /* one that could be a key of another type */
@@ -17,9 +17,9 @@ struct key_text {
 	struct key_parser parser;
 };
 
-/* Starts a zeroed reader, which settles the layout. End the reader even if this fails. */
-enum status key_text_begin(struct key_text *reader, struct input *input, struct key_layout *layout,
-			   bool quiet);
+/* Starts a zeroed reader, which settles the recipe. End the reader even if this fails. */
+enum status key_text_begin(struct key_text *reader, struct input *input,
+			   struct grafite_recipe *recipe, bool quiet);
 void key_text_end(struct key_text *reader);
 
 /* Gives the next row of data and its key, or at the end of the file a NULL row. */

@@ -15,7 +15,7 @@ static char separator_of_entry(struct rows *rows __attribute__((unused)), struct
 
 	next += strcspn(next, " \t,;\r\n");
 	next += strspn(next, " ");
-	return *next == ',' || *next == ';' ? *next : BLANKS;
+	return *next == ',' || *next == ';' ? *next : GRAFITE_BLANKS;
 }
 
 /* Always with a folder, so that "-" is a file. */

@@ -7,6 +7,7 @@
 /* A line has a group, if @has_groups, and then @nr_bounds fields. */
 struct reader {
 	const struct range_source *source;
+	struct grafite_recipe spelling;
 	struct key_types types;
 	bool has_groups;
 	size_t nr_bounds;
@@ -82,12 +83,13 @@ static enum status skip_header(const struct reader *reader, const struct row *ro
 
 static enum status take_comment(const struct reader *reader, const struct row *row)
 {
-	const struct spelling *spelling = &reader->source->spelling;
+	const struct grafite_recipe *spelling = &reader->spelling;
 	bool starts_with_text = is_text_type(reader->types.key);
 
 	if (reader->has_groups)
 		starts_with_text = reader->types.group == GRAFITE_GROUP_NAME;
-	if (!starts_with_text || spelling->encoding == ENCODING_HEX || spelling->comments ||
+	if (!starts_with_text || spelling->encoding == GRAFITE_ENCODING_HEX ||
+	    spelling->reading & GRAFITE_READ_COMMENTS ||
 	    row_filled(row) < reader->has_groups + reader->nr_bounds)
 		return STATUS_OK;
 	if (!is_remark(row->fields[0]))
@@ -175,7 +177,7 @@ static enum status choose_separator(const struct reader *reader, struct rows *ro
 	}
 	status = separator_of_file(rows, "\t,; ", &guess);
 	rows->dialect.separator = guess.best;
-	if (guess.rival != NO_SEPARATOR)
+	if (guess.rival != GRAFITE_NO_SEPARATOR)
 		note("%s: split at '%c', though as many lines have '%c'; if that is wrong, put tabs between the bounds",
 		     rows->input->name, guess.best, guess.rival);
 	return status;
@@ -184,14 +186,14 @@ static enum status choose_separator(const struct reader *reader, struct rows *ro
 static enum status take_rows(struct reader *reader, struct rows *rows, range_consumer *consume,
 			     void *context)
 {
-	const struct spelling *spelling = &reader->source->spelling;
+	const struct grafite_recipe *spelling = &reader->spelling;
 	struct range_batch *batch = &reader->bounds.batch;
 	enum status status;
 
-	rows->no_folds = !spelling->quotes;
-	rows->dialect.quotes = !spelling->no_quotes;
+	rows->no_folds = !(spelling->reading & GRAFITE_READ_QUOTES);
+	rows->dialect.quotes = !(spelling->reading & GRAFITE_READ_NO_QUOTES);
 	status = choose_separator(reader, rows);
-	spelling_apply(spelling, reader->types.key, rows);
+	rows_follow(rows, spelling, reader->types.key);
 	while (!status) {
 		const struct row *row = rows_next(rows);
 
@@ -251,7 +253,7 @@ static enum status check_source(const struct range_source *source, struct key_ty
 			STATUS_INPUT,
 			"a prefix needs keys of --type bytes, string or ip, but these are %s: give LO HI",
 			key_type_names[types.key]);
-	return spelling_check(&source->spelling);
+	return reading_check(source->spelling.reading);
 }
 
 enum status ranges_read(const struct range_source *source, struct key_types types,
@@ -266,11 +268,14 @@ enum status ranges_read(const struct range_source *source, struct key_types type
 	if (!reader)
 		return fail_memory();
 	reader->source = source;
+	reader->spelling = source->spelling;
+	if (source->recipe && !source->spelling.encoding)
+		reader->spelling.encoding = source->recipe->encoding;
 	reader->types = types;
 	reader->has_groups = types.group && !source->group;
 	reader->nr_bounds = source->keys || source->prefixes ? 1 : 2;
 	reader->bounds.parser.types = types;
-	reader->bounds.parser.encoding = source->spelling.encoding;
+	reader->bounds.parser.encoding = reader->spelling.encoding;
 	reader->bounds.batch.types = types;
 
 	if (source->group)

@@ -4,7 +4,7 @@
 #define RANGES_H
 
 #include "range-batch.h"
-#include "spelling.h"
+#include "row-options.h"
 
 /**
  * struct range_source - where ranges come from. One of the first five is set.
@@ -15,7 +15,8 @@
  * @prefixes: likewise, with a prefix
  * @group: the group of all. A file's lines then have none of their own.
  * @exclusive: HI is not in the range
- * @spelling: how bounds are written
+ * @spelling: how the options say that bounds are written
+ * @recipe: that of the keys, by which bounds are written otherwise; or NULL
  */
 struct range_source {
 	char **bounds;
@@ -25,7 +26,8 @@ struct range_source {
 	const char *prefixes;
 	const char *group;
 	bool exclusive;
-	struct spelling spelling;
+	struct grafite_recipe spelling;
+	const struct grafite_recipe *recipe;
 };
 
 /* clang-format off */

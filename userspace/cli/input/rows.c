@@ -60,7 +60,8 @@ enum status rows_begin(struct rows *rows, struct input *input)
 	enum status status;
 	struct text line;
 
-	*rows = (struct rows){ .dialect = { NO_SEPARATOR, .quotes = true }, .input = input };
+	*rows = (struct rows){ .dialect = { GRAFITE_NO_SEPARATOR, .quotes = true },
+			       .input = input };
 	splitter_init(&rows->splitter);
 	status = input_want(input, SNIFFED_BYTES);
 	if (status || input->mid_file)
@@ -75,6 +76,20 @@ enum status rows_begin(struct rows *rows, struct input *input)
 		consume_line(rows, window_from(rows, line.bytes + line.length));
 	}
 	return status;
+}
+
+void rows_follow(struct rows *rows, const struct grafite_recipe *recipe, enum grafite_key_type type)
+{
+	const char separator = rows->dialect.separator;
+	/* A dump that escapes with backslashes quotes nothing. */
+	const bool is_dump = recipe->encoding == GRAFITE_ENCODING_ESCAPED &&
+			     (separator == '\t' || separator == GRAFITE_NO_SEPARATOR);
+
+	rows->dialect.quotes = recipe->reading & GRAFITE_READ_QUOTES ||
+			       !(recipe->reading & GRAFITE_READ_NO_QUOTES || is_dump);
+	rows->dialect.verbatim = type == GRAFITE_KEY_BYTES &&
+				 recipe->encoding != GRAFITE_ENCODING_HEX;
+	rows->no_comments = recipe->reading & GRAFITE_READ_NO_COMMENTS;
 }
 
 void rows_end(struct rows *rows)
@@ -132,7 +147,7 @@ static enum status refuse_row(const struct rows *rows, enum split_fault fault)
 	if (fault == SPLIT_NO_MEMORY)
 		return fail_memory();
 	if (fault == SPLIT_TOO_MANY)
-		return fail_at(at, "more than %d fields, the limit of a row", MAX_ROW_FIELDS);
+		return fail_at(at, "more than %d fields, the limit of a row", GRAFITE_MAX_COLUMNS);
 	if (fault == SPLIT_STRAY_QUOTE && rows->row.text.bytes[0] == '{')
 		return fail_at(at, "'%s' is not a row of fields: from JSON, pick them with jq",
 			       line.text);
@@ -209,7 +224,7 @@ static bool has_content(const struct rows *rows, const struct row *row)
 	if (row->count > 1)
 		return row_filled(row);
 	/* Only where lines are whole keys, kept verbatim, is a line of blanks one of them. */
-	if (rows->dialect.separator == NO_SEPARATOR && row->fields[0].length)
+	if (rows->dialect.separator == GRAFITE_NO_SEPARATOR && row->fields[0].length)
 		return true;
 	return text_trim(row->text).length;
 }

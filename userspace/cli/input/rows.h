@@ -34,7 +34,7 @@ struct row {
 
 /**
  * struct rows - a reader of rows. The caller may set the first four members.
- * @dialect: at first with quotes, and NO_SEPARATOR unless @declared
+ * @dialect: at first with quotes, and GRAFITE_NO_SEPARATOR unless @declared
  * @separator_of: if set, gives the separator of the line that starts the text
  * @no_comments: '#' is a character like any other
  * @no_folds: refuse a line end within quotes
@@ -63,6 +63,10 @@ struct rows {
 /* Refuses a file that is not text. End the reader even if this fails. */
 enum status rows_begin(struct rows *rows, struct input *input);
 void rows_end(struct rows *rows);
+
+/* Reads keys of this type as the recipe spells them. Call it once the separator is known. */
+void rows_follow(struct rows *rows, const struct grafite_recipe *recipe,
+		 enum grafite_key_type type);
 
 const struct row *rows_next(struct rows *rows);
 

@@ -69,12 +69,13 @@ enum status separator_of_file(struct rows *rows, const char *candidates,
 	enum status status = take_sample(rows, candidates, &tally);
 	size_t most = 0;
 
-	*guess = (struct separator_guess){ NO_SEPARATOR, NO_SEPARATOR, false };
+	*guess = (struct separator_guess){ GRAFITE_NO_SEPARATOR, GRAFITE_NO_SEPARATOR, false };
 	for (const char *c = candidates; *c && !status; c++) {
 		const size_t votes = tally.votes[(size_t)*c];
 
 		if (votes > most) {
-			*guess = (struct separator_guess){ *c, NO_SEPARATOR, votes >= tally.rows };
+			*guess = (struct separator_guess){ *c, GRAFITE_NO_SEPARATOR,
+							   votes >= tally.rows };
 			most = votes;
 		} else if (votes && votes == most && guess->best != '\t') {
 			/* Fields hardly ever hold a tab, so it has no rival. */
@@ -92,12 +93,12 @@ char separator_of_row(struct rows *rows, struct text text)
 
 	/* Most lines need no survey. */
 	if (!*mark || *mark == '\r' || *mark == '\n')
-		return BLANKS;
+		return GRAFITE_BLANKS;
 	if (has_comma_first && !text_has_any(first_line(text), "\t\""))
 		return ',';
 	survey(rows, text, found);
 	for (const char *c = "\t,;"; *c; c++)
 		if (found[(size_t)*c])
 			return *c;
-	return BLANKS;
+	return GRAFITE_BLANKS;
 }

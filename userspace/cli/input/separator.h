@@ -7,8 +7,9 @@
 
 /**
  * struct separator_guess - what the first rows suggest
- * @best: the candidate that most have outside quotes, or NO_SEPARATOR. The earlier wins a tie.
- * @rival: the other one in a tie; otherwise NO_SEPARATOR
+ * @best: the candidate that most have outside quotes, or GRAFITE_NO_SEPARATOR. The earlier wins a
+ * tie.
+ * @rival: the other one in a tie; otherwise GRAFITE_NO_SEPARATOR
  * @unanimous: every row has @best
  */
 struct separator_guess {
@@ -17,11 +18,11 @@ struct separator_guess {
 	bool unanimous;
 };
 
-/* The candidates are among tab, semicolon, comma, bar and BLANKS. No row is consumed. */
+/* The candidates are among tab, semicolon, comma, bar and GRAFITE_BLANKS. No row is consumed. */
 enum status separator_of_file(struct rows *rows, const char *candidates,
 			      struct separator_guess *guess);
 
-/* The first of tab, comma and semicolon that the row at the start has, or else BLANKS. */
+/* The first of tab, comma and semicolon that the row at the start has, or else GRAFITE_BLANKS. */
 char separator_of_row(struct rows *rows, struct text text);
 
 #endif

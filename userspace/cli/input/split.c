@@ -119,7 +119,7 @@ static void skip_blanks(struct splitter *splitter)
 enum split_fault split_row(struct splitter *splitter, struct text text,
 			   const struct dialect *dialect)
 {
-	const bool blanks = dialect->separator == BLANKS;
+	const bool blanks = dialect->separator == GRAFITE_BLANKS;
 	const char stops[] = { '\r', '\n', dialect->separator, blanks ? '\t' : '\0', '\0' };
 	struct array *fields = &splitter->fields;
 
@@ -131,7 +131,7 @@ enum split_fault split_row(struct splitter *splitter, struct text text,
 		enum split_fault fault;
 		struct text field;
 
-		if (fields->count == MAX_ROW_FIELDS)
+		if (fields->count == GRAFITE_MAX_COLUMNS)
 			return SPLIT_TOO_MANY;
 		fault = take_field(splitter, takes_rest ? LINE_ENDS : stops, dialect, &field);
 		if (fault)
@@ -169,7 +169,7 @@ enum split_fault split_survey(struct splitter *splitter, struct text text, bool 
 		found['\t'] |= text_has_any(gap, "\t");
 		mark = splitter->rest.bytes[0];
 		if (!strchr(";,|", mark)) {
-			found[BLANKS] = true;
+			found[GRAFITE_BLANKS] = true;
 			continue;
 		}
 		found[(size_t)mark] = true;

@@ -4,24 +4,17 @@
 #define SPLIT_H
 
 #include <csv.h>
+#include <grafite/recipe.h>
 
 #include "lib/array.h"
 #include "cli/common/text.h"
-
-#define MAX_ROW_FIELDS (1 << 16)
-
-/* As a separator: none, which leaves each line whole. */
-#define NO_SEPARATOR '\n'
-
-/* As a separator: any run of spaces and tabs. */
-#define BLANKS ' '
 
 /**
  * struct dialect - how a file writes its fields
  * @separator: what stands between them
  * @quotes: a field that starts with '"' is quoted
  * @verbatim: blanks around a field belong to it, and line ends in quotes stay as they are
- * @last_field: if set, between BLANKS, the field of this number takes the rest of the line
+ * @last_field: if set, between GRAFITE_BLANKS, the field of this number takes the rest of the line
  */
 struct dialect {
 	char separator;

@@ -10,7 +10,7 @@ enum status sorter_add_row(struct sorter *sorter, const struct key_reader *reade
 	enum status status;
 	char last, *ended;
 
-	if (reader->layout.format.value != FORMAT_TEXT)
+	if (reader->recipe.format != GRAFITE_FORMAT_TEXT)
 		return sorter_add(sorter, &record);
 	if (text_starts(record.row, BYTE_ORDER_MARK))
 		record.row = text_from(record.row, strlen(BYTE_ORDER_MARK));
@@ -42,12 +42,12 @@ static bool keep_bytes(struct array *copy, struct text bytes)
 	return true;
 }
 
-enum status file_is_sorted(struct input *input, const struct key_layout *layout, bool *sorted)
+enum status file_is_sorted(struct input *input, const struct grafite_recipe *recipe, bool *sorted)
 {
 	struct array last_bytes = {};
 	struct key_reader reader;
 	struct key last = {};
-	enum status status = key_reader_begin(&reader, input, layout, true);
+	enum status status = key_reader_begin(&reader, input, recipe, true);
 
 	input->task = "checking the order";
 	*sorted = true;
@@ -81,7 +81,7 @@ static enum status take_rows(struct sorted_file *file, struct key_reader *reader
 			    "%s: more than %s, the limit, stands before its first row",
 			    reader->input->name, format_size(MAX_PREAMBLE).text);
 	file->preamble.count = first_offset;
-	file->layout = reader->layout;
+	file->recipe = reader->recipe;
 
 	for (; row; row = key_reader_next(reader)) {
 		enum status status = sorter_add_row(&file->rows, reader, row);
@@ -94,7 +94,7 @@ static enum status take_rows(struct sorted_file *file, struct key_reader *reader
 }
 
 enum status sorted_file_read(struct sorted_file *file, struct input *input,
-			     const struct key_layout *layout, uint64_t memory)
+			     const struct grafite_recipe *recipe, uint64_t memory)
 {
 	struct key_reader reader;
 	enum status status;
@@ -108,7 +108,7 @@ enum status sorted_file_read(struct sorted_file *file, struct input *input,
 	if (!keep_bytes(&file->preamble, input->window))
 		return fail_memory();
 
-	status = key_reader_begin(&reader, input, layout, false);
+	status = key_reader_begin(&reader, input, recipe, false);
 	if (!status)
 		status = take_rows(file, &reader);
 	key_reader_end(&reader);

@@ -11,17 +11,17 @@ enum status sorter_add_row(struct sorter *sorter, const struct key_reader *reade
 			   const struct key_row *row);
 
 /* Reads, saying nothing but errors, as far as the first row that is out of order. */
-enum status file_is_sorted(struct input *input, const struct key_layout *layout, bool *sorted);
+enum status file_is_sorted(struct input *input, const struct grafite_recipe *recipe, bool *sorted);
 
 /**
  * struct sorted_file - all of a file but the comments and blank lines among its rows
- * @layout: how it was read, with nothing left to guess
+ * @recipe: how it was read, with nothing left to guess
  * @preamble: the bytes before its first row, such as a header
  * @rows: the rows
  * @nr_rows: how many
  */
 struct sorted_file {
-	struct key_layout layout;
+	struct grafite_recipe recipe;
 	struct array preamble;
 	struct sorter rows;
 	uint64_t nr_rows;
@@ -29,7 +29,7 @@ struct sorted_file {
 
 /* Free the file even if this fails. */
 enum status sorted_file_read(struct sorted_file *file, struct input *input,
-			     const struct key_layout *layout, uint64_t memory);
+			     const struct grafite_recipe *recipe, uint64_t memory);
 void sorted_file_free(struct sorted_file *file);
 
 #endif

@@ -138,7 +138,7 @@ static enum status import(const struct store *store, const struct import *import
 
 	/* Once it is sealed, its size and checksum are compared with these. */
 	input_open_part(&rows, import->path, run->fd, 0, run->place.length);
-	status = build_from(&import->settings, &rows, BUILD_ANY_ORDER | BUILD_NOTE, &run->built);
+	status = build_from(&import->recipe, &rows, BUILD_ANY_ORDER | BUILD_NOTE, &run->built);
 	input_close(&rows);
 	return status;
 }

@@ -62,7 +62,7 @@ static enum status import_as_it_is(struct importer *importer)
 	enum status status;
 
 	open_pass(importer, &pass);
-	status = build_from(&importer->import->settings, &pass, BUILD_ANY_ORDER | BUILD_NOTE,
+	status = build_from(&importer->import->recipe, &pass, BUILD_ANY_ORDER | BUILD_NOTE,
 			    &importer->run->built);
 	input_close(&pass);
 	if (!status)
@@ -94,13 +94,12 @@ static enum status write_sorted(struct importer *importer, struct sorted_file *s
 	return status;
 }
 
-static enum status build_from_device(struct importer *importer, const struct key_layout *layout,
+static enum status build_from_device(struct importer *importer, const struct grafite_recipe *recipe,
 				     uint64_t nr_rows)
 {
 	const struct store *store = importer->store;
 	const struct room *room = &importer->room;
 	struct grafite_span written = { .offset = room->offset, .length = room->length };
-	struct build_settings settings = importer->import->settings;
 	struct built *built = &importer->run->built;
 	struct input rows;
 	int fd;
@@ -108,9 +107,8 @@ static enum status build_from_device(struct importer *importer, const struct key
 
 	if (status)
 		return status;
-	settings.layout = *layout;
 	input_open_part(&rows, "the sorted rows", fd, written.offset, written.length);
-	status = build_from(&settings, &rows, BUILD_QUIET | BUILD_ANY_ORDER | BUILD_NOTE, built);
+	status = build_from(recipe, &rows, BUILD_QUIET | BUILD_ANY_ORDER | BUILD_NOTE, built);
 	input_close(&rows);
 	close(fd);
 	if (!status && (rows.crc != room->crc || built->nr_rows != nr_rows))
@@ -125,7 +123,7 @@ static enum status import_sorting(struct importer *importer)
 {
 	const struct import *import = importer->import;
 	struct sorted_file sorted;
-	enum status status = sorted_file_read(&sorted, &importer->file, &import->settings.layout,
+	enum status status = sorted_file_read(&sorted, &importer->file, &import->recipe,
 					      import->memory);
 
 	if (!status)
@@ -133,7 +131,7 @@ static enum status import_sorting(struct importer *importer)
 	/* The builder gets the memory that the rows had. */
 	sorted_file_free(&sorted);
 	if (!status)
-		status = build_from_device(importer, &sorted.layout, sorted.nr_rows);
+		status = build_from_device(importer, &sorted.recipe, sorted.nr_rows);
 	return status;
 }
 
@@ -146,7 +144,7 @@ static enum status import_file(struct importer *importer)
 		enum status status;
 
 		open_pass(importer, &pass);
-		status = file_is_sorted(&pass, &importer->import->settings.layout, &sorted);
+		status = file_is_sorted(&pass, &importer->import->recipe, &sorted);
 		input_close(&pass);
 		if (status)
 			return status;

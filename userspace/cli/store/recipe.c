@@ -1,103 +1,86 @@
 // SPDX-License-Identifier: MIT
 #include "recipe.h"
 
+#include <errno.h>
 #include <inttypes.h>
 
-#include "cli/output/mode.h"
 #include "run.h"
 
-/* The types are the keyspace's, unless the user says otherwise. */
-static enum status take_layout(const struct grafite_ioc_describe *extent,
-			       const struct key_layout *given, struct key_layout *layout)
+static int decode_note(const struct grafite_description *extent, struct grafite_recipe *recipe)
 {
-	*layout = *given;
-	if (!given->type.given)
-		layout->type.value = extent->key_type;
-	if (extent->group_type && !given->group_type.given)
-		layout->group_type.value = extent->group_type;
-	if (extent->group_type && !column_is_given(given->group))
+	recipe->size = sizeof(*recipe);
+	return grafite_recipe_decode(grafite_bytes_data(extent->note), extent->note.length, recipe);
+}
+
+bool recipe_is_recorded(const struct grafite_description *extent)
+{
+	struct grafite_recipe recipe;
+
+	return decode_note(extent, &recipe) != -ENOMSG;
+}
+
+/* The types are the extent's, and so is the filter unless the user chooses another. */
+static enum status take_description(const struct grafite_ioc_describe *extent,
+				    const struct given_recipe *given, struct grafite_recipe *recipe)
+{
+	const struct grafite_recipe *said = &given->recipe;
+	struct given_recipe amended = *given;
+
+	if (extent->group_type && !column_is_given(&said->group))
 		return fail(
 			STATUS_INPUT,
 			"extent %" PRIu64
 			" does not record how its rows are read: give --key and the groups' column, which is --group-column for read and --group for repair",
 			(uint64_t)extent->id);
+	amended.has_type = true;
+	amended.recipe.key_type = given->has_type ? said->key_type : extent->key_type;
+	amended.recipe.group_type = said->group_type ?: extent->group_type;
+	amended.recipe.block_size = said->block_size ?: DEFAULT_FENCES;
+	if (said->flags || said->millibits || said->nr_cuts || given->range || given->resolution)
+		return recipe_resolve(&amended, NULL, recipe);
+
+	amended.recipe.millibits = extent->extent.bits * GRAFITE_MILLIBITS + extent->millibits;
+	if (extent->extent.mode == GRAFITE_MODE_BUCKETING)
+		amended.recipe.flags = GRAFITE_BUILD_BUCKETING;
+	if (extent->extent.mode == GRAFITE_MODE_FITTED) {
+		amended.recipe.flags = GRAFITE_BUILD_FIT | GRAFITE_BUILD_TAIL;
+		amended.recipe.tail = extent->tail;
+	}
+	amended.recipe.nr_cuts = extent->nr_cuts;
+	memcpy(amended.recipe.cuts, extent->cuts, sizeof(extent->cuts));
+	return recipe_resolve(&amended, NULL, recipe);
+}
+
+enum status recipe_find(const struct grafite_description *extent, const struct given_recipe *given,
+			struct grafite_recipe *recipe)
+{
+	int error = decode_note(extent, recipe);
+
+	if (error == -ENOMSG)
+		return take_description(extent->details, given, recipe);
+	if (error)
+		return fail(STATUS_INPUT,
+			    "the recipe of extent %" PRIu64
+			    " is damaged, or needs a later grafitectl",
+			    (uint64_t)extent->details->id);
 	return STATUS_OK;
 }
 
-static void take_filter(const struct grafite_ioc_describe *extent, struct build_settings *settings)
+enum status recipe_amend(const struct grafite_description *extent, const struct given_recipe *given,
+			 struct grafite_recipe *recipe)
 {
-	settings->bits = total_bits(extent->extent.bits, extent->millibits);
-	settings->bucketing = extent->extent.mode == GRAFITE_MODE_BUCKETING;
-	settings->fit = extent->extent.mode == GRAFITE_MODE_FITTED;
-	if (settings->fit)
-		settings->tail = (struct optional_u64){ extent->tail, true };
-	settings->cuts.count = extent->nr_cuts;
-	memcpy(settings->cuts.items, extent->cuts, sizeof(extent->cuts));
-}
+	const bool is_recorded = recipe_is_recorded(extent);
+	struct grafite_recipe recorded;
 
-bool recipe_is_recorded(const struct grafite_description *extent)
-{
-	return text_starts(text_of_bytes(extent->note), "--format=");
-}
-
-enum status recipe_find(const struct grafite_description *extent, const struct key_layout *layout,
-			struct build_settings *settings)
-{
-	const struct option_spec options[] = { BUILD_OPTIONS(*settings), {} };
-
-	*settings = (struct build_settings)BUILD_SETTINGS_DEFAULTS;
-	settings->fences = (struct optional_u64){ DEFAULT_FENCES, true };
-	if (recipe_is_recorded(extent))
-		return options_parse_words(options, text_of_bytes(extent->note));
-	take_filter(extent->details, settings);
-	return take_layout(extent->details, layout, &settings->layout);
-}
-
-static bool chooses_filter(const struct build_settings *settings)
-{
-	return settings->bits || settings->rate || settings->range || settings->resolution ||
-	       settings->bucketing || settings->hash || settings->fit || settings->exact ||
-	       settings->tail.given || settings->seed.given || settings->cuts.count;
-}
-
-/* A default in place of a forgotten option could read other keys, and give a wrong "empty". */
-static enum status check_complete(const struct grafite_description *extent,
-				  const struct key_layout *given)
-{
-	const uint64_t id = extent->details->extent.id;
-
-	if (!recipe_is_recorded(extent) && !layout_is_given(given))
+	/* A default in place of a forgotten option could read other keys, and give a wrong "empty".
+	 */
+	if (!is_recorded && !row_options_are_given(given))
 		return fail(
 			STATUS_INPUT,
 			"extent %" PRIu64
 			" does not record how its rows are read: give all the options that its filter was built with, or --format text if there were none; --unfiltered needs none",
-			id);
-	if (recipe_is_recorded(extent) && layout_is_given(given) && !given->format.given)
-		return fail(
-			STATUS_INPUT,
-			"extent %" PRIu64
-			" records how its rows are read: give no option for that or, if they are now written otherwise, --format and all others that they need",
-			id);
-	return STATUS_OK;
-}
-
-enum status recipe_amend(const struct grafite_description *extent,
-			 const struct build_settings *given, struct build_settings *settings)
-{
-	struct build_settings recorded;
-	enum status status = check_complete(extent, &given->layout);
-
-	if (!status)
-		status = recipe_find(extent, &given->layout, &recorded);
-	if (status)
-		return status;
-	*settings = chooses_filter(given) ? *given : recorded;
-	settings->fences = given->fences.given ? given->fences : recorded.fences;
-	if (layout_is_given(&given->layout))
-		return take_layout(extent->details, &given->layout, &settings->layout);
-	settings->layout = recorded.layout;
-	/* The new rows may have no header. Only among text keys is there no telling. */
-	if (!is_text_type(recorded.layout.type.value))
-		settings->layout.header = false;
-	return STATUS_OK;
+			(uint64_t)extent->details->id);
+	if (!is_recorded || given->has_format)
+		return take_description(extent->details, given, recipe);
+	return recipe_find(extent, given, &recorded) ?: recipe_resolve(given, &recorded, recipe);
 }

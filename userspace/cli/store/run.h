@@ -11,13 +11,13 @@
 /**
  * struct import - a file of rows to add
  * @path: the file; "-" is standard input
- * @settings: how to read it and build its filter. They ask for fences, and so for a checksum.
+ * @recipe: how to read it and build its filter. It asks for fences, and so for a checksum.
  * @at: where on a device it goes
  * @memory: what sorting may take
  */
 struct import {
 	const char *path;
-	struct build_settings settings;
+	struct grafite_recipe recipe;
 	struct optional_u64 at;
 	uint64_t memory;
 };

@@ -11,7 +11,7 @@
 /* An extent that was hit before. The selector has a tree of these, by id. */
 struct known_extent {
 	struct grafite_extent extent;
-	struct key_layout layout;
+	struct grafite_recipe recipe;
 	bool is_recorded;
 };
 
@@ -43,12 +43,12 @@ static enum status settle_layout(const struct store *store, struct known_extent 
 	if (status)
 		return status;
 	input_open_part(&start, name.text, fd, whole.offset, whole.length);
-	if (known->layout.format.value == FORMAT_TEXT)
+	if (known->recipe.format == GRAFITE_FORMAT_TEXT)
 		status = input_trim_zeros(&start);
 	if (!status) {
-		key_reader_begin(&reader, &start, &known->layout, true);
+		key_reader_begin(&reader, &start, &known->recipe, true);
 		key_reader_next(&reader);
-		known->layout = reader.layout;
+		known->recipe = reader.recipe;
 		status = reader.status;
 		key_reader_end(&reader);
 	}
@@ -69,14 +69,13 @@ static enum status learn_extent(const struct selection *selection, struct known_
 {
 	const struct store *store = selection->hits->store;
 	struct grafite_description *description;
-	struct build_settings settings;
 	enum status status = store_describe(store, known->extent.id, &description);
 
 	if (status)
 		return status;
-	status = recipe_find(description, &selection->selector->layout, &settings);
+	status = recipe_find(description, &selection->selector->given, &known->recipe);
 	known->extent = description->details->extent;
-	known->layout = settings.layout;
+
 	known->is_recorded = recipe_is_recorded(description);
 	grafite_description_free(description);
 	if (status || known->is_recorded)
@@ -150,12 +149,12 @@ static enum status take_span(const struct grafite_span *span, struct input *byte
 	struct key_reader reader;
 	enum status status = find_extent(selection, span->id, &known);
 
-	if (!status && known->layout.format.value == FORMAT_TEXT)
+	if (!status && known->recipe.format == GRAFITE_FORMAT_TEXT)
 		status = input_trim_zeros(bytes);
 	if (status)
 		return status;
 	bytes->mid_file = span->offset != known->extent.offset;
-	key_reader_begin(&reader, bytes, &known->layout, true);
+	key_reader_begin(&reader, bytes, &known->recipe, true);
 	status = take_rows(selection, known, &reader, span->flags & GRAFITE_SPAN_STALE);
 	key_reader_end(&reader);
 	if (status == STATUS_INPUT)

@@ -3,17 +3,17 @@
 #ifndef SELECT_H
 #define SELECT_H
 
-#include "cli/input/layout.h"
+#include "cli/input/row-options.h"
 #include "hits.h"
 
 /**
  * struct selector - set the first two members, and zero the rest
- * @layout: how to read the rows of an extent that does not record it
+ * @given: how to read the rows of an extent that does not record it
  * @memory: what sorting may take
  * @extents: private
  */
 struct selector {
-	struct key_layout layout;
+	struct given_recipe given;
 	uint64_t memory;
 	void *extents;
 };

@@ -23,31 +23,30 @@ static void write_seeds(void)
 	WRITE_SEED("\x00\x01\x05ip\n10.0.0.9\n2001:db8::1\n");
 }
 
-static struct build_settings choose_settings(const uint8_t *choices)
+static bool choose_recipe(const uint8_t *choices, struct grafite_recipe *recipe)
 {
-	static const struct column keys[] = {
-		{}, { .number = 2 }, { .name = "id" }, { .number = 1 }
-	};
+	static const char *const keys[] = { NULL, "2", "id", "1" };
 	const uint8_t columns = choices[0], flags = choices[1], spelling = choices[2];
-	struct build_settings settings = BUILD_SETTINGS_DEFAULTS;
-	struct key_layout *layout = &settings.layout;
+	struct given_recipe given = { .has_format = true, .has_type = true };
+	struct grafite_recipe *said = &given.recipe;
 
-	layout->key = keys[columns & 3];
-	layout->group.number = !!(columns & 4);
-	layout->group_type.value = columns & 8 ? GRAFITE_GROUP_NAME : GRAFITE_GROUP_U64;
-	layout->separator = "\0 ,\n"[columns >> 4 & 3];
-	layout->no_header = flags & 2;
-	layout->header = flags & 4;
-	layout->ragged = flags & 0x10;
-	layout->format.value = (flags >> 5) <= FORMAT_SOSD ? flags >> 5 : FORMAT_TEXT;
-	layout->type.value = (spelling & 7) % (GRAFITE_KEY_IP + 1);
-	layout->spelling.no_comments = flags & 8;
-	layout->spelling.encoding = (spelling >> 3 & 3) % 3;
-	layout->spelling.quotes = spelling & 0x20;
-	layout->spelling.no_quotes = spelling & 0x40;
-	settings.fences = (struct optional_u64){ flags & 1 ? 8 : 0, flags & 1 };
-	settings.seed.given = true;
-	return settings;
+	if (columns & 3)
+		option_key(keys[columns & 3], said);
+	said->group.number = !!(columns & 4);
+	said->group_type = columns & 8 ? GRAFITE_GROUP_NAME : GRAFITE_GROUP_NONE;
+	said->separator = (uint8_t) "\0 ,\n"[columns >> 4 & 3];
+	said->reading = (flags & 2 ? GRAFITE_READ_NO_HEADER : 0) |
+			(flags & 4 ? GRAFITE_READ_HEADER : 0) |
+			(flags & 8 ? GRAFITE_READ_NO_COMMENTS : 0) |
+			(flags & 0x10 ? GRAFITE_READ_RAGGED : 0) |
+			(spelling & 0x20 ? GRAFITE_READ_QUOTES : 0) |
+			(spelling & 0x40 ? GRAFITE_READ_NO_QUOTES : 0);
+	said->format = (flags >> 5) <= GRAFITE_FORMAT_SOSD ? flags >> 5 : GRAFITE_FORMAT_TEXT;
+	said->key_type = (spelling & 7) % (GRAFITE_KEY_IP + 1);
+	said->encoding = (spelling >> 3 & 3) ? (spelling >> 3 & 3) % 3 + 1 : 0;
+	said->block_size = flags & 1 ? 8 : 0;
+	said->flags = GRAFITE_BUILD_SEED;
+	return !recipe_resolve(&given, NULL, recipe);
 }
 
 static void check_maybe(const struct grafite_filter *filter, const struct key *key,
@@ -63,22 +62,21 @@ static void check_maybe(const struct grafite_filter *filter, const struct key *k
 		assert(grafite_probe(filter, &range) == 1);
 }
 
-/* The layout in the note must read the same rows again, from the start or from any row on. */
+/* The recipe in the note must read the same rows again, from the start or from any row on. */
 static uint64_t read_again(const struct built *built, struct text file, size_t start,
 			   uint64_t *last_offset)
 {
 	static struct key_reader reader;
-	struct build_settings settings = BUILD_SETTINGS_DEFAULTS;
-	const struct option_spec options[] = { BUILD_OPTIONS(settings), {} };
+	struct grafite_recipe recipe = { .size = sizeof(recipe) };
 	const struct key_row *row;
 	struct input input;
-	struct text words;
+	struct text note;
 
-	words.bytes = grafite_filter_note(built->filter, &words.length);
-	assert(!options_parse_words(options, words));
+	note.bytes = grafite_filter_note(built->filter, &note.length);
+	assert(!grafite_recipe_decode(note.bytes, note.length, &recipe));
 	input_open_memory(&input, "again", text_from(file, start));
 	input.mid_file = start;
-	key_reader_begin(&reader, &input, &settings.layout, true);
+	key_reader_begin(&reader, &input, &recipe, true);
 	while ((row = key_reader_next(&reader))) {
 		assert(!memcmp(row->raw.bytes, file.bytes + start + row->offset, row->raw.length));
 		check_maybe(built->filter, &row->key, reader.types.key);
@@ -93,18 +91,17 @@ static uint64_t read_again(const struct built *built, struct text file, size_t s
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct grafite_filter_info info = { .size = sizeof(info) };
-	struct build_settings settings;
+	struct grafite_recipe recipe;
 	uint64_t last_offset = 0;
 	struct built built;
 	struct input input;
 	struct text file;
 
-	if (size < OPTION_BYTES)
+	if (size < OPTION_BYTES || !choose_recipe(data, &recipe))
 		return 0;
-	settings = choose_settings(data);
 	file = (struct text){ (const char *)data + OPTION_BYTES, size - OPTION_BYTES };
 	input_open_memory(&input, "keys", file);
-	if (!build_from(&settings, &input, BUILD_NOTE, &built)) {
+	if (!build_from(&recipe, &input, BUILD_NOTE, &built)) {
 		grafite_filter_describe(built.filter, &info);
 		assert(!info.has_data || info.data_length == file.length);
 		assert(!info.has_data ||

@@ -57,10 +57,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	types.group = is_wide_type(types.key) ? GRAFITE_GROUP_NONE : (data[0] >> 3 & 3) % 3;
 	source.group = data[0] & 0x20 ? "7" : NULL;
 	*paths[(data[1] & 3) % 3] = as_file(data + 2, size - 2);
-	source.spelling.encoding = (data[1] >> 2 & 3) % 3;
+	source.spelling.encoding = (data[1] >> 2 & 3) ? (data[1] >> 2 & 3) % 3 + 1 : 0;
 	source.exclusive = data[1] & 0x10;
-	source.spelling.quotes = data[1] & 0x20;
-	source.spelling.no_quotes = data[1] & 0x40;
+	source.spelling.reading = (data[1] & 0x20 ? GRAFITE_READ_QUOTES : 0) |
+				  (data[1] & 0x40 ? GRAFITE_READ_NO_QUOTES : 0);
 	ranges_read(&source, types, check, NULL);
 	return 0;
 }
