@@ -149,7 +149,8 @@ static enum status take_end(struct key_text *reader)
 	const struct position header = { reader->rows.input->name, reader->columns.header.line };
 	const char *name = recipe->key.number ? recipe->group.name : recipe->key.name;
 
-	if (*name && !recipe->group.number)
+	if (*name && !header.line && recipe->key.number * recipe->group.number == 0 &&
+	    !(recipe->reading & GRAFITE_READ_NO_HEADER))
 		return fail(STATUS_INPUT,
 			    "%s: no column is named '%s': there is no header, nor any row",
 			    reader->rows.input->name, name);

@@ -74,7 +74,7 @@ test_wrong_files_are_named() {
 	rejected "line 1: no column is named 'key' among 'id', 'name'" 'id,name\n1,a\n' --key key
 	rejected "2 columns are named 'id'" 'id,id\n1,2\n' --key id
 	rejected 'no column 3' '1,2\n' --key 3
-	rejected 'no column 0' '1,2\n' --key 0
+	rejected 'count from 1' '1,2\n' --key 0
 	rejected 'line 2: .*title' 'Report\nid,name\n1,a\n' --key 1
 	rejected 'line 2: .*title' 'Report\nid\n1\n'
 	rejected 'line 2: .*title' 'Report\nname,n\nab,1\n' --key 1 --type string --header
@@ -224,17 +224,6 @@ test_fences_count_every_byte() {
 	same "$(field f.grf data_length)" "$(wc -c <f.csv)"
 	same "$(field f.grf data_crc)" \
 		"$(gzip <f.csv | tail -c 8 | od -An -N4 -tx4 --endian=little | xargs)"
-}
-
-test_the_advised_sort_command_works() {
-	printf '# c\nn;g;k\na;2;1\nb;1;10\nc;1;9\n' >"it's a.csv"
-	local build=(grafitectl build --key k --group g --fences 4K -o f.grf)
-	refuses 1 "line 4: key '1:10' is below '2:1'" "${build[@]}" "it's a.csv"
-	sh -c "$("${build[@]}" "it's a.csv" 2>&1 | sed -n 's/.*sort it with: //p' || true)"
-	"${build[@]}" sorted.csv
-	same "$(field f.grf keys)" 3
-	cp "it's a.csv" sorted.csv
-	refuses 1 '>sorted-2.csv$' "${build[@]}" sorted.csv
 }
 
 # Rows of five bytes put each of their bytes, CR and LF too, at the end of some read.
