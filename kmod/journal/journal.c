@@ -153,6 +153,12 @@ static int write_out(struct gf_journal *journal, const struct gf_commit *commit)
 	return 0;
 }
 
+static int record_marks(struct gf_journal *journal)
+{
+	gf_watch_take_unrecorded(watch_of(journal), &journal->marks);
+	return write_out(journal, NULL);
+}
+
 static void serve_writes(struct work_struct *work)
 {
 	struct gf_journal *journal = container_of(work, struct gf_journal, serve);
@@ -166,9 +172,8 @@ static void serve_writes(struct work_struct *work)
 	bios = journal->bios;
 	bio_list_init(&journal->bios);
 	spin_unlock_irq(&journal->lock);
-	gf_watch_take_unrecorded(watch_of(journal), &journal->marks);
 
-	err = write_out(journal, NULL);
+	err = record_marks(journal);
 	while ((bio = bio_list_pop(&bios))) {
 		if (err)
 			bio_io_error(bio);
@@ -256,6 +261,10 @@ static void make_commit(struct work_struct *work)
 
 	if (READ_ONCE(journal->suspended) || gf_job_is_abandoned(&commit->job))
 		commit->job.error = -ERESTART;
+	else if (gf_pool_has_ended(&journal->catalog->pool))
+		commit->job.error = -ESTALE;
+	else if (!commit->staged)
+		commit->job.error = record_marks(journal);
 	else
 		commit->job.error = gf_commit(&journal->catalog->namespace, commit->staged,
 					      &commit->change);
@@ -305,6 +314,13 @@ int gf_journal_commit(struct gf_journal *journal, struct file *file, struct gf_s
 		err = try_commit(journal, file, staged, change);
 	} while (err == -ERESTART);
 	return err;
+}
+
+int gf_journal_record_marks(struct gf_journal *journal, struct file *file)
+{
+	struct gf_change none = {};
+
+	return gf_journal_commit(journal, file, NULL, &none);
 }
 
 void gf_journal_suspend(struct gf_journal *journal)

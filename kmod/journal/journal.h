@@ -63,6 +63,9 @@ void gf_journal_resume(struct gf_journal *journal);
 int gf_journal_commit(struct gf_journal *journal, struct file *file, struct gf_staged *staged,
 		      struct gf_change *change);
 
+/* Makes all stale marks so far durable. It waits, and can fail, as gf_journal_commit() does. */
+int gf_journal_record_marks(struct gf_journal *journal, struct file *file);
+
 /**
  * gf_journal_is_unsure() - whether the area may have extents that the watch lacks
  * @journal: the journal
