@@ -2,7 +2,7 @@
 # Each folder uses only those after it: commands/, store/, sort/, input/ and output/, common/.
 
 CLI_SOURCES := $(wildcard userspace/cli/*.c userspace/cli/*/*.c)
-CLI_LIBS := -ldevmapper -lblkid -ljson-c -lsmartcols -lcsv $(LIB_LIBS) -lm
+CLI_LIBS := -ljson-c -lsmartcols -lcsv $(LIB_LIBS) -lm
 
 build/grafitectl: $(call objects,$(CLI_SOURCES)) build/libgrafite.a
 	$(LINK) $^ $(CLI_LIBS) -o $@

@@ -2,7 +2,7 @@
 
 CORE_SOURCES := $(wildcard kmod/core/*.c kmod/core/*/*.c)
 LIB_SOURCES := $(wildcard userspace/lib/*.c userspace/lib/*/*.c userspace/lib/*/*/*.c) $(CORE_SOURCES)
-LIB_LIBS := -lz
+LIB_LIBS := -lz -lblkid -ldevmapper
 SONAME := libgrafite.so.1
 
 # As in the kernel, the core gets no floating-point or vector registers.

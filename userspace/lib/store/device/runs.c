@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: MIT
+#include "runs.h"
+
+#include <grafite/recipe.h>
+
+static int list_keyspace(struct array *runs, struct grafite_device *device, uint32_t keyspace)
+{
+	struct grafite_listing *listing;
+	int err = grafite_list(device, keyspace, &listing);
+
+	if (err)
+		return err == -ENODATA ? 0 : err;
+	if (!array_reserve(runs, listing->nr_extents, sizeof(struct gf_member)))
+		err = -ENOMEM;
+	for (size_t i = 0; i < listing->nr_extents && !err; i++) {
+		const struct grafite_extent *extent = &listing->extents[i];
+
+		((struct gf_member *)runs->items)[runs->count++] = (struct gf_member){
+			.place = { extent->id, extent->offset, extent->length },
+			.digest = gf_bounds_digest(&extent->bounds),
+			.keyspace = keyspace,
+			.is_stale = extent->flags & GRAFITE_SPAN_STALE,
+		};
+	}
+	grafite_listing_free(listing);
+	return err;
+}
+
+int gf_runs_list(struct array *runs, const struct grafite_store *store)
+{
+	struct grafite_keyspace_list *list = NULL;
+	int err = grafite_list_keyspaces(store->device, &list);
+
+	runs->count = 0;
+	for (size_t i = 0; !err && i < list->nr_keyspaces; i++)
+		err = list_keyspace(runs, store->device, list->keyspaces[i].number);
+	grafite_keyspace_list_free(list);
+	gf_runs_sort(runs);
+	return err ? gf_fail_call(store->name, err) : 0;
+}
+
+static int by_offset(const void *left, const void *right)
+{
+	const struct gf_member *a = left, *b = right;
+
+	return (a->place.offset > b->place.offset) - (a->place.offset < b->place.offset);
+}
+
+void gf_runs_sort(struct array *runs)
+{
+	struct gf_member *run = runs->items;
+	size_t sorted = 1;
+
+	while (sorted < runs->count && run[sorted - 1].place.offset <= run[sorted].place.offset)
+		sorted++;
+	if (sorted < runs->count)
+		qsort(run, runs->count, sizeof(*run), by_offset);
+}
+
+bool gf_is_recipe(struct grafite_bytes note)
+{
+	struct grafite_recipe recipe = { .size = sizeof(recipe) };
+
+	return grafite_recipe_decode(grafite_bytes_data(note), note.length, &recipe) != -ENOMSG;
+}
+
+bool gf_append_bytes(struct array *array, struct grafite_bytes bytes)
+{
+	if (!bytes.length)
+		return true;
+	if (!array_reserve(array, bytes.length, 1))
+		return false;
+	memcpy((char *)array->items + array->count, grafite_bytes_data(bytes), bytes.length);
+	array->count += bytes.length;
+	return true;
+}

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: MIT */
+/* The runs of all of a device's keyspaces, as an array in order of their offsets. */
+#ifndef STORE_DEVICE_RUNS_H
+#define STORE_DEVICE_RUNS_H
+
+#include "lib/store/store.h"
+
+#include "lib/array.h"
+
+/**
+ * struct gf_member - where a run is
+ * @place: its id and bytes
+ * @digest: of its first and last key. It spares a look at most runs that are as long as another.
+ * @keyspace: its keyspace
+ * @is_stale: it was when it was listed
+ * @is_new: the change under way adds it
+ */
+struct gf_member {
+	struct grafite_place place;
+	uint64_t digest;
+	uint32_t keyspace;
+	bool is_stale;
+	bool is_new;
+};
+
+#define gf_for_each_run(run, runs)                  \
+	for (struct gf_member *run = (runs)->items; \
+	     run && run < (struct gf_member *)(runs)->items + (runs)->count; run++)
+
+static inline uint64_t gf_member_end(const struct gf_member *run)
+{
+	return run->place.offset + run->place.length;
+}
+
+static inline uint64_t gf_bounds_digest(const struct grafite_range *bounds)
+{
+	return (bounds->lo.group * 31 + bounds->lo.key) * 961 + bounds->hi.group * 31 +
+	       bounds->hi.key;
+}
+
+/* Fills the array from the catalog. */
+int gf_runs_list(struct array *runs, const struct grafite_store *store);
+
+/* Restores the order after runs were appended. */
+void gf_runs_sort(struct array *runs);
+
+bool gf_is_recipe(struct grafite_bytes note);
+bool gf_append_bytes(struct array *array, struct grafite_bytes bytes);
+
+#endif

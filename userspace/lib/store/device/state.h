@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: MIT */
+/* What the parts of a device's store share. */
+#ifndef STORE_DEVICE_STATE_H
+#define STORE_DEVICE_STATE_H
+
+#include <inttypes.h>
+#include <semaphore.h>
+
+#include "lib/store/disk/io.h"
+#include "lib/store/store.h"
+#include "runs.h"
+
+/**
+ * struct gf_device_store - a store on a device
+ * @common: see there
+ * @turn: taken by the change that is under way. The rest belongs to that change.
+ * @io: direct I/O to the device
+ * @info: the device, as the change found it
+ * @runs: those of all keyspaces
+ * @recipe: the keyspace's as it is stored, or no bytes
+ * @is_current: @runs and @recipe are the catalog's, unless someone else has committed
+ * @has_filesystem: the device has one, or the like
+ */
+struct gf_device_store {
+	struct grafite_store common;
+	sem_t turn;
+	struct gf_io io;
+	struct grafite_info info;
+	struct array runs;
+	struct array recipe;
+	bool is_current;
+	bool has_filesystem;
+};
+
+static inline struct gf_device_store *gf_device_store(struct grafite_store *store)
+{
+	return (struct gf_device_store *)store;
+}
+
+int gf_device_info(const struct grafite_store *store, struct grafite_info *info);
+
+/* As gf_fail_call(), with what is known of a device and its log. */
+int gf_device_fail(const struct grafite_store *store, int err);
+int gf_device_describe(const struct grafite_store *store, uint32_t keyspace, uint64_t hold,
+		       uint64_t id, struct grafite_description **description);
+
+/* Puts the stored recipe of the keyspace's latest run that has one into @recipe, or no bytes. */
+int gf_device_find_recipe(const struct grafite_store *store, uint32_t keyspace,
+			  struct array *recipe);
+
+/* A descriptor of the device in which these bytes are not cached, or a negative errno. */
+int gf_device_open_bytes(const struct grafite_store *store, uint64_t offset, uint64_t length);
+
+/* Waits until no other change of the device is under way, and brings @store up to date. */
+int gf_device_lock(struct gf_device_store *store);
+void gf_device_unlock(struct gf_device_store *store);
+
+#endif
