@@ -5,7 +5,7 @@
 
 #include "catalog/extent.h"
 #include "control/device.h"
-#include "files/seal.h"
+#include "files/watcher.h"
 #include "base/job.h"
 #include "target/target.h"
 
@@ -51,12 +51,12 @@ static int __init dm_grafite_init(void)
 
 	if (err)
 		return err;
-	err = gf_seal_init();
+	err = gf_watcher_init();
 	if (err)
 		goto exit_extent;
 	err = gf_directory_init();
 	if (err)
-		goto exit_seal;
+		goto exit_watcher;
 	err = gf_job_init();
 	if (err)
 		goto exit_directory;
@@ -69,8 +69,8 @@ exit_job:
 	gf_job_exit();
 exit_directory:
 	gf_directory_exit();
-exit_seal:
-	gf_seal_exit();
+exit_watcher:
+	gf_watcher_exit();
 exit_extent:
 	gf_extent_exit();
 	return err;
@@ -82,7 +82,7 @@ static void __exit dm_grafite_exit(void)
 	misc_deregister(&gf_control_device);
 	gf_job_exit();
 	gf_directory_exit();
-	gf_seal_exit();
+	gf_watcher_exit();
 	gf_extent_exit();
 }
 

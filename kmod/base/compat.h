@@ -3,29 +3,36 @@
 #ifndef GF_COMPAT_H
 #define GF_COMPAT_H
 
-#ifdef GF_HAVE_LINUX_UNALIGNED_H
-#include <linux/unaligned.h>
-#else
+#ifdef GF_ASM_UNALIGNED
 #include <asm/unaligned.h>
+#else
+#include <linux/unaligned.h>
 #endif
 
 /* Macros, so that only their users need the headers. */
-#ifdef GF_HAVE_MNT_IDMAP
-#define gf_owns(file) inode_owner_or_capable(file_mnt_idmap(file), file_inode(file))
-#else
+#ifdef GF_MNT_USERNS
 #define gf_owns(file) inode_owner_or_capable(file_mnt_user_ns(file), file_inode(file))
+#else
+#define gf_owns(file) inode_owner_or_capable(file_mnt_idmap(file), file_inode(file))
 #endif
 
-#ifdef GF_HAVE_BLK_MODE
-#define GF_TABLE_WRITES BLK_OPEN_WRITE
-#else
+#ifdef GF_TABLE_FMODE
 #define GF_TABLE_WRITES FMODE_WRITE
+#else
+#define GF_TABLE_WRITES BLK_OPEN_WRITE
 #endif
 
-#ifdef GF_HAVE_GET_INODE_ACL
-#define gf_access_acl(inode) get_inode_acl(inode, ACL_TYPE_ACCESS)
-#else
+#ifdef GF_GET_ACL
 #define gf_access_acl(inode) get_acl(inode, ACL_TYPE_ACCESS)
+#else
+#define gf_access_acl(inode) get_inode_acl(inode, ACL_TYPE_ACCESS)
+#endif
+
+/* Only a kernel whose overlayfs writes with no fsnotify event needs a file's time. */
+#ifdef GF_SILENT_OVERLAYS
+#define gf_mtime(inode) timespec64_to_ns(&(inode)->i_mtime)
+#else
+#define gf_mtime(inode) 0
 #endif
 
 #endif

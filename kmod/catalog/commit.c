@@ -107,6 +107,7 @@ static int choose_version(struct gf_commit *commit)
 
 	*next = keyspace->latest;
 	next->damaged = false;
+	next->tag = commit->change->tag;
 	next->number = max(keyspace->latest.number, keyspace->floor) + 1;
 	if (!replayed)
 		return 0;

@@ -23,6 +23,7 @@ enum gf_change_kind { GF_AMEND, GF_REPLACE, GF_REMOVE, GF_DAMAGE };
  * @kind: see enum gf_change_kind
  * @drops: ids of extents to drop
  * @nr_drops: how many
+ * @tag: for the new version
  * @complete: see GRAFITE_COMMIT_COMPLETE
  * @if_version: require @version
  * @version: in: the required version. Out: the new one or, with -ECANCELED, the latest.
@@ -37,6 +38,7 @@ struct gf_change {
 	enum gf_change_kind kind;
 	const u64 *drops;
 	u32 nr_drops;
+	u64 tag;
 	bool complete;
 	bool if_version;
 	u64 version;

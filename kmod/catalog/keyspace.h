@@ -22,12 +22,14 @@
 /**
  * struct gf_version - one state of a keyspace
  * @number: rises with each commit; 0 if the keyspace has no commit, or was removed
+ * @tag: what its commit was given
  * @nr_extents: the extents in it
  * @types: those of its keys
  * @damaged: it is not known what the keyspace holds. The number is then 0.
  */
 struct gf_version {
 	u64 number;
+	u64 tag;
 	u32 nr_extents;
 	struct gf_types types;
 	bool damaged;

@@ -24,6 +24,10 @@ struct grafite_extent gf_report_extent(const struct gf_extent *extent)
 		report.flags = GRAFITE_SPAN_STALE;
 	else if (gf_extent_is_reused(extent))
 		report.flags = GRAFITE_SPAN_STALE | GRAFITE_SPAN_DROPPED;
+	if (gf_report_hides_keys(extent, &report)) {
+		report.bounds = (struct grafite_range){};
+		report.nr_keys = 0;
+	}
 	return report;
 }
 

@@ -15,6 +15,13 @@
  */
 struct grafite_extent gf_report_extent(const struct gf_extent *extent);
 
+/* Whoever can read a stale extent's file now may never have been able to read the old keys. */
+static inline bool gf_report_hides_keys(const struct gf_extent *extent,
+					const struct grafite_extent *report)
+{
+	return extent->file && report->flags;
+}
+
 /**
  * gf_report_extents() - describe the extents of a version, by ascending id
  * @view: which version

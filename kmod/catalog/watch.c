@@ -230,14 +230,32 @@ static void mark(struct gf_watch *watch, struct gf_extent *extent)
 	move(watch, extent, &watch->extents, to);
 }
 
-void gf_watch_mark(struct gf_watch *watch, struct gf_extent *extent)
+void gf_watch_mark_guarded(struct gf_watch *watch, struct gf_extent *extent)
 {
 	spin_lock_irq(&watch->lock);
-	if (!extent->written) {
-		extent->guarded = false;
+	if (!extent->written)
 		mark(watch, extent);
+	spin_unlock_irq(&watch->lock);
+}
+
+void gf_watch_mark(struct gf_watch *watch, struct gf_extent *extent)
+{
+	gf_watch_unguard(watch, extent);
+	gf_watch_mark_guarded(watch, extent);
+}
+
+bool gf_watch_next(struct gf_watch *watch, sector_t *first, sector_t *last)
+{
+	const struct gf_extent *extent;
+
+	spin_lock_irq(&watch->lock);
+	extent = sectors_iter_first(&watch->extents, *first, U64_MAX);
+	if (extent) {
+		*first = max(*first, first_sector(extent));
+		*last = last_sector(extent);
 	}
 	spin_unlock_irq(&watch->lock);
+	return extent;
 }
 
 /* Marks one extent under the write. Returns false, with @impact complete, if none is left. */

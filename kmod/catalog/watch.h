@@ -10,7 +10,7 @@
  * must wait until the mark is in the log, and so must every later write to it until then.
  * Only the journal's worker ends a guard, unless the whole catalog is being freed.
  *
- * A file's sectors are not watched. Whoever has sealed it calls gf_watch_mark().
+ * A file's sectors are not watched. Its watcher calls gf_watch_mark().
  */
 #ifndef GF_WATCH_H
 #define GF_WATCH_H
@@ -117,11 +117,10 @@ void gf_watch_drop(struct gf_watch *watch, struct gf_extent *extent);
  */
 void gf_watch_stop(struct gf_watch *watch, struct gf_extent *extent);
 
-/**
- * gf_watch_mark() - mark an extent as a write would, but make nothing wait
- * @watch: the watch
- * @extent: the extent. If it is marked already, this does nothing.
- */
+/* Marks an extent as a write would. If it is guarded, the journal has yet to record that. */
+void gf_watch_mark_guarded(struct gf_watch *watch, struct gf_extent *extent);
+
+/* The same for an extent that no log has as fresh, so that no write waits for it. */
 void gf_watch_mark(struct gf_watch *watch, struct gf_extent *extent);
 
 /**
@@ -146,6 +145,9 @@ void gf_watch_unguard(struct gf_watch *watch, struct gf_extent *extent);
  * @list: gets them, by their wait_link, to be recorded and then unguarded
  */
 void gf_watch_take_unrecorded(struct gf_watch *watch, struct list_head *list);
+
+/* Finds the next sectors, from @first on, that an unmarked extent has. False if there are none. */
+bool gf_watch_next(struct gf_watch *watch, sector_t *first, sector_t *last);
 
 /**
  * struct gf_impact - what a write has met

@@ -65,6 +65,8 @@ int gf_call_bind(struct gf_handle *handle, void *argument)
 
 	if ((args->flags & ~GRAFITE_BIND_DIRECTORY) || args->reserved)
 		return -EOPNOTSUPP;
+	if (args->interface_version > GRAFITE_INTERFACE_VERSION)
+		return -E2BIG;
 	file = fget(args->fd);
 	if (!file)
 		return -EBADF;

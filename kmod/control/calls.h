@@ -19,6 +19,7 @@ int gf_call_hold(struct gf_handle *handle, void *argument);
 int gf_call_info(struct gf_handle *handle, void *argument);
 int gf_call_keyspaces(struct gf_handle *handle, void *argument);
 int gf_call_list(struct gf_handle *handle, void *argument);
+int gf_call_mark(struct gf_handle *handle, void *argument);
 int gf_call_occupancy(struct gf_handle *handle, void *argument);
 int gf_call_query(struct gf_handle *handle, void *argument);
 int gf_call_read(struct gf_handle *handle, void *argument);

@@ -18,12 +18,11 @@ static enum gf_change_kind kind_of(u32 flags)
 	return GF_AMEND;
 }
 
-/* A directory's keyspaces end with the mount, so they are never recorded. */
 static int commit(struct gf_handle *handle, struct gf_change *change)
 {
-	struct gf_journal *journal = handle->catalog->journal;
+	struct gf_journal *journal = gf_handle_journal(handle);
 
-	if (journal && !handle->directory)
+	if (journal)
 		return gf_journal_commit(journal, handle->self, &handle->staged, change);
 	return gf_commit(handle->namespace, &handle->staged, change);
 }
@@ -39,6 +38,7 @@ int gf_call_commit(struct gf_handle *handle, void *argument)
 		.if_version = args->flags & GRAFITE_COMMIT_IF_VERSION,
 		.version = args->version,
 		.culprit = args->culprit,
+		.tag = args->tag,
 	};
 	int err;
 

@@ -20,11 +20,16 @@ static int describe(const struct gf_extent *extent, struct grafite_ioc_describe 
 	const struct gf_filter *filter = &extent->filter;
 	static const struct gf_file no_file;
 	const struct gf_file *file = extent->file ?: &no_file;
-	const u32 size = filter->first.length + filter->last.length + filter->note.length +
-			 file->label.length;
+	struct gf_bytes first = filter->first, last = filter->last;
+	u32 size;
 
 	args->extent = gf_report_extent(extent);
 	args->nr_units = filter->shape.nr_units;
+	if (gf_report_hides_keys(extent, &args->extent)) {
+		first.length = 0;
+		last.length = 0;
+		args->nr_units = 0;
+	}
 	args->data_length = filter->fences.data.length;
 	args->data_crc = filter->fences.data.crc;
 	args->has_data_crc = filter->fences.data.has_crc;
@@ -34,16 +39,17 @@ static int describe(const struct gf_extent *extent, struct grafite_ioc_describe 
 	args->millibits = filter->shape.millibits;
 	args->nr_cuts = filter->cuts.count;
 	memcpy(args->cuts, filter->cuts.list, sizeof(args->cuts));
-	args->first_key_size = filter->first.length;
-	args->last_key_size = filter->last.length;
+	args->first_key_size = first.length;
+	args->last_key_size = last.length;
 	args->note_size = filter->note.length;
 	args->label_size = file->label.length;
 	args->inode = file->inode;
+	size = first.length + last.length + filter->note.length + file->label.length;
 	if (size > args->buffer_size)
 		return -EMSGSIZE;
 
-	text = append(text, filter->first);
-	text = append(text, filter->last);
+	text = append(text, first);
+	text = append(text, last);
 	text = append(text, filter->note);
 	append(text, file->label);
 	return size;

@@ -7,7 +7,9 @@
 
 #include "calls.h"
 #include "device.h"
+#include "files/watcher.h"
 #include "inquiry.h"
+#include "writeback.h"
 
 #define MAX_ARGUMENT_SIZE 320
 
@@ -18,21 +20,21 @@ enum output {
 	OUTPUT_CHECKED_FIRST,
 };
 
-/* Who may make a call on a directory, if they have the call's rights. */
-enum in_directory {
-	ANYONE,
-	/* A hold keeps the owner's memory charged, and the owner's files sealed. */
-	OWNER,
-	NOBODY,
-};
+/**
+ * enum trait - what a call needs before it runs
+ * @DEVICE_ONLY: a handle that is not bound to a directory
+ * @TELLS_KEYS: in a directory, a caller who can read all of its files
+ * @TELLS_STALE: stale marks for all writes so far, even those that raised no event yet
+ */
+enum trait { DEVICE_ONLY = 1, TELLS_KEYS = 2, TELLS_STALE = 4 };
 
 /**
  * struct call - an ioctl
  * @run: makes it
  * @size: of its argument
- * @first_size: of that in the first release that had it. No caller's is smaller.
+ * @first_size: the least size that a caller may give
  * @rights: the handle needs one of these. With none, it need not be bound.
- * @in_directory: see enum in_directory
+ * @traits: enum trait
  * @output: whether the argument is copied back
  */
 struct call {
@@ -40,52 +42,59 @@ struct call {
 	u32 size;
 	u32 first_size;
 	fmode_t rights;
-	enum in_directory in_directory;
+	u32 traits;
 	enum output output;
 };
 
-#define CALL(name, function, type, last, needs, who, gives)                         \
+#define CALL(name, function, type, last, needs, has, gives)                         \
 	[_IOC_NR(GRAFITE_IOC_##name) - _IOC_NR(GRAFITE_IOC_BIND)] = {               \
 		.run = function,                                                    \
 		.size = sizeof(struct type) +                                       \
 			BUILD_BUG_ON_ZERO(sizeof(struct type) > MAX_ARGUMENT_SIZE), \
 		.first_size = offsetofend(struct type, last),                       \
 		.rights = needs,                                                    \
-		.in_directory = who,                                                \
+		.traits = has,                                                      \
 		.output = gives,                                                    \
 	}
 
 static const struct call calls[] = {
-	CALL(BIND, gf_call_bind, grafite_ioc_bind, reserved, 0, ANYONE, NO_OUTPUT),
-	CALL(STAGE, gf_call_stage, grafite_ioc_stage, fence_stride, FMODE_WRITE, OWNER, NO_OUTPUT),
-	CALL(COMMIT, gf_call_commit, grafite_ioc_commit, culprit, FMODE_WRITE, OWNER,
+	CALL(BIND, gf_call_bind, grafite_ioc_bind, reserved, 0, 0, NO_OUTPUT),
+	CALL(STAGE, gf_call_stage, grafite_ioc_stage, fence_stride, FMODE_WRITE, 0, NO_OUTPUT),
+	CALL(COMMIT, gf_call_commit, grafite_ioc_commit, culprit, FMODE_WRITE, 0,
 	     OUTPUT_CHECKED_FIRST),
-	CALL(QUERY, gf_call_query, grafite_ioc_query, cursor, FMODE_READ, ANYONE, OUTPUT),
-	CALL(READ, gf_call_read, grafite_ioc_read, buffer_used, FMODE_READ, NOBODY, OUTPUT),
-	CALL(LIST, gf_call_list, grafite_ioc_list, reserved, FMODE_READ, ANYONE, OUTPUT),
-	CALL(INFO, gf_call_info, grafite_info, plain_holes, FMODE_READ, ANYONE, OUTPUT),
+	CALL(QUERY, gf_call_query, grafite_ioc_query, cursor, FMODE_READ, TELLS_KEYS | TELLS_STALE,
+	     OUTPUT),
+	CALL(READ, gf_call_read, grafite_ioc_read, buffer_used, FMODE_READ,
+	     DEVICE_ONLY | TELLS_STALE, OUTPUT),
+	CALL(LIST, gf_call_list, grafite_ioc_list, reserved, FMODE_READ, TELLS_KEYS | TELLS_STALE,
+	     OUTPUT),
+	CALL(INFO, gf_call_info, grafite_info, plain_holes, FMODE_READ, 0, OUTPUT),
 	CALL(OCCUPANCY, gf_call_occupancy, grafite_ioc_occupancy, image_size,
-	     FMODE_READ | FMODE_WRITE, NOBODY, NO_OUTPUT),
-	CALL(UNSTAGE, gf_call_unstage, grafite_ioc_unstage, id, FMODE_WRITE, OWNER, NO_OUTPUT),
-	CALL(KEYSPACES, gf_call_keyspaces, grafite_ioc_keyspaces, reserved, FMODE_READ, ANYONE,
-	     OUTPUT),
-	CALL(HOLD, gf_call_hold, grafite_ioc_hold, version, FMODE_READ, OWNER,
+	     FMODE_READ | FMODE_WRITE, DEVICE_ONLY, NO_OUTPUT),
+	CALL(UNSTAGE, gf_call_unstage, grafite_ioc_unstage, id, FMODE_WRITE, 0, NO_OUTPUT),
+	CALL(KEYSPACES, gf_call_keyspaces, grafite_ioc_keyspaces, reserved, FMODE_READ, 0, OUTPUT),
+	CALL(HOLD, gf_call_hold, grafite_ioc_hold, version, FMODE_READ, TELLS_KEYS,
 	     OUTPUT_CHECKED_FIRST),
-	CALL(RELEASE, gf_call_release, grafite_ioc_release, hold, FMODE_READ, OWNER, NO_OUTPUT),
-	CALL(DESCRIBE, gf_call_describe, grafite_ioc_describe, reserved, FMODE_READ, ANYONE,
+	CALL(RELEASE, gf_call_release, grafite_ioc_release, hold, FMODE_READ, 0, NO_OUTPUT),
+	CALL(DESCRIBE, gf_call_describe, grafite_ioc_describe, reserved, FMODE_READ, TELLS_KEYS,
 	     OUTPUT),
-	CALL(CHECK, gf_call_check, grafite_ioc_check, span_stride, FMODE_READ, ANYONE, NO_OUTPUT),
+	CALL(CHECK, gf_call_check, grafite_ioc_check, span_stride, FMODE_READ, TELLS_STALE,
+	     NO_OUTPUT),
+	CALL(MARK, gf_call_mark, grafite_ioc_mark, version, FMODE_WRITE, 0, NO_OUTPUT),
 };
 
+/* Modes may change at any time, so each call asks. */
 static int check_directory_rights(struct gf_handle *handle, const struct call *call)
 {
-	if (call->in_directory == NOBODY)
+	const bool owns = handle->rights & FMODE_WRITE;
+
+	if (call->traits & DEVICE_ONLY)
 		return -EISDIR;
-	if (handle->rights & FMODE_WRITE)
-		return 0;
-	if (call->in_directory == OWNER)
+	if (!owns && file_permission(handle->file, MAY_READ | MAY_EXEC))
 		return -EACCES;
-	return gf_directory_admit(handle->directory, handle->file);
+	if (call->traits & TELLS_KEYS)
+		return gf_audience_admit(&handle->directory->audience, handle->file, owns);
+	return 0;
 }
 
 static int check_rights(struct gf_handle *handle, const struct call *call)
@@ -102,6 +111,14 @@ static int check_rights(struct gf_handle *handle, const struct call *call)
 		return -EACCES;
 	if (handle->directory)
 		return check_directory_rights(handle, call);
+	return 0;
+}
+
+static int catch_up(struct gf_handle *handle)
+{
+	if (!handle->directory)
+		return gf_writeback_watched(handle->file, &handle->catalog->pool.watch);
+	gf_watcher_poll(handle->directory);
 	return 0;
 }
 
@@ -147,7 +164,9 @@ static long control_ioctl(struct file *file, unsigned int number, unsigned long 
 	if (call->output == OUTPUT_CHECKED_FIRST && copy_to_user(user, argument, shared_size))
 		return -EFAULT;
 
-	ret = call->run(handle, argument);
+	ret = call->traits & TELLS_STALE ? catch_up(handle) : 0;
+	if (!ret)
+		ret = call->run(handle, argument);
 	if (call->output == NO_OUTPUT)
 		return ret;
 	if (copy_to_user(user, argument, shared_size) && call->output == OUTPUT)

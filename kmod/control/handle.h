@@ -67,6 +67,12 @@ void gf_handle_destroy(struct gf_handle *handle);
  */
 int gf_handle_open_view(struct gf_handle *handle, u32 keyspace, u64 hold, struct gf_view *view);
 
+/* NULL if there is none. A directory's keyspaces end with the mount, so it never has one. */
+static inline struct gf_journal *gf_handle_journal(const struct gf_handle *handle)
+{
+	return handle->directory ? NULL : handle->catalog->journal;
+}
+
 /* The device that a file is, or that a directory is on. */
 static inline struct block_device *gf_file_bdev(const struct file *file)
 {

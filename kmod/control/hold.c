@@ -2,27 +2,36 @@
 /* HOLD: keeps the latest version of a keyspace for a handle. */
 #include "calls.h"
 
-int gf_call_hold(struct gf_handle *handle, void *argument)
+static int peek(const struct gf_view *view, struct grafite_ioc_hold *args)
 {
-	struct grafite_ioc_hold *args = argument;
-	struct gf_keyspace *keyspace;
+	const struct gf_version *version = gf_view_enter(view);
+
+	if (IS_ERR(version))
+		return PTR_ERR(version);
+	args->hold = 0;
+	args->version = version->number;
+	args->tag = version->tag;
+	gf_view_leave(view);
+	return 0;
+}
+
+static int take(struct gf_handle *handle, struct gf_keyspace *keyspace,
+		struct grafite_ioc_hold *args)
+{
+	struct gf_version version;
 	struct gf_hold *hold;
-	u64 version;
 	u32 id;
 	int ret;
 
-	if (args->flags || args->reserved)
-		return -EOPNOTSUPP;
-	keyspace = gf_namespace_find(handle->namespace, args->keyspace);
-	if (!keyspace)
-		return -ENODATA;
+	/* A hold keeps the owner's memory charged, and the owner's files sealed. */
+	if (handle->directory && !(handle->rights & FMODE_WRITE))
+		return -EACCES;
 	hold = gf_hold_take(keyspace);
-	gf_keyspace_put(keyspace);
 	if (IS_ERR(hold))
 		return PTR_ERR(hold);
 
 	/* Once it has an id, another thread may release it. */
-	version = hold->version.number;
+	version = hold->version;
 	ret = xa_alloc_cyclic(&handle->holds, &id, hold, xa_limit_32b, &handle->next_hold,
 			      GFP_KERNEL | __GFP_NOWARN);
 	if (ret < 0) {
@@ -30,6 +39,26 @@ int gf_call_hold(struct gf_handle *handle, void *argument)
 		return ret;
 	}
 	args->hold = id;
-	args->version = version;
+	args->version = version.number;
+	args->tag = version.tag;
 	return 0;
+}
+
+int gf_call_hold(struct gf_handle *handle, void *argument)
+{
+	struct grafite_ioc_hold *args = argument;
+	struct gf_view view;
+	int err;
+
+	if ((args->flags & ~GRAFITE_HOLD_PEEK) || args->reserved)
+		return -EOPNOTSUPP;
+	err = gf_handle_open_view(handle, args->keyspace, 0, &view);
+	if (err)
+		return err;
+	if (args->flags & GRAFITE_HOLD_PEEK)
+		err = peek(&view, args);
+	else
+		err = take(handle, view.keyspace, args);
+	gf_view_close(&view);
+	return err;
 }

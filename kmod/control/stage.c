@@ -4,10 +4,12 @@
 #include <linux/pagemap.h>
 
 #include "calls.h"
-#include "files/seal.h"
+#include "files/watcher.h"
 #include "source.h"
 #include "user.h"
 #include "writeback.h"
+
+#define EXTENT_FLAGS (GRAFITE_EXTENT_STALE | GRAFITE_EXTENT_WATCH)
 
 static int check_place(struct gf_handle *handle, u64 offset, u64 length)
 {
@@ -61,28 +63,21 @@ static int add_label(struct gf_handle *handle, struct gf_extent *extent,
 
 	if (IS_ERR(label))
 		return PTR_ERR(label);
-	err = gf_seal_create(handle->directory, extent, gf_bytes_of(label, args->label_size));
+	err = gf_watcher_create(handle->directory, extent, gf_bytes_of(label, args->label_size));
 	gf_free(label);
 	return err;
 }
 
-static int seal(struct gf_handle *handle, struct gf_extent *extent, int fd)
+static int add_file(struct gf_extent *extent, const struct grafite_ioc_stage *args)
 {
-	struct file *file = fget(fd);
-	u64 size;
+	struct file *file = fget(args->fd);
 	int err;
 
 	if (!file)
 		return -EBADF;
-	err = gf_seal_file(extent, handle->file, file);
-	size = i_size_read(file_inode(file));
+	err = gf_watcher_start(extent, file, !(args->extent_flags & GRAFITE_EXTENT_WATCH));
 	fput(file);
-	if (err)
-		return err;
-	if (extent->length && extent->length != size)
-		return -ERANGE;
-	extent->length = size;
-	return 0;
+	return err;
 }
 
 static int make_in_directory(struct gf_handle *handle, struct gf_extent *extent,
@@ -96,7 +91,7 @@ static int make_in_directory(struct gf_handle *handle, struct gf_extent *extent,
 	if (extent->expect_stale)
 		return gf_source_make_filter(extent->quota, &extent->filter, args);
 
-	err = seal(handle, extent, args->fd);
+	err = add_file(extent, args);
 	if (err)
 		return err;
 	err = gf_source_make_filter(extent->quota, &extent->filter, args);
@@ -109,10 +104,13 @@ static int make_in_directory(struct gf_handle *handle, struct gf_extent *extent,
 
 static int check_arguments(struct gf_handle *handle, const struct grafite_ioc_stage *args)
 {
-	if ((args->flags & ~GF_BUILD_FLAGS) || (args->extent_flags & ~GRAFITE_SPAN_STALE))
+	if ((args->flags & ~GF_BUILD_FLAGS) || (args->extent_flags & ~EXTENT_FLAGS))
 		return -EOPNOTSUPP;
+	if (args->extent_flags == EXTENT_FLAGS)
+		return -EINVAL;
 	if (!handle->directory) {
-		if (args->fd || args->label || args->label_size)
+		if (args->fd || args->label || args->label_size ||
+		    (args->extent_flags & GRAFITE_EXTENT_WATCH))
 			return -EINVAL;
 		/* Before the filter, which may take long. */
 		return check_place(handle, args->offset, args->length);
@@ -122,7 +120,7 @@ static int check_arguments(struct gf_handle *handle, const struct grafite_ioc_st
 	/* A caller whose argument ends before the descriptor does not mean standard input. */
 	if (args->size < offsetofend(struct grafite_ioc_stage, fd) || args->offset)
 		return -EINVAL;
-	if (args->extent_flags && args->fd != -1)
+	if ((args->extent_flags & GRAFITE_EXTENT_STALE) && args->fd != -1)
 		return -EINVAL;
 	return 0;
 }
@@ -143,7 +141,7 @@ int gf_call_stage(struct gf_handle *handle, void *argument)
 	extent->id = args->id;
 	extent->offset = args->offset;
 	extent->length = args->length;
-	extent->expect_stale = args->extent_flags & GRAFITE_SPAN_STALE;
+	extent->expect_stale = args->extent_flags & GRAFITE_EXTENT_STALE;
 
 	if (handle->directory)
 		err = make_in_directory(handle, extent, args);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/blk_types.h>
 #include <linux/pagemap.h>
 
 #include "base/job.h"
@@ -39,4 +40,43 @@ int gf_writeback(struct file *file, u64 offset, u64 length)
 	err = gf_job_wait(&writeback->job);
 	gf_job_put(&writeback->job);
 	return err;
+}
+
+/* The first sector, at or after @sector, of a page that is dirty or being written. */
+static bool next_unwritten(struct address_space *mapping, sector_t *sector)
+{
+	unsigned long dirty = *sector >> PAGE_SECTORS_SHIFT, written = dirty;
+
+	/* In this order, since a page gets the second tag before it loses the first. */
+	if (!xa_find(&mapping->i_pages, &dirty, ULONG_MAX, PAGECACHE_TAG_DIRTY))
+		dirty = ULONG_MAX;
+	smp_rmb(); /* see above */
+	if (!xa_find(&mapping->i_pages, &written, ULONG_MAX, PAGECACHE_TAG_WRITEBACK))
+		written = ULONG_MAX;
+	if (min(dirty, written) == ULONG_MAX)
+		return false;
+	*sector = max(*sector, (sector_t)min(dirty, written) << PAGE_SECTORS_SHIFT);
+	return true;
+}
+
+int gf_writeback_watched(struct file *file, struct gf_watch *watch)
+{
+	struct address_space *mapping = file->f_mapping;
+	sector_t first = 0, last;
+
+	if (!mapping->nrpages)
+		return 0;
+	/* Each side skips to the other, so dirty pages outside of extents cost next to nothing. */
+	while (next_unwritten(mapping, &first) && gf_watch_next(watch, &first, &last)) {
+		const int err = gf_writeback(file, first << SECTOR_SHIFT,
+					     (last + 1 - first) << SECTOR_SHIFT);
+
+		/* A write that failed has marked the extent all the same. */
+		if (err && err != -EIO)
+			return err;
+		if (gf_interrupted())
+			return -EINTR;
+		first = last + 1;
+	}
+	return 0;
 }

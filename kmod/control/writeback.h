@@ -4,6 +4,8 @@
 
 #include <linux/fs.h>
 
+#include "catalog/watch.h"
+
 /**
  * gf_writeback() - write a range's dirty pages, and wait for them killably
  * @file: the device
@@ -16,5 +18,11 @@
  * Return: 0, -EIO, -ENOMEM or -EINTR.
  */
 int gf_writeback(struct file *file, u64 offset, u64 length);
+
+/*
+ * A buffered write is visible to readers of the page cache before the watch sees it. This writes
+ * back the dirty pages over fresh extents, which so turn stale. Returns 0, -ENOMEM or -EINTR.
+ */
+int gf_writeback_watched(struct file *file, struct gf_watch *watch);
 
 #endif

@@ -5,55 +5,59 @@
 #include "audience.h"
 #include "base/compat.h"
 
-enum acl_kind { NO_ACL, ACL_LETS_ALL_READ, OTHER_ACL };
-
-static enum acl_kind look_at_acl(struct inode *inode)
+static bool acl_denies_nobody(struct inode *inode)
 {
-	enum acl_kind kind = ACL_LETS_ALL_READ;
 	struct posix_acl *acl;
+	bool all_read = true;
 
 	if (!IS_ENABLED(CONFIG_FS_POSIX_ACL) || !IS_POSIXACL(inode))
-		return NO_ACL;
+		return true;
 	acl = gf_access_acl(inode);
-	if (!acl)
-		return NO_ACL;
-	if (IS_ERR(acl))
-		return OTHER_ACL;
+	if (IS_ERR_OR_NULL(acl))
+		return !acl;
 	for (unsigned int i = 0; i < acl->a_count; i++)
-		if (!(acl->a_entries[i].e_perm & ACL_READ))
-			kind = OTHER_ACL;
+		if (!(acl->a_entries[i].e_perm & ACL_READ) && acl->a_entries[i].e_tag != ACL_OTHER)
+			all_read = false;
 	posix_acl_release(acl);
-	return kind;
+	return all_read;
 }
 
-static bool has_all(umode_t mode, umode_t bits)
-{
-	return (mode & bits) == bits;
-}
-
-enum gf_audience gf_surely_reads(struct inode *inode, kgid_t group)
+u8 gf_closed_classes(struct inode *inode, bool at_home, kuid_t owner, kgid_t group)
 {
 	const umode_t mode = READ_ONCE(inode->i_mode);
+	const bool its_group_reads = at_home && (mode & 0040) && acl_denies_nobody(inode);
+	u8 closed = 0;
 
-	if (look_at_acl(inode) == OTHER_ACL)
-		return GF_OWNER;
-	if (has_all(mode, 0044))
-		return GF_EVERYONE;
-	if (has_all(mode, 0040) && gid_eq(inode->i_gid, group))
-		return GF_GROUP;
-	return GF_OWNER;
+	if (its_group_reads && (mode & 0004))
+		return 0;
+	for (unsigned int class = 0; class < GF_NR_CLASSES; class ++) {
+		if ((class & GF_IS_OWNER) && uid_eq(inode->i_uid, owner))
+			continue;
+		if ((class & GF_IN_GROUP) && its_group_reads && gid_eq(inode->i_gid, group))
+			continue;
+		closed |= BIT(class);
+	}
+	return closed;
 }
 
-enum gf_audience gf_may_enter(struct inode *inode, kgid_t group)
+void gf_audience_recount(struct gf_audience *audience, u8 old, u8 new)
 {
-	const umode_t mode = READ_ONCE(inode->i_mode);
+	for (unsigned int class = 0; class < GF_NR_CLASSES; class ++)
+		if ((old ^ new) & BIT(class))
+			atomic_add(new &BIT(class) ? 1 : -1, &audience->nr_closed[class]);
+}
 
-	if (has_all(mode, 0005))
-		return GF_EVERYONE;
-	/* With an ACL these bits are its mask, and so cap every user and group that it names. */
-	if (!has_all(mode, 0050))
-		return GF_OWNER;
-	if (look_at_acl(inode) == NO_ACL && gid_eq(inode->i_gid, group))
-		return GF_GROUP;
-	return GF_EVERYONE;
+int gf_audience_admit(const struct gf_audience *audience, struct file *home, bool owns)
+{
+	unsigned int class = 0;
+
+	if (owns && uid_eq(file_inode(home)->i_uid, audience->owner))
+		class |= GF_IS_OWNER;
+	/* Through a mapping of ids, the filesystem's group is not the one that tasks have. */
+	if (!is_idmapped_mnt(home->f_path.mnt) && in_group_p(audience->group))
+		class |= GF_IN_GROUP;
+	if (atomic_read(&audience->nr_closed[class]) &&
+	    !ns_capable_noaudit(&init_user_ns, CAP_DAC_READ_SEARCH))
+		return -EACCES;
+	return 0;
 }

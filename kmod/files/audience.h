@@ -1,34 +1,57 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Who may read a file or a directory. A filter tells of its file's keys, so nobody may query
- * it who could not read them. Each answer errs on the side of fewer queries.
+ * Who may read the files of a directory. A filter tells of its file's keys, so nobody may query
+ * it who could not read them.
+ *
+ * Callers fall into four classes, and a directory counts the files that are closed to each. So
+ * a check costs the same for any number of files. Whoever does not fit a class that surely can
+ * read a file is taken to be unable to.
  */
 #ifndef GF_AUDIENCE_H
 #define GF_AUDIENCE_H
 
 #include <linux/fs.h>
 
-/* Each includes those before it. The group is that of the directory. */
-enum gf_audience { GF_OWNER, GF_GROUP, GF_EVERYONE, GF_NR_AUDIENCES };
+/* A class is a sum of these. The owner and the group are those of the directory. */
+enum { GF_IS_OWNER = 1, GF_IN_GROUP = 2, GF_NR_CLASSES = 4 };
 
 /**
- * gf_surely_reads() - the widest audience all of which can read a file
+ * struct gf_audience - the readers of a directory
+ * @owner: the owner that it had when it was first bound
+ * @group: likewise its group
+ * @nr_closed: for each class, the files that it may be unable to read
+ */
+struct gf_audience {
+	kuid_t owner;
+	kgid_t group;
+	atomic_t nr_closed[GF_NR_CLASSES];
+};
+
+/**
+ * gf_closed_classes() - find the classes that may be unable to read a file
  * @inode: the file
- * @group: the group of its directory
+ * @at_home: it has a name in the directory itself. Otherwise the folders above it are unknown,
+ *	and so it counts as closed to all but its owner.
+ * @owner: that of the directory's audience
+ * @group: likewise
  *
  * Context: may sleep.
- * Return: that audience.
+ * Return: a bit for each such class.
  */
-enum gf_audience gf_surely_reads(struct inode *inode, kgid_t group);
+u8 gf_closed_classes(struct inode *inode, bool at_home, kuid_t owner, kgid_t group);
+
+/* Counts a file as closed to the classes in @new, in place of those in @old. */
+void gf_audience_recount(struct gf_audience *audience, u8 old, u8 new);
 
 /**
- * gf_may_enter() - the narrowest audience that has all who can read and search a directory
- * @inode: the directory
- * @group: the group that it had when it was first bound
+ * gf_audience_admit() - whether the current task can read all files of a directory
+ * @audience: that of the directory
+ * @home: a descriptor of it
+ * @owns: the handle was bound by its owner
  *
  * Context: may sleep.
- * Return: that audience.
+ * Return: 0 or -EACCES.
  */
-enum gf_audience gf_may_enter(struct inode *inode, kgid_t group);
+int gf_audience_admit(const struct gf_audience *audience, struct file *home, bool owns);
 
 #endif

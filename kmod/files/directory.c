@@ -90,7 +90,10 @@ static struct gf_directory *create(struct gf_catalog *catalog, struct inode *ino
 	gf_namespace_init(&directory->namespace, &catalog->pool, quota);
 	directory->catalog = gf_catalog_get(catalog);
 	directory->inode = inode;
-	directory->group = inode->i_gid;
+	directory->audience.owner = inode->i_uid;
+	directory->audience.group = inode->i_gid;
+	init_rwsem(&directory->polled_lock);
+	INIT_LIST_HEAD(&directory->polled);
 	directory->nr_handles = 1;
 	INIT_WORK(&directory->free, destroy_work);
 	fsnotify_init_mark(&directory->mark, directory_marks);
@@ -143,7 +146,7 @@ static struct gf_directory *find_or_create(struct gf_catalog *catalog, struct in
 }
 
 /* On others, such as overlayfs, a file's bytes can change behind its inode's back. */
-static bool can_seal_on(const struct super_block *sb)
+static bool can_watch_on(const struct super_block *sb)
 {
 	return !strcmp(sb->s_type->name, "ext4") || !strcmp(sb->s_type->name, "xfs");
 }
@@ -156,7 +159,9 @@ struct gf_directory *gf_directory_open(struct file *file)
 
 	if (!S_ISDIR(inode->i_mode))
 		return ERR_PTR(-ENOTDIR);
-	if (!can_seal_on(inode->i_sb))
+	/* A mark would keep an encrypted folder from being locked, and filters would outlast that.
+	 */
+	if (!can_watch_on(inode->i_sb) || IS_ENCRYPTED(inode))
 		return ERR_PTR(-EMEDIUMTYPE);
 	if (file_permission(file, MAY_READ | MAY_EXEC))
 		return ERR_PTR(-EACCES);
@@ -187,20 +192,6 @@ void gf_directory_close(struct gf_directory *directory)
 	spin_unlock(&directories_lock);
 	if (is_over)
 		destroy(directory);
-}
-
-int gf_directory_admit(struct gf_directory *directory, struct file *file)
-{
-	/* Through a mapping of ids, the filesystem's group is not the one that tasks have. */
-	const bool in_group = !is_idmapped_mnt(file->f_path.mnt) && in_group_p(directory->group);
-
-	if (file_permission(file, MAY_READ | MAY_EXEC))
-		return -EACCES;
-	if (atomic_read(&directory->nr_seals[GF_OWNER]))
-		return -EACCES;
-	if (atomic_read(&directory->nr_seals[GF_GROUP]) && !in_group)
-		return -EACCES;
-	return 0;
 }
 
 void gf_directory_end_all(const struct gf_catalog *catalog)

@@ -17,9 +17,10 @@
  * struct gf_directory - a directory
  * @namespace: its keyspaces, which are charged to whoever owned it at first
  * @catalog: a reference to that of the device
- * @inode: which directory it is. Only compared, since it may be gone.
- * @group: the group that it had at first
- * @nr_seals: how many of its files have each enum gf_audience
+ * @inode: which directory it is. It may be gone, unless there is a handle.
+ * @audience: who may query it
+ * @polled_lock: for @polled, and outside a watcher's lock
+ * @polled: the watchers that gf_watcher_poll() looks at
  * @node: in the table of directories, until it ends. Under that table's lock.
  * @nr_handles: likewise under that lock
  * @mark: tells when the inode goes. Its last reference frees all of this.
@@ -29,8 +30,9 @@ struct gf_directory {
 	struct gf_namespace namespace;
 	struct gf_catalog *catalog;
 	const struct inode *inode;
-	kgid_t group;
-	atomic_t nr_seals[GF_NR_AUDIENCES];
+	struct gf_audience audience;
+	struct rw_semaphore polled_lock;
+	struct list_head polled;
 	struct hlist_node node;
 	u32 nr_handles;
 	struct fsnotify_mark mark;
@@ -65,18 +67,6 @@ struct gf_directory *gf_directory_open(struct file *file);
  * Context: may sleep.
  */
 void gf_directory_close(struct gf_directory *directory);
-
-/**
- * gf_directory_admit() - whether the current task, which is not the owner, may query
- * @directory: the directory
- * @file: a descriptor of it
- *
- * Modes may change at any time, so this is asked at each call.
- *
- * Context: may sleep.
- * Return: 0 or -EACCES.
- */
-int gf_directory_admit(struct gf_directory *directory, struct file *file);
 
 /**
  * gf_directory_end_all() - end the directories of a catalog, and so lift their seals

@@ -39,7 +39,7 @@
  * - EIO: the device failed, whatever reason it gave.
  * - EISCONN: the handle is bound already.
  * - EISDIR: the call is for devices, and the handle is bound to a directory.
- * - EMEDIUMTYPE: the directory is on neither ext4 nor XFS.
+ * - EMEDIUMTYPE: the directory is on neither ext4 nor XFS, or it or the file is encrypted.
  * - EMSGSIZE: READ or DESCRIBE needs more room, and has said how much.
  * - ENODATA: the keyspace was never committed, was removed, or is damaged. This does
  *   not mean "empty".
@@ -61,13 +61,15 @@
  *   has another length, or the keys cannot be built into so few bits.
  * - EROFS: the table has a metadata area, and is read-only.
  * - ESTALE: the catalog has ended, because its table was replaced. Bind anew.
- * - ETXTBSY: someone has the file open for writing, or mapped for that.
+ * - ETXTBSY: someone has the file open for writing, or mapped for that, or a device may
+ *   still write to its pages.
  * - EXDEV: the file is on another filesystem than the directory.
- * - E2BIG: a size or count passes its limit, or unknown trailing bytes are not zero.
+ * - E2BIG: a size or count passes its limit, unknown trailing bytes are not zero, or BIND
+ *   needs a later interface.
  */
 
 #define GRAFITE_CONTROL_PATH "/dev/grafite"
-#define GRAFITE_INTERFACE_VERSION 2
+#define GRAFITE_INTERFACE_VERSION 3
 
 /* Limits of a filter */
 #define GRAFITE_MIN_BITS 3
@@ -86,7 +88,7 @@
 #define GRAFITE_MAX_KEYSPACES (1U << 16)
 #define GRAFITE_MAX_EXTENTS (1U << 20)
 #define GRAFITE_MAX_HOLDS (1U << 16)
-#define GRAFITE_MAX_SEALS 1024 /* extents that are one file */
+#define GRAFITE_MAX_SEALS 1024 /* extents of one user that are the same file */
 /* The directories of one user get this part of each count, and by default of the memory. */
 #define GRAFITE_USER_SHARE 4
 
@@ -180,18 +182,25 @@ struct grafite_byte_fence {
  * @GRAFITE_CUT_DELIMITER: so many bytes after each delimiter. Serves prefixes
  *      that end there, and ranges in those bytes.
  * @GRAFITE_CUT_ALL: after each byte. Serves any prefix.
+ * @GRAFITE_CUT_FIELD: after one delimiter, the first, second or a later one. Serves
+ *      prefixes that end there.
+ * @GRAFITE_CUT_COUNTED: so many bytes after a string whose length is in the byte
+ *      before it. Serves prefixes that end there.
  */
 enum grafite_cut_kind {
 	GRAFITE_CUT_FIXED = 1,
 	GRAFITE_CUT_DELIMITER = 2,
 	GRAFITE_CUT_ALL = 3,
+	GRAFITE_CUT_FIELD = 4,
+	GRAFITE_CUT_COUNTED = 5,
 };
 
 /**
  * struct grafite_cut - prefixes that a filter of byte keys holds besides the keys
  * @kind: enum grafite_cut_kind
- * @delimiter: DELIMITER: the byte. Otherwise zero.
- * @length: FIXED: at least 1. DELIMITER: 0 to 8. ALL: zero.
+ * @delimiter: DELIMITER, FIELD: the byte. COUNTED: the offset of the length. Otherwise zero.
+ * @length: FIXED: at least 1. DELIMITER: 0 to 8. FIELD: which delimiter, from 1.
+ *      COUNTED: the bytes after the string. ALL: zero.
  */
 struct grafite_cut {
 	__u8 kind;
@@ -242,9 +251,11 @@ enum grafite_mode {
  * enum grafite_bind_flags - what to bind to
  * @GRAFITE_BIND_DIRECTORY: the descriptor is of a directory, on ext4 or XFS that is
  *      mounted on the device. Each directory has keyspaces of its own until it is
- *      unmounted, and their extents are whole files. Its owner may make every call but
- *      READ and OCCUPANCY. Anyone else may query, list and describe, for as long as the
- *      modes let them read the directory and all of those files.
+ *      unmounted, and their extents are whole files. There is no READ or OCCUPANCY.
+ *      Only its owner may change it. Anyone who can read it may query, list and describe, for
+ *      as long as they surely can read all of those files. That holds for the owner too. A file
+ *      with no name in the directory itself counts as readable by its own owner alone. A stale
+ *      extent reports no bounds and no count of keys.
  */
 enum grafite_bind_flags {
 	GRAFITE_BIND_DIRECTORY = 1 << 0,
@@ -254,16 +265,19 @@ enum grafite_bind_flags {
  * struct grafite_ioc_bind - tie a handle to a device, once
  * @size: sizeof(struct grafite_ioc_bind)
  * @flags: enum grafite_bind_flags
- * @fd: an open descriptor of the dm device. Write access allows STAGE, UNSTAGE
- *      and COMMIT. Read access allows the other calls, and either OCCUPANCY. The
+ * @fd: an open descriptor of the dm device. Write access allows STAGE, UNSTAGE,
+ *      COMMIT and MARK. Read access allows the other calls, and either OCCUPANCY. The
  *      handle keeps the device open until it is closed itself.
  * @reserved: zero
+ * @interface_version: the least GRAFITE_INTERFACE_VERSION that the caller can work with,
+ *      or zero for any. A module that is too old gives E2BIG.
  */
 struct grafite_ioc_bind {
 	__u32 size;
 	__u32 flags;
 	__s32 fd;
 	__u32 reserved;
+	__aligned_u64 interface_version;
 };
 
 enum grafite_source {
@@ -283,6 +297,8 @@ enum grafite_source {
  * @GRAFITE_BUILD_TAIL: with FIT: use the given tail, which may be 0, instead of
  *      half the bits. It must be at least 2 below the bits.
  * @GRAFITE_BUILD_EXACT: store the exact set, whatever it takes. Give no bits.
+ * @GRAFITE_BUILD_AUTO_CUTS: for byte keys: choose the cuts from the keys
+ * @GRAFITE_BUILD_SCANS_ONLY: for byte keys: leave out the whole keys
  */
 enum grafite_build_flags {
 	GRAFITE_BUILD_SEED = 1 << 0,
@@ -291,6 +307,21 @@ enum grafite_build_flags {
 	GRAFITE_BUILD_FIT = 1 << 3,
 	GRAFITE_BUILD_TAIL = 1 << 4,
 	GRAFITE_BUILD_EXACT = 1 << 5,
+	GRAFITE_BUILD_AUTO_CUTS = 1 << 6,
+	GRAFITE_BUILD_SCANS_ONLY = 1 << 7,
+};
+
+/**
+ * enum grafite_extent_flags - how to stage an extent; at most one of these
+ * @GRAFITE_EXTENT_STALE: the data is known not to match the filter, so the extent is stale
+ *      from its commit on. It has the value of GRAFITE_SPAN_STALE.
+ * @GRAFITE_EXTENT_WATCH: in a directory: watch the file, and do not seal it. No writer is
+ *      refused. The extent turns stale when the file is opened for writing or truncated,
+ *      before that call returns. The caller need not own the file.
+ */
+enum grafite_extent_flags {
+	GRAFITE_EXTENT_STALE = 1 << 0,
+	GRAFITE_EXTENT_WATCH = 1 << 1,
 };
 
 /**
@@ -322,8 +353,7 @@ enum grafite_build_flags {
  * @nr_cuts: how many
  * @millibits: KEYS only: thousandths of a bit on top of @bits
  * @tail: KEYS only, and only with GRAFITE_BUILD_TAIL
- * @extent_flags: GRAFITE_SPAN_STALE if the data is known not to match the filter.
- *      The extent is then stale from its commit on.
+ * @extent_flags: enum grafite_extent_flags
  * @label: in a directory: bytes to keep with the extent, such as the file's name
  * @label_size: how many, at most GRAFITE_MAX_LABEL_SIZE
  * @fd: in a directory: a read-only descriptor of the file, which need not stay open; or
@@ -336,10 +366,10 @@ enum grafite_build_flags {
  * must be zero.
  *
  * In a directory the extent is a whole file: @offset is zero, and @length is zero or the
- * size that the file must have. The caller owns it, and whoever can read the directory
- * must be able to read it. STAGE seals it, so that it cannot be opened for writing or be
- * truncated until the extent goes. Read or checksum its rows after that, and then commit.
- * If it loses a link, the extent turns stale and the seal is lifted.
+ * size that the file must have. Unless it is only watched, the caller must own it, and STAGE
+ * seals it: it cannot be opened for writing or be truncated until the extent goes. Read or
+ * checksum its rows after STAGE, and then commit. When it loses its last link, the extent
+ * turns stale and the seal is lifted.
  *
  * Before it copies any key, STAGE charges max_memory the bits for all of them, as
  * if none repeated. Closing the handle discards what it has staged.
@@ -415,14 +445,16 @@ enum grafite_commit_flags {
  * @version: in: see GRAFITE_COMMIT_IF_VERSION. Out: the new version or, with
  *      ECANCELED, the current one.
  * @culprit: out, with EBUSY, EDOM, EEXIST or ENOENT: the id at fault
+ * @tag: any value, which HOLD reports with the new version.
  *
  * After EBUSY, EDOM or EEXIST, UNSTAGE the culprit and stage it anew.
  *
  * With no metadata area, COMMIT waits for no I/O, and only for other commits to the same
  * keyspace. With one, it returns once the data and the commit are durable, and so waits
  * while the device is suspended. If its caller is killed, the commit may still take effect,
- * wholly. So may one that gave EIO, at the next open, unless the log was written again. A
- * damaged keyspace gives ENODATA to every commit that neither replaces nor removes it.
+ * wholly. Until that is settled the bound file stays open, and keeps its flock() and OFD locks.
+ * A commit that gave EIO may take effect too, at the next open, unless the log was written
+ * again. A damaged keyspace gives ENODATA to every commit that neither replaces nor removes it.
  */
 struct grafite_ioc_commit {
 	__u32 size;
@@ -432,16 +464,50 @@ struct grafite_ioc_commit {
 	__aligned_u64 drops;
 	__aligned_u64 version;
 	__aligned_u64 culprit;
+	__aligned_u64 tag;
+};
+
+/**
+ * struct grafite_ioc_mark - make a committed extent stale, as a write to it would
+ * @size: sizeof(struct grafite_ioc_mark)
+ * @flags: zero
+ * @keyspace: its keyspace
+ * @reserved: zero
+ * @id: its id
+ * @version: the commit that added it, as LIST reports. If the id now belongs to an extent of
+ *      another commit, the call gives ECANCELED.
+ *
+ * The extent keeps its filter, and the keyspace its version. With a metadata area, MARK
+ * returns once the mark is durable, and waits as COMMIT does. If that fails, the extent is
+ * stale all the same, and another MARK tries the log again.
+ */
+struct grafite_ioc_mark {
+	__u32 size;
+	__u32 flags;
+	__u32 keyspace;
+	__u32 reserved;
+	__aligned_u64 id;
+	__aligned_u64 version;
+};
+
+/**
+ * enum grafite_hold_flags - how to hold
+ * @GRAFITE_HOLD_PEEK: only report the version and its tag, with a hold of zero. In a directory
+ *      this is all that others than the owner may do. They go on with GRAFITE_QUERY_IF_VERSION.
+ */
+enum grafite_hold_flags {
+	GRAFITE_HOLD_PEEK = 1 << 0,
 };
 
 /**
  * struct grafite_ioc_hold - keep the latest version of a keyspace for this handle
  * @size: sizeof(struct grafite_ioc_hold)
- * @flags: zero
+ * @flags: enum grafite_hold_flags
  * @keyspace: the keyspace
  * @reserved: zero
- * @hold: out: the hold's id, which is never zero
+ * @hold: out: the hold's id, which is zero only with GRAFITE_HOLD_PEEK
  * @version: out: the version
+ * @tag: out: what the commit of that version gave
  *
  * A call that is given the id reads that version, whatever is committed meanwhile,
  * so its cursor never gives EAGAIN. Writes still show at once. The extents that
@@ -455,6 +521,7 @@ struct grafite_ioc_hold {
 	__u32 reserved;
 	__aligned_u64 hold;
 	__aligned_u64 version;
+	__aligned_u64 tag;
 };
 
 /**
@@ -572,7 +639,7 @@ struct grafite_cursor {
 };
 
 /**
- * struct grafite_ioc_query - find the spans of many ranges, with no I/O
+ * struct grafite_ioc_query - find the spans of many ranges
  * @size: sizeof(struct grafite_ioc_query)
  * @work: stop after this many steps, where each range and each extent that is
  *      asked about it is one. Zero means GRAFITE_MAX_WORK.
@@ -590,6 +657,9 @@ struct grafite_cursor {
  *      with EAGAIN.
  * @hold: a hold on the keyspace, or zero for its latest version
  * @blocks: with GRAFITE_QUERY_ALIGN: room for @max_spans of struct grafite_blocks
+ *
+ * It does no I/O, unless the device's page cache has dirty pages over a fresh extent. QUERY, READ,
+ * LIST and CHECK first write those back, so that the extent is stale.
  */
 struct grafite_ioc_query {
 	__u32 size;
@@ -609,7 +679,7 @@ struct grafite_ioc_query {
 };
 
 /**
- * struct grafite_ioc_check - whether an answer of QUERY still holds, with no I/O
+ * struct grafite_ioc_check - whether an answer of QUERY still holds
  * @size: sizeof(struct grafite_ioc_check)
  * @flags: zero
  * @keyspace: the keyspace that answered
@@ -1020,5 +1090,6 @@ struct grafite_ioc_occupancy {
 #define GRAFITE_IOC_RELEASE _IO(GRAFITE_IOC_TYPE, 0xcb)
 #define GRAFITE_IOC_DESCRIBE _IO(GRAFITE_IOC_TYPE, 0xcc)
 #define GRAFITE_IOC_CHECK _IO(GRAFITE_IOC_TYPE, 0xcd)
+#define GRAFITE_IOC_MARK _IO(GRAFITE_IOC_TYPE, 0xce)
 
 #endif

@@ -22,6 +22,7 @@ VALUE(GRAFITE_IOC_HOLD, 0xfdca);
 VALUE(GRAFITE_IOC_RELEASE, 0xfdcb);
 VALUE(GRAFITE_IOC_DESCRIBE, 0xfdcc);
 VALUE(GRAFITE_IOC_CHECK, 0xfdcd);
+VALUE(GRAFITE_IOC_MARK, 0xfdce);
 
 VALUE(GRAFITE_KEY_U64, 0);
 VALUE(GRAFITE_KEY_I64, 1);
@@ -35,6 +36,8 @@ VALUE(GRAFITE_UPPER_PREFIX, 2);
 VALUE(GRAFITE_CUT_FIXED, 1);
 VALUE(GRAFITE_CUT_DELIMITER, 2);
 VALUE(GRAFITE_CUT_ALL, 3);
+VALUE(GRAFITE_CUT_FIELD, 4);
+VALUE(GRAFITE_CUT_COUNTED, 5);
 VALUE(GRAFITE_GROUP_NONE, 0);
 VALUE(GRAFITE_GROUP_U64, 1);
 VALUE(GRAFITE_GROUP_NAME, 2);
@@ -53,6 +56,11 @@ VALUE(GRAFITE_BUILD_BUCKETING, 4);
 VALUE(GRAFITE_BUILD_FIT, 8);
 VALUE(GRAFITE_BUILD_TAIL, 16);
 VALUE(GRAFITE_BUILD_EXACT, 32);
+VALUE(GRAFITE_BUILD_AUTO_CUTS, 64);
+VALUE(GRAFITE_BUILD_SCANS_ONLY, 128);
+VALUE(GRAFITE_EXTENT_STALE, 1);
+VALUE(GRAFITE_EXTENT_WATCH, 2);
+VALUE(GRAFITE_HOLD_PEEK, 1);
 VALUE(GRAFITE_COMMIT_REPLACE, 1);
 VALUE(GRAFITE_COMMIT_IF_VERSION, 2);
 VALUE(GRAFITE_COMMIT_REMOVE, 4);
@@ -120,11 +128,12 @@ FIELD(grafite_cut, kind, 0);
 FIELD(grafite_cut, delimiter, 1);
 FIELD(grafite_cut, length, 2);
 
-SIZE(grafite_ioc_bind, 16);
+SIZE(grafite_ioc_bind, 24);
 FIELD(grafite_ioc_bind, size, 0);
 FIELD(grafite_ioc_bind, flags, 4);
 FIELD(grafite_ioc_bind, fd, 8);
 FIELD(grafite_ioc_bind, reserved, 12);
+FIELD(grafite_ioc_bind, interface_version, 16);
 
 SIZE(grafite_ioc_stage, 120);
 FIELD(grafite_ioc_stage, size, 0);
@@ -153,7 +162,7 @@ FIELD(grafite_ioc_stage, label, 104);
 FIELD(grafite_ioc_stage, label_size, 112);
 FIELD(grafite_ioc_stage, fd, 116);
 
-SIZE(grafite_ioc_commit, 40);
+SIZE(grafite_ioc_commit, 48);
 FIELD(grafite_ioc_commit, size, 0);
 FIELD(grafite_ioc_commit, flags, 4);
 FIELD(grafite_ioc_commit, keyspace, 8);
@@ -161,6 +170,15 @@ FIELD(grafite_ioc_commit, nr_drops, 12);
 FIELD(grafite_ioc_commit, drops, 16);
 FIELD(grafite_ioc_commit, version, 24);
 FIELD(grafite_ioc_commit, culprit, 32);
+FIELD(grafite_ioc_commit, tag, 40);
+
+SIZE(grafite_ioc_mark, 32);
+FIELD(grafite_ioc_mark, size, 0);
+FIELD(grafite_ioc_mark, flags, 4);
+FIELD(grafite_ioc_mark, keyspace, 8);
+FIELD(grafite_ioc_mark, reserved, 12);
+FIELD(grafite_ioc_mark, id, 16);
+FIELD(grafite_ioc_mark, version, 24);
 
 SIZE(grafite_span, 40);
 FIELD(grafite_span, id, 0);
@@ -291,13 +309,14 @@ FIELD(grafite_ioc_unstage, size, 0);
 FIELD(grafite_ioc_unstage, flags, 4);
 FIELD(grafite_ioc_unstage, id, 8);
 
-SIZE(grafite_ioc_hold, 32);
+SIZE(grafite_ioc_hold, 40);
 FIELD(grafite_ioc_hold, size, 0);
 FIELD(grafite_ioc_hold, flags, 4);
 FIELD(grafite_ioc_hold, keyspace, 8);
 FIELD(grafite_ioc_hold, reserved, 12);
 FIELD(grafite_ioc_hold, hold, 16);
 FIELD(grafite_ioc_hold, version, 24);
+FIELD(grafite_ioc_hold, tag, 32);
 
 SIZE(grafite_ioc_release, 16);
 FIELD(grafite_ioc_release, size, 0);

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * Every way to change a file, tried on one that is sealed. Each is also tried on one that is not,
- * to show that it works. A way that is denied a writable descriptor goes on with a read-only one.
+ * Every way to change a file, tried on one that is sealed and on one that is watched. The second
+ * shows that the way works. A way that is denied a writable descriptor goes on with a read-only
+ * one.
  */
 #include <liburing.h>
 #include <linux/fs.h>
@@ -9,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/mount.h>
 #include <sys/stat.h>
 
 #include "mounts.h"
@@ -150,7 +152,7 @@ static bool by_hard_link(int fd, int donor, int unused)
 
 static bool by_losing_a_link(int fd, int donor, int unused)
 {
-	return !link(RUN, "link") && !unlink("link") && !truncate(RUN, 1);
+	return !link(RUN, "link") && !unlink("link");
 }
 
 static bool by_rename_over(int fd, int donor, int unused)
@@ -168,8 +170,7 @@ static bool by_unlink(int fd, int donor, int unused)
 
 static bool by_attributes(int fd, int donor, int unused)
 {
-	return !fchmod(fd, 0444) && !futimens(fd, NULL) && !rename(RUN, "moved") &&
-	       !rename("moved", RUN);
+	return !fchmod(fd, 0444) && !rename(RUN, "moved") && !rename("moved", RUN);
 }
 
 enum outcome { REFUSED, STALE, HARMLESS };
@@ -206,10 +207,10 @@ static const struct way {
 	{ "exchange", by_exchange, false, REFUSED, XFS },
 	{ "exchange, as donor", by_exchange, true, REFUSED, XFS },
 	{ "hard link", by_hard_link, 0, REFUSED, NULL },
-	{ "lost link", by_losing_a_link, 0, STALE, NULL },
+	{ "lost spare link", by_losing_a_link, 0, HARMLESS, NULL },
 	{ "rename over", by_rename_over, 0, STALE, NULL },
 	{ "unlink and reuse", by_unlink, 0, STALE, NULL },
-	{ "chmod, touch and rename", by_attributes, 0, HARMLESS, NULL },
+	{ "chmod and rename", by_attributes, 0, HARMLESS, NULL },
 };
 
 static bool is_intact(void)
@@ -222,8 +223,8 @@ static bool is_intact(void)
 	return size == FILE_SIZE && !memcmp(bytes, memset(original, 'r', FILE_SIZE), FILE_SIZE);
 }
 
-/* With no @device, the file is not sealed. */
-static bool attempt(const struct way *way, struct grafite_device *device, uint64_t id)
+/* The harmless ways need no writable descriptor, which would make a watched file stale. */
+static bool attempt(const struct way *way, int handle, uint64_t id, uint8_t extent_flags)
 {
 	int fd, donor;
 	bool done;
@@ -233,9 +234,8 @@ static bool attempt(const struct way *way, struct grafite_device *device, uint64
 	unlink("link");
 	make_file(RUN, 'r');
 	make_file(DONOR, 'd');
-	if (device)
-		CHECK_EQ(seal_as(device, 0, id, RUN), 0);
-	fd = best_descriptor(0);
+	CHECK_EQ(add_file(handle, 0, id, RUN, extent_flags), 0);
+	fd = way->outcome == REFUSED ? best_descriptor(0) : open(RUN, O_RDONLY);
 	donor = open(DONOR, O_RDWR);
 	done = way->try(fd, donor, way->parameter);
 	close(fd);
@@ -245,7 +245,7 @@ static bool attempt(const struct way *way, struct grafite_device *device, uint64
 
 static void try_every_way(const char *root)
 {
-	struct grafite_device *device = open_here();
+	const int handle = bind_here();
 
 	for (size_t i = 0; i < COUNT(ways); i++) {
 		const struct way *way = &ways[i];
@@ -253,12 +253,15 @@ static void try_every_way(const char *root)
 
 		if (!exists || (way->try == by_exchange && on_kernel("6.1")))
 			continue;
-		tap_check(attempt(way, NULL, 0), "it works with no seal", way->name, 0);
-		tap_check(attempt(way, device, i) == (way->outcome != REFUSED), root, way->name, 1);
-		tap_check(is_stale(device, i) == (way->outcome == STALE), root, way->name, 2);
-		tap_check(is_intact() == (way->outcome != STALE), root, way->name, 3);
+		tap_check(attempt(way, handle, 1, GRAFITE_EXTENT_WATCH), root, way->name, 0);
+		tap_check(is_stale(handle, 1) == (way->outcome != HARMLESS), root, way->name, 1);
+		tap_check(attempt(way, handle, 2, 0) == (way->outcome != REFUSED), root, way->name,
+			  2);
+		tap_check(is_stale(handle, 2) == (way->outcome == STALE), root, way->name, 3);
+		tap_check(is_intact() == (way->outcome != STALE), root, way->name, 4);
+		CHECK_EQ(commit_to(handle, 0, GRAFITE_COMMIT_REMOVE), 0);
 	}
-	grafite_close(device);
+	close(handle);
 }
 
 static void each_change_is_refused_or_noticed_or_harmless(void)
@@ -268,31 +271,27 @@ static void each_change_is_refused_or_noticed_or_harmless(void)
 
 static void try_writers(const char *root)
 {
-	struct grafite_device *device = open_here();
-	struct grafite_transaction *transaction;
+	const int handle = bind_here();
 	void *mapping;
 	int fd;
 
-	(void)root;
 	make_file(RUN, 'r');
 	fd = open(RUN, O_RDWR);
-	CHECK_EQ(seal_as(device, 0, 1, RUN), -ETXTBSY);
+	CHECK(seal(handle, 1, RUN) == -ETXTBSY && watch(handle, 1, RUN) == -ETXTBSY);
 	mapping = mmap(NULL, PAGE, PROT_READ, MAP_SHARED, fd, 0);
 	close(fd);
-	CHECK_EQ(seal_as(device, 0, 1, RUN), -ETXTBSY);
+	CHECK(seal(handle, 1, RUN) == -ETXTBSY && watch(handle, 1, RUN) == -ETXTBSY);
 	munmap(mapping, PAGE);
 
 	/* Each extent has a seal of its own. */
-	CHECK_EQ(seal_as(device, 0, 1, RUN), 0);
-	CHECK_EQ(seal_as(device, 1, 1, RUN), 0);
-	CHECK_EQ(seal_as(device, 1, 1, RUN), -EEXIST);
-	CHECK_EQ(grafite_remove_keyspace(device, 1), 0);
+	CHECK_EQ(seal(handle, 1, RUN), 0);
+	CHECK_EQ(add_file(handle, 1, 1, RUN, 0), 0);
+	CHECK_EQ(add_file(handle, 1, 1, RUN, 0), -EEXIST);
+	CHECK_EQ(commit_to(handle, 1, GRAFITE_COMMIT_REMOVE), 0);
 	CHECK(open(RUN, O_WRONLY) < 0);
-	CHECK_EQ(grafite_begin(device, 0, &transaction), 0);
-	CHECK(!grafite_drop(transaction, 1) && !grafite_commit(transaction, 0, NULL));
+	CHECK_EQ(commit_drop(handle, 1), 0);
 	CHECK(!close(open(RUN, O_WRONLY)));
-	grafite_end(transaction);
-	grafite_close(device);
+	close(handle);
 }
 
 static void a_seal_needs_no_writer_and_ends_with_its_extent(void)
@@ -300,9 +299,89 @@ static void a_seal_needs_no_writer_and_ends_with_its_extent(void)
 	on_both(try_writers);
 }
 
+static void try_opens(const char *root)
+{
+	const int handle = bind_here();
+	int fd;
+
+	make_file(RUN, 'r');
+	CHECK_EQ(watch(handle, 1, RUN), 0);
+	CHECK(is_intact() && !is_stale(handle, 1));
+	fd = open(RUN, O_WRONLY | O_NONBLOCK);
+	CHECK(fd >= 0 && is_stale(handle, 1) && !close(fd));
+
+	CHECK_EQ(watch(handle, 2, RUN), 0);
+	CHECK(!truncate(RUN, 1) && is_stale(handle, 2));
+	CHECK_EQ(watch(handle, 3, RUN), 0);
+	CHECK(!close(open(RUN, O_RDONLY | O_TRUNC)) && is_stale(handle, 3));
+	close(handle);
+}
+
+static void a_watched_file_is_stale_as_soon_as_it_could_change(void)
+{
+	on_both(try_opens);
+}
+
+static void a_write_through_an_overlay_is_noticed(void)
+{
+	int handle, fd;
+
+	CHECK(!chdir(EXT4));
+	shell("mkdir lower upper work merged && echo 10 >upper/a && echo 10 >upper/b &&"
+	      "touch -d @1 upper/a upper/b");
+	CHECK(!chdir("upper"));
+	handle = bind_here();
+	CHECK(!watch(handle, 1, "a") && !watch(handle, 2, "b") && !chdir(".."));
+	CHECK(!mount("none", "merged", "overlay", 0, "lowerdir=lower,upperdir=upper,workdir=work"));
+	fd = open("merged/a", O_WRONLY);
+	CHECK(is_stale(handle, 1) && !is_stale(handle, 2) && !close(fd));
+	fd = open("merged/b", O_WRONLY);
+	CHECK(write(fd, "15", 2) == 2 && !close(fd) && !umount("merged"));
+	CHECK(is_stale(handle, 2));
+}
+
+static void try_a_late_read(const char *root)
+{
+	const int handle = bind_here();
+	struct io_uring_cqe *cqe;
+	struct io_uring ring;
+	int fd, slow, sealed, watched;
+	void *mapping;
+
+	mapper_set(BELOW, "0 8 delay " DISK " 1048576 3600000");
+	slow = open(BELOW_PATH, O_RDONLY | O_DIRECT);
+	make_file(RUN, 'r');
+	fd = open(RUN, O_RDWR);
+	mapping = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	CHECK_EQ(io_uring_queue_init(1, &ring, 0), 0);
+	io_uring_prep_read(io_uring_get_sqe(&ring), slow, mapping, PAGE, 0);
+	CHECK_EQ(io_uring_submit(&ring), 1);
+	/* The status of dm-delay begins with the reads that it holds. */
+	WAIT_UNTIL(*mapper_line(DM_DEVICE_STATUS, BELOW) == '1');
+	CHECK(!munmap(mapping, PAGE) && !close(fd));
+	sealed = seal(handle, 1, RUN);
+	watched = watch(handle, 2, RUN);
+
+	mapper_set(BELOW, "0 8 linear " DISK " 1048576");
+	CHECK(!io_uring_wait_cqe(&ring, &cqe) && cqe->res == PAGE && !is_intact());
+	io_uring_queue_exit(&ring);
+	CHECK(sealed == -ETXTBSY && watched == -ETXTBSY);
+	WAIT_UNTIL(!seal(handle, 1, RUN));
+	close(slow);
+	close(handle);
+}
+
+static void a_file_that_a_direct_read_will_change_is_refused(void)
+{
+	on_both(try_a_late_read);
+}
+
 static const struct tap_case cases[] = {
 	TAP_CASE(each_change_is_refused_or_noticed_or_harmless),
 	TAP_CASE(a_seal_needs_no_writer_and_ends_with_its_extent),
+	TAP_CASE(a_watched_file_is_stale_as_soon_as_it_could_change),
+	TAP_CASE(a_write_through_an_overlay_is_noticed),
+	TAP_CASE(a_file_that_a_direct_read_will_change_is_refused),
 };
 
 int main(int argc, char **argv)

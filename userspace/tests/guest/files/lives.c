@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* Who may use a directory, how its files are read, and that nothing of it stays pinned. */
-#include <grp.h>
+/* The limits of a directory, how its files are read, and that nothing of it stays pinned. */
+#include <linux/fscrypt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,146 +11,73 @@
 
 #include "mounts.h"
 
-enum { OWNER = 1000, MEMBER = 1001, STRANGER = 1002, TEAM = 500 };
-
 static const struct grafite_range key_10 = { { 0, 10 }, { 0, 10 } };
 
-/* Root stays the saved id, so that this can be undone with 0. */
-static void become(uid_t user)
-{
-	CHECK(!seteuid(0) && !setgroups(0, NULL));
-	CHECK(!setegid(user == OWNER || user == MEMBER ? TEAM : user) && !seteuid(user));
-}
-
-static int query(struct grafite_device *device)
-{
-	struct grafite_result *result = NULL;
-	const int err = grafite_query(device, NULL, &key_10, 1, &result);
-
-	grafite_result_free(result);
-	return err;
-}
-
-static int query_as(uid_t user)
+static struct grafite_device *open_here(void)
 {
 	struct grafite_device *device;
-	int err;
 
-	become(user);
-	err = grafite_open(".", O_RDONLY, &device);
-	if (!err) {
-		err = query(device);
-		grafite_close(device);
-	}
-	become(OWNER);
-	return err;
-}
-
-static struct grafite_device *start_as_owner(void)
-{
-	CHECK(!chown(".", OWNER, TEAM));
-	become(OWNER);
-	make_file("run", 'r');
-	return open_here();
-}
-
-static void try_readers(const char *root)
-{
-	struct grafite_device *device = start_as_owner(), *early;
-	uint64_t hold;
-
-	(void)root;
-	CHECK(!chmod("run", 0640));
-	CHECK_EQ(seal_as(device, 0, 1, "run"), -EACCES);
-	CHECK(!chmod("run", 0644));
-	CHECK_EQ(seal_as(device, 0, 1, "run"), 0);
-
-	become(STRANGER);
-	early = open_here();
-	CHECK_EQ(query(early), 0);
-	CHECK_EQ(seal_as(early, 0, 2, "run"), -EACCES);
-	CHECK_EQ(grafite_remove_keyspace(early, 0), -EACCES);
-	CHECK_EQ(grafite_hold(early, 0, &hold, NULL), -EACCES);
-	become(OWNER);
-	CHECK(!chmod("run", 0640));
-	become(STRANGER);
-	CHECK_EQ(query(early), -EACCES);
-	CHECK_EQ(query_as(MEMBER), 0);
-	CHECK(!chmod("run", 0600));
-	CHECK(query_as(MEMBER) == -EACCES && !query_as(OWNER));
-	CHECK(!chmod("run", 0644) && !query_as(STRANGER));
-	CHECK(!chmod(".", 0754));
-	CHECK_EQ(query_as(STRANGER), -EACCES);
-
-	CHECK(!chmod(".", 0755));
-	become(0);
-	/* The test kernel's XFS has no ACLs. */
-	if (!system("setfacl -m u:1002:- run 2>/dev/null"))
-		CHECK_EQ(query_as(STRANGER), -EACCES);
-	else
-		CHECK(on_kernel("test") && !strcmp(root, XFS));
-	become(0);
-	grafite_close(early);
-	grafite_close(device);
-}
-
-static void only_who_can_read_the_files_may_query(void)
-{
-	on_both(try_readers);
-}
-
-static void try_foreign_files(const char *root)
-{
-	const char *elsewhere = strcmp(root, EXT4) ? EXT4 "/run" : XFS "/run";
-	struct grafite_device *device;
-
-	make_file("roots", 'r');
-	make_file(elsewhere, 'r');
-	device = start_as_owner();
-	CHECK_EQ(seal_as(device, 0, 1, "roots"), -EPERM);
-	CHECK_EQ(seal_as(device, 0, 1, elsewhere), -EXDEV);
-	CHECK_EQ(seal_as(device, 0, 1, "."), -EINVAL);
-	become(0);
-	CHECK(!chmod("roots", 0600) && !chmod(".", 0700));
-	CHECK_EQ(seal_as(device, 0, 1, "roots"), -EACCES);
-	grafite_close(device);
-}
-
-static void nobody_seals_the_file_of_another(void)
-{
-	on_both(try_foreign_files);
+	CHECK_EQ(grafite_open(".", O_RDWR, &device), 0);
+	return device;
 }
 
 static void one_user_cannot_use_up_the_memory(void)
 {
-	struct grafite_info info = { .size = sizeof(info) };
-	struct grafite_device *first, *second;
+	int first, second, err;
 	uint64_t id = 0;
-	int err;
 
 	CHECK(!chdir(EXT4) && !mkdir("a", 0755) && !mkdir("b", 0755) && !chdir("a"));
 	CHECK(!chown("../b", OWNER, TEAM));
 	first = start_as_owner();
-	while (!(err = seal_as(first, 0, id, "run")))
+	while (!(err = seal(first, id, "run")))
 		id++;
 	CHECK_EQ(err, -EDQUOT);
-	CHECK_EQ(grafite_device_info(first, &info), 0);
-	CHECK(id > 100 && info.user_memory <= USER_MEMORY);
+	CHECK(id > 100 && info_of(first).user_memory <= USER_MEMORY);
 
 	CHECK(!chdir("../b"));
-	second = open_here();
-	CHECK_EQ(seal_as(second, 0, 1, "../a/run"), -EDQUOT);
+	second = bind_here();
+	CHECK_EQ(seal(second, 1, "../a/run"), -EDQUOT);
 	become(0);
 	CHECK(!chdir(".."));
-	CHECK_EQ(seal_as(open_here(), 0, 1, "a/run"), 0);
-	CHECK_EQ(grafite_remove_keyspace(first, 0), 0);
-	CHECK_EQ(seal_as(second, 0, 1, "a/run"), 0);
+	CHECK_EQ(seal(bind_here(), 1, "a/run"), 0);
+	CHECK_EQ(commit_to(first, 0, GRAFITE_COMMIT_REMOVE), 0);
+	CHECK_EQ(seal(second, 1, "a/run"), 0);
+}
+
+static void an_encrypted_folder_can_be_locked(void)
+{
+	struct fscrypt_add_key_arg *key = map_pages(PAGE);
+	struct fscrypt_policy_v2 policy = {
+		.version = FSCRYPT_POLICY_V2,
+		.contents_encryption_mode = FSCRYPT_MODE_AES_256_XTS,
+		.filenames_encryption_mode = FSCRYPT_MODE_AES_256_CTS,
+	};
+	struct fscrypt_remove_key_arg removal = {};
+	const int root = open(EXT4, O_RDONLY);
+	int folder;
+
+	key->key_spec.type = FSCRYPT_KEY_SPEC_TYPE_IDENTIFIER;
+	key->raw_size = FSCRYPT_MAX_KEY_SIZE;
+	CHECK_EQ(call(root, FS_IOC_ADD_ENCRYPTION_KEY, key), 0);
+	memcpy(policy.master_key_identifier, key->key_spec.u.identifier,
+	       FSCRYPT_KEY_IDENTIFIER_SIZE);
+	CHECK(!chdir(EXT4) && !mkdir("vault", 0755));
+	folder = open("vault", O_RDONLY);
+	CHECK(!call(folder, FS_IOC_SET_ENCRYPTION_POLICY, &policy) && !close(folder));
+	make_file("vault/run", 'r');
+
+	CHECK_EQ(seal(bind_here(), 9, "vault/run"), -EMEDIUMTYPE);
+	CHECK(!chdir("vault") && bind_here() == -EMEDIUMTYPE && !chdir(".."));
+	removal.key_spec = key->key_spec;
+	CHECK(!call(root, FS_IOC_REMOVE_ENCRYPTION_KEY, &removal) && !removal.removal_status_flags);
+	CHECK(open("vault/run", O_RDONLY) < 0);
 }
 
 static void other_places_and_calls_are_refused(void)
 {
-	struct grafite_ioc_bind bind = { sizeof(bind), GRAFITE_BIND_DIRECTORY, open(EXT4, O_RDONLY),
-					 0 };
+	struct grafite_ioc_bind bind = { .size = sizeof(bind),
+					 .flags = GRAFITE_BIND_DIRECTORY,
+					 .fd = open(EXT4, O_RDONLY) };
 	struct grafite_ioc_read read = read_args(key_10, NULL, 0, NULL, 0);
 	struct grafite_ioc_stage raw = bounds_args(1, PAGE, &key_10);
 	const int handle = new_handle();
@@ -182,6 +109,7 @@ static void try_reads(const char *root)
 {
 	struct grafite_device *device = open_here();
 	struct grafite_result *result = NULL;
+	const int handle = bind_here();
 	int fd;
 	const struct grafite_request own = { .size = sizeof(own),
 					     .descriptor = give_descriptor,
@@ -190,7 +118,7 @@ static void try_reads(const char *root)
 	(void)root;
 	make_file("run", 'r');
 	fd = open("run", O_RDONLY);
-	CHECK_EQ(seal_as(device, 0, 1, "run"), 0);
+	CHECK(!seal(handle, 1, "run") && !close(handle));
 	CHECK_EQ(grafite_read(device, NULL, &key_10, &result), 0);
 	CHECK(result->spans[0].length == FILE_SIZE && result->data[FILE_SIZE - 1] == 'r');
 
@@ -231,7 +159,7 @@ static uint32_t extents_on(const char *root)
 
 static void try_to_get_rid_of_it(const char *root)
 {
-	struct grafite_device *device = open_here();
+	int handle = bind_here();
 	const int fd = open("large", O_WRONLY | O_CREAT, 0644);
 	char *here = getcwd(NULL, 0);
 	uint32_t before;
@@ -239,17 +167,18 @@ static void try_to_get_rid_of_it(const char *root)
 
 	CHECK(!fallocate(fd, 0, 0, 16 * MIB) && !close(fd));
 	make_file("run", 'r');
-	CHECK(!seal_as(device, 0, 1, "large") && !seal_as(device, 0, 2, "run"));
+	CHECK(!seal(handle, 1, "large") && !seal(handle, 2, "run") && !watch(handle, 3, "large"));
 	space = free_bytes();
-	CHECK(!unlink("large"));
+	CHECK(!link("large", "backup") && !unlink("large"));
+	CHECK(!is_stale(handle, 1) && !is_stale(handle, 3) && !unlink("backup"));
+	CHECK(is_stale(handle, 1) && is_stale(handle, 3));
 	WAIT_UNTIL(free_bytes() > space + 15 * MIB);
-	grafite_close(device);
+	close(handle);
 
 	CHECK(!mkdir("inner", 0755) && !chdir("inner"));
 	before = extents_on(root);
-	device = open_here();
-	CHECK_EQ(seal_as(device, 0, 1, "../run"), 0);
-	grafite_close(device);
+	handle = bind_here();
+	CHECK(!seal(handle, 1, "../run") && !close(handle));
 	CHECK(!chdir("..") && !rmdir("inner"));
 	WAIT_UNTIL(extents_on(root) == before);
 
@@ -257,8 +186,8 @@ static void try_to_get_rid_of_it(const char *root)
 	WAIT_UNTIL(!extents_on(root));
 	mount_one(root);
 	CHECK(!chdir(here) && !close(open("run", O_WRONLY)));
-	CHECK_EQ(query_as(0), -ENODATA);
-	become(0);
+	handle = bind_here();
+	CHECK(count_spans(handle, 10, 10) == -ENODATA && !close(handle));
 	free(here);
 }
 
@@ -275,53 +204,50 @@ struct race {
 static const char *racing_root;
 static volatile struct race *race;
 
-static struct grafite_device *try_open(void)
+/* Binds to the mount if it is there, and stays in it. */
+static int try_bind(void)
 {
-	struct grafite_device *device = NULL;
-
+	CHECK(!chdir("/"));
 	usleep(2000);
-	grafite_open(racing_root, O_RDONLY, &device);
-	return device;
+	CHECK(!chdir(racing_root));
+	return bind_here();
 }
 
 /* Whoever can open a file for writing must find its extent stale, or gone. */
 static void queries_and_writes(void)
 {
 	while (!race->finished) {
-		struct grafite_device *device = try_open();
-		struct grafite_description *extent;
+		struct grafite_ioc_describe extent = { .size = sizeof(extent), .id = 1 };
+		const int handle = try_bind();
 		struct stat file;
 		int fd;
 
-		if (!device)
+		if (handle < 0)
 			continue;
-		race->answers += !query(device);
-		fd = openat(grafite_device_fd(device), "racer", O_WRONLY);
-		if (fd >= 0 && !fstat(fd, &file) && !grafite_describe(device, 0, 0, 1, &extent)) {
-			CHECK(extent->details->extent.flags ||
-			      extent->details->inode != file.st_ino);
-			grafite_description_free(extent);
-		}
+		race->answers += count_spans(handle, 10, 10) >= 0;
+		fd = open("racer", O_WRONLY);
+		if (fd >= 0 && !fstat(fd, &file) &&
+		    call(handle, GRAFITE_IOC_DESCRIBE, &extent) == -EMSGSIZE)
+			CHECK(extent.extent.flags || extent.inode != file.st_ino);
 		close(fd);
-		grafite_close(device);
+		close(handle);
 	}
 }
 
 static void seals_and_unlinks(void)
 {
 	for (unsigned int round = 0; !race->finished; round++) {
-		struct grafite_device *device = try_open();
+		const int handle = try_bind();
 
-		if (!device)
+		if (handle < 0)
 			continue;
-		CHECK(!fchdir(grafite_device_fd(device)));
 		unlink("racer");
 		make_file("racer", 'r');
 		if (round % 2)
-			grafite_remove_keyspace(device, 0);
-		race->seals += !seal_as(device, 0, 1, "racer");
-		CHECK(!chdir("/"));
-		grafite_close(device);
+			commit_to(handle, 0, GRAFITE_COMMIT_REMOVE);
+		race->seals += !add_file(handle, 0, 1, "racer",
+					 round & 2 ? GRAFITE_EXTENT_WATCH : 0);
+		close(handle);
 	}
 }
 
@@ -383,49 +309,48 @@ static void a_row_that_is_appended_before_the_seal_is_noticed(void)
 	grafite_close(device);
 }
 
-static void the_seals_of_one_file_have_a_limit(void)
+static void one_user_has_only_so_many_extents_of_a_file(void)
 {
-	struct grafite_device *device;
+	int handle;
 
 	mapper_set(STORE, STORE_TABLE DISK " 0 2 files on");
-	CHECK(!chdir(EXT4));
-	make_file("many", 'r');
-	device = open_here();
+	CHECK(!chdir(EXT4) && !mkdir("c", 0755) && !chdir("c"));
+	make_file("../many", 'r');
+	handle = start_as_owner();
 	for (uint64_t id = 0; id < GRAFITE_MAX_SEALS; id++)
-		CHECK_EQ(seal_as(device, 6, id, "many"), 0);
-	CHECK_EQ(seal_as(device, 6, GRAFITE_MAX_SEALS, "many"), -E2BIG);
-	CHECK_EQ(grafite_remove_keyspace(device, 6), 0);
-	CHECK_EQ(seal_as(device, 6, 0, "many"), 0);
-	grafite_close(device);
+		CHECK_EQ(watch(handle, id, "../many"), 0);
+	CHECK_EQ(watch(handle, GRAFITE_MAX_SEALS, "../many"), -E2BIG);
+	become(0);
+	CHECK(!chdir("..") && !add_file(bind_here(), 6, 0, "many", 0));
+	CHECK_EQ(commit_to(handle, 0, GRAFITE_COMMIT_REMOVE), 0);
+	CHECK_EQ(watch(handle, 0, "many"), 0);
 }
 
 static void a_new_table_lifts_the_seals(void)
 {
-	struct grafite_device *device;
-	int fd;
+	int handle, fd;
 
 	CHECK(!chdir(EXT4));
 	make_file("last", 'r');
-	device = open_here();
-	CHECK_EQ(seal_as(device, 7, 1, "last"), 0);
+	handle = bind_here();
+	CHECK_EQ(add_file(handle, 7, 1, "last", 0), 0);
 	mapper_set(STORE, STORE_TABLE DISK " 0");
-	CHECK_EQ(query(device), -ESTALE);
-	grafite_close(device);
+	CHECK_EQ(count_spans(handle, 10, 10), -ESTALE);
+	close(handle);
 	WAIT_UNTIL((fd = open("last", O_WRONLY)) >= 0);
 	close(fd);
-	CHECK_EQ(grafite_open(".", O_RDONLY, &device), -ENODEV);
+	CHECK_EQ(bind_here(), -ENODEV);
 }
 
 static const struct tap_case cases[] = {
-	TAP_CASE(only_who_can_read_the_files_may_query),
-	TAP_CASE(nobody_seals_the_file_of_another),
+	TAP_CASE(an_encrypted_folder_can_be_locked),
 	TAP_CASE(one_user_cannot_use_up_the_memory),
 	TAP_CASE(other_places_and_calls_are_refused),
 	TAP_CASE(the_library_reads_the_very_file),
 	TAP_CASE(deleting_and_unmounting_let_go_of_everything),
 	TAP_CASE(unlinks_and_unmounts_race_with_queries),
 	TAP_CASE(a_row_that_is_appended_before_the_seal_is_noticed),
-	TAP_CASE(the_seals_of_one_file_have_a_limit),
+	TAP_CASE(one_user_has_only_so_many_extents_of_a_file),
 	TAP_CASE(a_new_table_lifts_the_seals),
 };
 

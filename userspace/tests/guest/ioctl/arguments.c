@@ -41,7 +41,8 @@ static void bind_takes_only_a_live_grafite_device(void)
 	CHECK_EQ(bind_handle(handle, open(OTHER_PATH, O_RDONLY)), -ENODEV);
 	CHECK_EQ(CHANGED(BIND, args, flags, 2), -EOPNOTSUPP);
 	CHECK_EQ(CHANGED(BIND, args, reserved, 1), -EOPNOTSUPP);
-	for (unsigned long request = GRAFITE_IOC_STAGE; request <= GRAFITE_IOC_CHECK; request++)
+	CHECK_EQ(CHANGED(BIND, args, interface_version, GRAFITE_INTERFACE_VERSION + 1), -E2BIG);
+	for (unsigned long request = GRAFITE_IOC_STAGE; request <= GRAFITE_IOC_MARK; request++)
 		CHECK_EQ(call(handle, request, &args), -ENOTCONN);
 	CHECK_EQ(bind_handle(handle, store.fd), 0);
 	CHECK_EQ(bind_handle(handle, store.fd), -EISCONN);
@@ -52,9 +53,8 @@ static void bind_takes_only_a_live_grafite_device(void)
 static void every_call_checks_its_size(void)
 {
 	/* As each was first released, in the order of their numbers. */
-	static const size_t sizes[] = {
-		16, 88, 40, 104, 112, 56, 176, 32, 16, 40, 32, 16, 224, 48
-	};
+	static const size_t sizes[] = { 16, 88, 40, 104, 112, 56, 176, 32,
+					16, 40, 32, 16,	 224, 48, 32 };
 	__u32 *words = map_pages(PAGE), *last = words + PAGE / sizeof(*words) - 1;
 
 	store_create();
@@ -131,7 +131,8 @@ static void stage_refuses_wrong_places_and_bounds(void)
 	CHECK_EQ(CHANGED(STAGE, args, data, address_of(&grouped)), -EINVAL);
 	CHECK_EQ(CHANGED(STAGE, args, key_type, UINT8_MAX), -EINVAL);
 	CHECK_EQ(CHANGED(STAGE, args, key_type, GRAFITE_KEY_BYTES), -EINVAL);
-	CHECK_EQ(CHANGED(STAGE, args, extent_flags, GRAFITE_SPAN_UNKNOWN), -EOPNOTSUPP);
+	CHECK_EQ(CHANGED(STAGE, args, extent_flags, GRAFITE_EXTENT_WATCH << 1), -EOPNOTSUPP);
+	CHECK_EQ(CHANGED(STAGE, args, extent_flags, GRAFITE_EXTENT_WATCH), -EINVAL);
 	CHECK_EQ(CHANGED(STAGE, args, nr_cuts, 1), -EINVAL);
 	CHECK_EQ(CHANGED(STAGE, args, millibits, 1), -EINVAL);
 	CHECK_EQ(CHANGED(STAGE, args, group_type, GRAFITE_GROUP_NAME + 1), -EINVAL);

@@ -36,6 +36,7 @@ struct arena {
 		struct grafite_ioc_unstage unstage;
 		struct grafite_ioc_keyspaces keyspaces;
 		struct grafite_ioc_hold hold;
+		struct grafite_ioc_mark mark;
 		struct grafite_ioc_release release;
 		struct grafite_ioc_describe describe;
 		struct grafite_ioc_check check;
@@ -149,8 +150,8 @@ static uint64_t any_hold(uint64_t *rng)
 	return rng_one_in(rng, 2) ? rng_below(rng, 4) : 0;
 }
 
-/* The calls that came with interface 2. Each begins with its size, and most go on alike. */
-static void prepare_newer(unsigned long request, struct arena *arena, uint64_t *rng)
+/* Each of these begins with its size, and most go on alike. */
+static void prepare_short(unsigned long request, struct arena *arena, uint64_t *rng)
 {
 	const uint32_t keyspace = rng_below(rng, KEYSPACES);
 	const __u64 out = address_of(arena->out);
@@ -169,6 +170,11 @@ static void prepare_newer(unsigned long request, struct arena *arena, uint64_t *
 	if (request == GRAFITE_IOC_HOLD)
 		arena->args.hold = (struct grafite_ioc_hold){ .size = sizeof(arena->args.hold),
 							      .keyspace = keyspace };
+	if (request == GRAFITE_IOC_MARK)
+		arena->args.mark = (struct grafite_ioc_mark){ .size = sizeof(arena->args.mark),
+							      .keyspace = keyspace,
+							      .id = rng_below(rng, IDS),
+							      .version = rng_below(rng, 4) };
 	if (request == GRAFITE_IOC_RELEASE)
 		arena->args.release = (struct grafite_ioc_release){
 			.size = sizeof(arena->args.release), .hold = any_hold(rng)
@@ -200,8 +206,8 @@ static void prepare(unsigned long request, struct arena *arena, uint64_t *rng)
 	memset(&arena->args, 0, GRAFITE_MAX_STRIDE);
 	switch (request) {
 	case GRAFITE_IOC_BIND:
-		arena->args.bind = (struct grafite_ioc_bind){ sizeof(arena->args.bind), 0, store.fd,
-							      0 };
+		arena->args.bind = (struct grafite_ioc_bind){ .size = sizeof(arena->args.bind),
+							      .fd = store.fd };
 		break;
 	case GRAFITE_IOC_STAGE:
 		arena->args.stage = any_stage(arena, rng);
@@ -249,7 +255,7 @@ static void prepare(unsigned long request, struct arena *arena, uint64_t *rng)
 		};
 		break;
 	default:
-		prepare_newer(request, arena, rng);
+		prepare_short(request, arena, rng);
 	}
 }
 
@@ -313,7 +319,7 @@ static void *mutator(void *context)
 
 	for (uint64_t *rng = context; !finished;) {
 		const unsigned long request =
-			GRAFITE_IOC_BIND + rng_below(rng, GRAFITE_IOC_CHECK + 1 - GRAFITE_IOC_BIND);
+			GRAFITE_IOC_BIND + rng_below(rng, GRAFITE_IOC_MARK + 1 - GRAFITE_IOC_BIND);
 		const int chosen = rng_one_in(rng, 8) ? store.handle : handle;
 		size_t size;
 

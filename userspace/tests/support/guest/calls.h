@@ -30,7 +30,9 @@ static inline int new_handle(void)
 
 static inline int bind_handle(int handle, int fd)
 {
-	struct grafite_ioc_bind bind = { .size = sizeof(bind), .fd = fd };
+	struct grafite_ioc_bind bind = { .size = sizeof(bind),
+					 .fd = fd,
+					 .interface_version = GRAFITE_INTERFACE_VERSION };
 
 	return call(handle, GRAFITE_IOC_BIND, &bind);
 }
@@ -163,6 +165,18 @@ static inline int commit_drop(int handle, uint64_t id)
 	struct grafite_ioc_commit args = commit_args(&id, 1);
 
 	return call(handle, GRAFITE_IOC_COMMIT, &args);
+}
+
+/* An extent of keyspace 0, as LIST reports it. */
+static inline struct grafite_extent listed(int handle, uint64_t id)
+{
+	struct grafite_extent extent;
+	struct grafite_ioc_list args = list_args(&extent, 1);
+
+	args.first_id = id;
+	CHECK_EQ(call(handle, GRAFITE_IOC_LIST, &args), 0);
+	CHECK(args.nr_extents == 1 && extent.id == id);
+	return extent;
 }
 
 /* How many spans a range has in keyspace 0, up to 64, or a negative errno. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "mounts.h"
 
+#include <grp.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mount.h>
@@ -26,7 +27,8 @@ static void both_are_made(void)
 	mapper_set(STORE, STORE_TABLE DISK " 0 4 files on user_memory %d", USER_MEMORY);
 	mapper_set(OTHER, "0 655360 grafite " DISK " 131072 4 files on user_memory %d",
 		   USER_MEMORY);
-	shell("mkfs.ext4 -qF -b 4096 -E nodiscard " STORE_PATH " && mkfs.xfs -qfK " OTHER_PATH);
+	shell("mkfs.ext4 -qF -b 4096 -O encrypt -E nodiscard " STORE_PATH
+	      " && mkfs.xfs -qfK " OTHER_PATH);
 	/* Debian 12's mkfs.xfs cannot ask for XFS_IOC_EXCHANGE_RANGE, which 6.1 lacks. */
 	if (!on_kernel("6.1"))
 		shell("xfs_db -x -c 'sb 0' -c 'write -d features_incompat 0x4b' " OTHER_PATH
@@ -65,6 +67,7 @@ void on_both(void (*function)(const char *root))
 
 		CHECK(!chdir(roots[i]) && mkdtemp(name) && !chmod(name, 0755) && !chdir(name));
 		function(roots[i]);
+		become(0);
 	}
 }
 
@@ -77,41 +80,67 @@ void make_file(const char *name, char value)
 	CHECK(!fsync(fd) && !close(fd));
 }
 
-struct grafite_device *open_here(void)
+int bind_here(void)
 {
-	struct grafite_device *device;
+	struct grafite_ioc_bind bind = {
+		.size = sizeof(bind),
+		.flags = GRAFITE_BIND_DIRECTORY,
+		.fd = open(".", O_RDONLY),
+	};
+	int handle, err;
 
-	CHECK_EQ(grafite_open(".", O_RDWR, &device), 0);
-	return device;
+	if (bind.fd < 0)
+		return -errno;
+	handle = new_handle();
+	err = call(handle, GRAFITE_IOC_BIND, &bind);
+	close(bind.fd);
+	if (err)
+		close(handle);
+	return err ?: handle;
 }
 
-int seal_as(struct grafite_device *device, uint32_t keyspace, uint64_t id, const char *name)
+int add_file(int handle, uint32_t keyspace, uint64_t id, const char *name, uint8_t extent_flags)
 {
 	static const uint64_t keys[] = { 10, 20 };
-	const struct grafite_place place = { .id = id };
-	const int fd = open(name, O_RDONLY);
-	struct grafite_transaction *transaction;
+	struct grafite_ioc_unstage undo = { .size = sizeof(undo), .flags = GRAFITE_UNSTAGE_ALL };
+	struct grafite_ioc_stage args = keys_args(id, 0, keys, COUNT(keys));
 	int err;
 
-	CHECK(fd >= 0);
-	CHECK_EQ(grafite_begin(device, keyspace, &transaction), 0);
-	grafite_attach_file(transaction, fd, name);
-	grafite_add_keys(transaction, &place, keys, COUNT(keys), NULL);
-	close(fd);
-	err = grafite_commit(transaction, 0, NULL);
-	grafite_end(transaction);
+	args.length = 0;
+	args.extent_flags = extent_flags;
+	args.fd = extent_flags == GRAFITE_EXTENT_STALE ? -1 : open(name, O_RDONLY);
+	args.label = address_of(name);
+	args.label_size = strlen(name);
+	err = stage(handle, args) ?: commit_to(handle, keyspace, 0);
+	close(args.fd);
+	if (err)
+		call(handle, GRAFITE_IOC_UNSTAGE, &undo);
 	return err;
 }
 
-bool is_stale(struct grafite_device *device, uint64_t id)
+bool is_stale(int handle, uint64_t id)
 {
 	const struct grafite_range range = grafite_range_of(0, 15, 15);
-	struct grafite_result *result = NULL;
+	struct grafite_span spans[64];
+	struct grafite_ioc_query args = query_args(&range, 1, spans, COUNT(spans));
 	bool found = false;
 
-	CHECK_EQ(grafite_query(device, NULL, &range, 1, &result), 0);
-	for (size_t i = 0; i < result->nr_spans; i++)
-		found |= result->spans[i].id == id && result->spans[i].flags == GRAFITE_SPAN_STALE;
-	grafite_result_free(result);
+	CHECK(!call(handle, GRAFITE_IOC_QUERY, &args) && args.cursor.done);
+	for (size_t i = 0; i < args.nr_spans; i++)
+		found |= spans[i].id == id && spans[i].flags == GRAFITE_SPAN_STALE;
 	return found;
+}
+
+void become(uid_t user)
+{
+	CHECK(!seteuid(0) && !setgroups(0, NULL));
+	CHECK(!setegid(user == OWNER || user == MEMBER ? TEAM : user) && !seteuid(user));
+}
+
+int start_as_owner(void)
+{
+	CHECK(!chown(".", OWNER, TEAM));
+	become(OWNER);
+	make_file("run", 'r');
+	return bind_here();
 }
