@@ -11,8 +11,10 @@ static bool looks_pinned(struct folio *folio)
 {
 #ifdef GF_UNPINNED_DIRECT_IO
 	/* Direct I/O takes a plain reference here, so look for one that nothing else explains. */
+	const int mappings = folio_test_large(folio) ? 0 : page_mapcount(&folio->page);
+
 	return folio_ref_count(folio) > folio_nr_pages(folio) + folio_test_private(folio) +
-						folio_mapcount(folio) + !folio_test_lru(folio);
+						mappings + !folio_test_lru(folio);
 #else
 	return folio_maybe_dma_pinned(folio);
 #endif
