@@ -18,16 +18,23 @@ static const struct option_spec options[] = {
 	{},
 };
 
-static enum status save(const struct built *built)
+static enum status save(const struct built *built, int source)
 {
 	size_t size;
 	const void *image = grafite_filter_image(built->filter, &size);
-	enum status status = output_write(output, image, size);
+	enum status status = output_write(output, image, size, source);
 
 	if (status)
 		return status;
 	summary_note(built->filter, built->nr_rows, built->nr_cut);
 	return report_json ? summary_report(built->filter) : STATUS_OK;
+}
+
+/* Bounds are written as the keys were, so a filter must know if that was in a way of their own. */
+static unsigned int flags_for(const struct grafite_recipe *recipe)
+{
+	return (recipe->encoding || *recipe->time_format ? BUILD_NOTE : 0) |
+	       (allow_empty ? BUILD_ALLOW_EMPTY : 0);
 }
 
 static enum status run(char **operands)
@@ -46,10 +53,10 @@ static enum status run(char **operands)
 		return status;
 	status = input_open(&input, operands[0]);
 	if (!status)
-		status = build_from(&recipe, &input, allow_empty ? BUILD_ALLOW_EMPTY : 0, &built);
-	input_close(&input);
+		status = build_from(&recipe, &input, flags_for(&recipe), &built);
 	if (!status)
-		status = save(&built);
+		status = save(&built, input.fd);
+	input_close(&input);
 	grafite_filter_free(built.filter);
 	return status;
 }

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: MIT
+#include <errno.h>
+
 #include "commands.h"
 #include "cli/input/filter-file.h"
 #include "cli/input/ranges.h"
@@ -51,6 +53,20 @@ static enum status probe(const struct range_batch *batch, void *filter)
 	return status ?: report_flush();
 }
 
+static enum status take_recipe(const struct filter_file *file)
+{
+	static struct grafite_recipe recipe = { .size = sizeof(recipe) };
+	size_t size;
+	const void *note = grafite_filter_note(file->filter, &size);
+	int error = grafite_recipe_decode(note, size, &recipe);
+
+	if (error && error != -ENOMSG)
+		return fail(STATUS_INPUT, "%s: its recipe is damaged, or needs a later grafitectl",
+			    file->input.name);
+	source.recipe = &recipe;
+	return STATUS_OK;
+}
+
 static enum status run(char **operands)
 {
 	enum status status = ranges_take_operands(&source, operands + 1);
@@ -59,6 +75,8 @@ static enum status run(char **operands)
 	if (status)
 		return status;
 	status = filter_file_open(&file, operands[0]);
+	if (!status)
+		status = take_recipe(&file);
 	if (!status)
 		status = ranges_read(&source, file.types, probe, file.filter);
 	filter_file_close(&file);
@@ -74,9 +92,9 @@ const struct command cmd_probe = {
 	.details =
 		"Prints one line for each range: \"empty\", which is never wrong, or \"maybe\".\n"
 		"Bounds are written as the filter's keys were. Both are included, unless you\n"
-		"give --exclusive. A date alone is its midnight. Negative bounds follow --.",
+		"give --exclusive. A date as HI takes in its day. Negative bounds follow --.",
 	.example = "probe data.grf 1000 1999\n"
-		   "probe log.grf 2026-04-03 2026-04-04 --exclusive\n"
+		   "probe log.grf 2026-04-03 2026-04-03\n"
 		   "probe paths.grf --prefix /usr/share/\n"
 		   "probe signed.grf -- -20 -10",
 	.options = options,

@@ -3,6 +3,9 @@
 
 #include <ctype.h>
 
+const char *const unknown_escape =
+	"has an unknown escape: write a backslash as \\\\, and any byte as \\xNN";
+
 struct text skip_hex_prefix(struct text text)
 {
 	if (text_starts(text, "0x") || text_starts(text, "0X") || text_starts(text, "\\x"))
@@ -61,7 +64,7 @@ static const char *take_escape(struct text *text, char *byte)
 		return "is a dump's NULL, where a value must be";
 	letter = first ? strchr(letters, first) : NULL;
 	if (!letter && isalnum((unsigned char)first))
-		return "has an unknown escape: write a backslash as \\\\, and any byte as \\xNN";
+		return unknown_escape;
 	*byte = letter ? meanings[letter - letters] : first;
 	return NULL;
 }

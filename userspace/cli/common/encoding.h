@@ -10,6 +10,9 @@
 /* What is wrong with a key of more than GRAFITE_MAX_KEY_LENGTH bytes. */
 #define KEY_TOO_LONG "has more than 65535 bytes, the limit of a key"
 
+/* What is wrong with a backslash before a letter that no dump escapes. */
+extern const char *const unknown_escape;
+
 /* The text less a "0x" or "\x" in front. */
 struct text skip_hex_prefix(struct text text);
 

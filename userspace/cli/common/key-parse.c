@@ -9,6 +9,9 @@
 
 #define ADDRESS_BITS 128
 
+const char *const time_out_of_reach =
+	"is outside the times that a key can hold, 1677-09-22 to 2262-04-11";
+
 /* Returns the bits of the address as it was written: 32, 128, or 0 if it is none. */
 static unsigned int parse_address(struct text text, struct grafite_key *key)
 {
@@ -62,25 +65,36 @@ static void set_beyond(struct key_parser *parser, bool below, struct key *key)
 	key->words.key = below ? 0 : UINT64_MAX;
 }
 
+static bool is_count(struct text text)
+{
+	uint64_t unused;
+
+	return encode_time("ns", text, &unused) != -EINVAL;
+}
+
 static const char *parse_time(struct key_parser *parser, struct text text, struct key *key)
 {
+	const char *format = parser->time_format ?: "";
 	uint64_t value;
-	int error = grafite_encode_time(text.bytes, text.length, &value);
+	int error = encode_time(format, text, &value);
 
 	if (!error) {
 		key->words.key = value;
 		return NULL;
 	}
 	if (error == -ERANGE) {
-		/* The year comes first, and has four digits. */
-		set_beyond(parser, text.bytes[0] < '2', key);
-		return "is outside the times that a key can hold, 1677-09-22 to 2262-04-11";
+		set_beyond(parser, !value, key);
+		return time_out_of_reach;
 	}
 	if (!text.length)
 		return "is empty, where a time must be";
-	if (!parse_u64(text, &value))
-		return "is a number, not a time such as 2026-04-03T12:00:00Z: for counts of seconds, build with --type u64";
-	return "is not an ISO 8601 time such as 2026-04-03, 2026-04-03T12:00:00Z or 2026-04-03 12:00:00.5+02:00";
+	if (*format)
+		return "is no time in the --time-format";
+	if (is_count(text))
+		return "is a number: say what it counts since 1970, with --time-format s, ms, us or ns";
+	if (text.bytes[0] == '[' && text_has_any(text, "/"))
+		return "is not an ISO 8601 time: for a web server's, give --time-format '[%d/%b/%Y:%H:%M:%S %z]'";
+	return "is not an ISO 8601 time such as 2026-04-03T12:00:00Z: for others give a pattern, as in --time-format %d.%m.%Y";
 }
 
 /* Text that is no number may plainly be a key of another type. */
@@ -91,6 +105,8 @@ static const char *name_other_type(struct text text, const char *why)
 
 	if (grafite_encode_time(text.bytes, text.length, &time) != -EINVAL)
 		return "is a time: that needs a filter built with --type time";
+	if (text.length > 11 && text.bytes[10] == '.' && is_count(text))
+		return "is not a whole number: seconds since 1970 need a filter built with --time-format s";
 	if (parse_address(text, &address))
 		return "is an IP address: that needs a filter built with --type ip";
 	return why;

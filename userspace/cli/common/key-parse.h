@@ -5,11 +5,13 @@
 
 #include "encoding.h"
 #include "key.h"
+#include "time-format.h"
 
 /**
- * struct key_parser - how to read keys. The caller sets the first two members.
+ * struct key_parser - how to read keys. The caller sets the first three members.
  * @types: their types
- * @encoding: how they are spelled. Times and addresses have only one spelling.
+ * @encoding: how they are spelled. It has no say in times and addresses.
+ * @time_format: as in a recipe; NULL is ISO 8601 too
  * @beyond: after a refusal: -1 or 1 if the text was a value below or above all keys of the type,
  *      and the key is the nearest one; otherwise 0
  * @decoded: holds the bytes of the last key
@@ -17,9 +19,12 @@
 struct key_parser {
 	struct key_types types;
 	enum grafite_encoding encoding;
+	const char *time_format;
 	int beyond;
 	char decoded[GRAFITE_MAX_KEY_LENGTH];
 };
+
+extern const char *const time_out_of_reach;
 
 /* Leaves the group alone, unless the type fills it. */
 const char *parse_key(struct key_parser *parser, struct text text, struct key *key);

@@ -1,17 +1,36 @@
 // SPDX-License-Identifier: MIT
 #include "bounds.h"
 
+#include <sys/param.h>
+
+#define NS_PER_DAY UINT64_C(86400000000000)
+
 /* @beyond is as in struct key_parser. */
 struct bound {
 	struct key key;
 	int beyond;
+	bool is_date;
 };
+
+/* CORP\ann is more likely a name than a bell, and as a bell it would find nothing. */
+static enum status check_escapes(const struct bounds *bounds, struct text text)
+{
+	for (size_t i = 0; bounds->guards_escapes && i + 1 < text.length; i++)
+		if (text.bytes[i] == '\\' && !strchr("\\x", text.bytes[++i]))
+			return fail_at(
+				&bounds->position,
+				"the keys were read with escapes, and '%s' may have one or not: give --encoding escaped or --encoding raw",
+				shown(text).text);
+	return STATUS_OK;
+}
 
 enum status bounds_set_group(struct bounds *bounds, struct text group)
 {
 	struct key key;
 	const char *why = parse_group(&bounds->parser, group, &key);
 
+	if (check_escapes(bounds, group))
+		return STATUS_INPUT;
 	if (why)
 		return fail_at(&bounds->position, "group '%s' %s", shown(group).text, why);
 	bounds->group = key.words.group;
@@ -20,11 +39,24 @@ enum status bounds_set_group(struct bounds *bounds, struct text group)
 
 static enum status parse_bound(struct bounds *bounds, struct text text, struct bound *bound)
 {
+	struct key_parser *parser = &bounds->parser;
+	const char *format = parser->time_format;
 	const char *why;
 
 	*bound = (struct bound){ .key.words.group = bounds->group };
-	why = parse_key(&bounds->parser, text, &bound->key);
-	bound->beyond = bounds->parser.beyond;
+	if (check_escapes(bounds, text))
+		return STATUS_INPUT;
+	why = parse_key(parser, text, &bound->key);
+	/* However the keys are written, a bound may be in ISO 8601. */
+	if (why && !parser->beyond && *format) {
+		parser->time_format = "";
+		if (!parse_key(parser, text, &bound->key))
+			why = NULL;
+	}
+	bound->beyond = parser->beyond;
+	bound->is_date = parser->types.key == GRAFITE_KEY_TIME && !why &&
+			 time_detail(parser->time_format, text_trim(text)) == TIME_DATE;
+	parser->time_format = format;
 	if (why && !bound->beyond)
 		return fail_at(&bounds->position, "bound '%s' %s", shown(text).text, why);
 	if (is_text_type(bounds->parser.types.key) &&
@@ -49,16 +81,6 @@ static void allow_for_trimming(const struct bounds *bounds, struct key *key, int
 				     trimmed };
 }
 
-static void tell_midnight(struct bounds *bounds, struct text hi)
-{
-	if (bounds->told_midnight || !text_has_only(text_trim(hi), "0123456789-/"))
-		return;
-	bounds->told_midnight = true;
-	note_at(&bounds->position,
-		"HI '%s' is the midnight that starts that day; to take in the day, give the next one and --exclusive",
-		shown(hi).text);
-}
-
 enum status bounds_add_range(struct bounds *bounds, struct text lo_text, struct text hi_text,
 			     bool exclusive)
 {
@@ -70,12 +92,12 @@ enum status bounds_add_range(struct bounds *bounds, struct text lo_text, struct 
 		status = parse_bound(bounds, hi_text, &hi);
 	if (status)
 		return status;
+	if (hi.is_date && !exclusive)
+		hi.key.words.key += MIN(NS_PER_DAY - 1, UINT64_MAX - hi.key.words.key);
 	if (lo.beyond > hi.beyond || key_compare(&lo.key, &hi.key, type) > 0)
 		return fail_at(&bounds->position,
 			       "LO '%s' is above HI '%s': the lower bound goes first",
 			       shown(lo_text).text, shown(hi_text).text);
-	if (type == GRAFITE_KEY_TIME && !exclusive && !hi.beyond)
-		tell_midnight(bounds, hi_text);
 
 	/* A bound beyond the type's reach stands at its last key, which the range then includes. */
 	if (hi.beyond > 0)

@@ -7,19 +7,19 @@
 #include "range-batch.h"
 
 /**
- * struct bounds - ranges being read. Start with zeros, and set the types and the encoding.
+ * struct bounds - ranges being read. Start with zeros, and set up the parser.
  * @parser: reads each bound
  * @batch: gets each range
  * @position: of the range that is being read, for messages
  * @group: of the ranges that follow
- * @told_midnight: private
+ * @guards_escapes: the encoding is the keys', which whoever typed a bound may not have in mind
  */
 struct bounds {
 	struct key_parser parser;
 	struct range_batch batch;
 	struct position position;
 	uint64_t group;
-	bool told_midnight;
+	bool guards_escapes;
 };
 
 enum status bounds_set_group(struct bounds *bounds, struct text group);

@@ -2,6 +2,7 @@
 #include "columns.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 
 static bool lacks_number(const struct grafite_column *column)
 {
@@ -10,12 +11,12 @@ static bool lacks_number(const struct grafite_column *column)
 
 void columns_begin(struct columns *columns, const struct grafite_recipe *recipe)
 {
-	*columns = (struct columns){};
-	if (lacks_number(&recipe->key) || lacks_number(&recipe->group))
-		columns->key = SIZE_MAX;
-	else if (recipe->key.number)
-		columns->key = recipe->key.number - 1;
+	*columns = (struct columns){ .key = (recipe->key.number ?: 1) - 1 };
+	columns->key_end = recipe->key_last ?: columns->key + 1;
 	columns->group = recipe->group.number ? recipe->group.number - 1 : columns->key;
+	columns->needed = MAX(columns->key_end, columns->group + 1);
+	if (lacks_number(&recipe->key) || lacks_number(&recipe->group))
+		columns->needed = SIZE_MAX;
 }
 
 static struct label list_fields(const struct row *row)
@@ -30,15 +31,24 @@ static struct label list_fields(const struct row *row)
 	return list;
 }
 
-static size_t count_matches(const struct row *row, const char *name, bool exact, uint32_t *number)
+/* As much of a field as a recipe keeps for a name. */
+static struct text name_at(const struct row *row, size_t index)
+{
+	struct text name = text_trim(row->fields[index]);
+
+	name.length = MIN(name.length, GRAFITE_COLUMN_NAME_SIZE - 1);
+	return name;
+}
+
+static size_t count_matches(const struct row *row, struct grafite_column *column, bool exact)
 {
 	size_t matches = 0;
 
 	for (size_t i = 0; i < row->count; i++) {
-		struct text field = text_trim(row->fields[i]);
+		const struct text name = name_at(row, i);
 
-		if (text_is(field, name) && (!exact || text_starts(field, name))) {
-			*number = i + 1;
+		if (text_is(name, column->name) && (!exact || text_starts(name, column->name))) {
+			column->number = i + 1;
 			matches++;
 		}
 	}
@@ -47,46 +57,65 @@ static size_t count_matches(const struct row *row, const char *name, bool exact,
 
 static enum status number_column(const struct row *row, struct grafite_column *column)
 {
-	const char *name = column->name;
 	size_t matches;
 
 	if (!lacks_number(column))
 		return STATUS_OK;
-	matches = count_matches(row, name, true, &column->number);
-	if (!matches)
-		matches = count_matches(row, name, false, &column->number);
+	matches = count_matches(row, column, true) ?: count_matches(row, column, false);
 	if (matches > 1)
 		return fail_at(&row->position,
 			       "%zu columns are named '%s': give its number instead", matches,
-			       name);
+			       column->name);
 	if (!matches)
-		return fail_at(
-			&row->position,
-			"no column is named '%s' among %s: the header must be the first row, so put # before a title",
-			name, list_fields(row).text);
+		return fail_at(&row->position, "no column is named '%s' among %s%s", column->name,
+			       list_fields(row).text,
+			       row->count > 1 && row_filled(row) == 1 ?
+				       ": if this is a title, put # before it" :
+				       "");
 	return STATUS_OK;
 }
 
-static enum status guess_header(struct grafite_recipe *recipe, struct key_parser *parser,
-				const struct row *row, struct text field)
+/* Records what the header calls a column, which must be what the keyspace calls it. */
+static enum status name_column(const struct row *row, size_t index, struct grafite_column *column)
 {
-	const bool any_text = is_text_type(parser->types.key) &&
-			      parser->encoding != GRAFITE_ENCODING_HEX;
-	/* A list of byte keys seldom has a header, and as one more key it hides no other. */
-	const bool is_list = parser->types.key == GRAFITE_KEY_BYTES && !recipe->key.number;
-	struct key key;
-	const char *why = parse_key(parser, field, &key);
+	const struct text name = name_at(row, index);
 
-	if (any_text && !is_list)
+	if (*column->name && !text_is(name, column->name))
+		return fail_at(
+			&row->position,
+			"column %zu is '%s', where the keyspace has '%s': put the columns in its order, and name them as it does",
+			index + 1, shown(name).text, column->name);
+	*(char *)mempcpy(column->name, name.bytes, name.length) = '\0';
+	return STATUS_OK;
+}
+
+/* A word where a key should be makes no header if values stand beside it, as in "Apr 3 10:04". */
+static bool has_only_names(const struct row *row, size_t key)
+{
+	for (size_t i = 0; i < row->count; i++)
+		if (text_has_any(row->fields[i], "0123456789") &&
+		    text_has_only(row->fields[i], "0123456789+-.,:/ TZ"))
+			return false;
+	return is_column_name(row->fields[key]);
+}
+
+/* A first row that is neither a header nor a row is left for its key to be refused. */
+static enum status find_header(struct grafite_recipe *recipe, const struct row *row, size_t key,
+			       bool has_key)
+{
+	const bool any_text = is_text_type(recipe->key_type) &&
+			      recipe->encoding != GRAFITE_ENCODING_HEX;
+	/* A list of byte keys seldom has a header, and as one more key it hides no other. */
+	const bool is_list = recipe->key_type == GRAFITE_KEY_BYTES && !recipe->key.number;
+	bool is_header = *recipe->key.name && text_is(name_at(row, key), recipe->key.name);
+
+	if (!is_header && any_text && !is_list)
 		return fail_at(
 			&row->position,
 			"'%s' could be a key or a column's name: give --header or --no-header",
-			shown(field).text);
-	if (why && !any_text)
-		recipe->reading |= GRAFITE_READ_HEADER;
-	if (why && !any_text && !is_column_name(field))
-		return fail_at(&row->position, "key '%s' %s (give --header if this row is one)",
-			       shown(field).text, why);
+			shown(row->fields[key]).text);
+	is_header |= !any_text && !has_key && has_only_names(row, key);
+	recipe->reading |= is_header ? GRAFITE_READ_HEADER : GRAFITE_READ_NO_HEADER;
 	return STATUS_OK;
 }
 
@@ -103,57 +132,50 @@ static struct shape shape_of(const struct row *row)
 	return (struct shape){ row->position.line, row_filled(row), row->count };
 }
 
-static void take_name(struct grafite_column *column, const struct row *row, size_t index)
-{
-	const struct text name = text_trim(row->fields[index]);
-
-	snprintf(column->name, sizeof(column->name), "%.*s", (int)name.length, name.bytes);
-}
-
 enum status columns_settle(struct columns *columns, struct grafite_recipe *recipe,
-			   struct key_parser *parser, const struct row *row)
+			   const struct row *row, bool has_key)
 {
-	const bool named = lacks_number(&recipe->key) || lacks_number(&recipe->group);
-
+	if (columns->needed == SIZE_MAX)
+		recipe->reading = (recipe->reading & ~GRAFITE_READ_NO_HEADER) | GRAFITE_READ_HEADER;
 	if (number_column(row, &recipe->key) || number_column(row, &recipe->group))
 		return STATUS_INPUT;
 	columns_begin(columns, recipe);
 	if (!recipe->key.number && row_filled(row) > 1)
 		return refuse_unchosen(row);
-	if (recipe->group.number && columns->key == columns->group)
+	if (recipe->group.number && columns->group >= columns->key &&
+	    columns->group < columns->key_end)
 		return fail(STATUS_INPUT, "--key and --group are the same column");
-	if (columns->key >= row->count)
+	if (row->count < columns->needed && !(recipe->reading & GRAFITE_READ_CONTINUED))
 		return fail_at(
 			&row->position,
-			"there is no column %zu among %s: put # before a title, or give --separator",
-			columns->key + 1, list_fields(row).text);
+			"there is no column %zu among %s: put # before a title, or give --separator, such as space",
+			columns->needed, list_fields(row).text);
+	if (row->count < columns->needed)
+		recipe->reading = (recipe->reading & ~GRAFITE_READ_HEADER) | GRAFITE_READ_NO_HEADER;
 
-	if (named || (!(recipe->reading & GRAFITE_READ_NO_HEADER) && *recipe->key.name &&
-		      text_is(text_trim(row->fields[columns->key]), recipe->key.name)))
-		recipe->reading |= GRAFITE_READ_HEADER;
-	if (!(recipe->reading & GRAFITE_READ_HEADER) &&
-	    !(recipe->reading & GRAFITE_READ_NO_HEADER) &&
-	    guess_header(recipe, parser, row, row->fields[columns->key]))
+	if (!(recipe->reading & (GRAFITE_READ_HEADER | GRAFITE_READ_NO_HEADER)) &&
+	    find_header(recipe, row, columns->key, has_key))
 		return STATUS_INPUT;
-	*recipe->key.name = *recipe->group.name = '\0';
 	if (!(recipe->reading & GRAFITE_READ_HEADER)) {
-		recipe->reading |= GRAFITE_READ_NO_HEADER;
+		*recipe->key.name = *recipe->group.name = '\0';
 		return STATUS_OK;
 	}
 	columns->header = shape_of(row);
-	take_name(&recipe->key, row, columns->key);
-	if (recipe->group.number && columns->group < row->count)
-		take_name(&recipe->group, row, columns->group);
-	return STATUS_OK;
+	if (recipe->group.number && name_column(row, columns->group, &recipe->group))
+		return STATUS_INPUT;
+	/* The name tells the next file's header from a row, but needs a number to go with it. */
+	if (recipe->separator == GRAFITE_NO_SEPARATOR)
+		recipe->key.number = 1;
+	return recipe->key.number ? name_column(row, columns->key, &recipe->key) : STATUS_OK;
 }
 
-/* Whether a comma and three digits follow this field, as in 1,000. */
-static bool precedes_thousands(const struct grafite_recipe *recipe, const struct row *row,
-			       size_t index)
+/* Whether a comma and three digits follow the key, as in 1,000. */
+static bool precedes_thousands(const struct columns *columns, const struct grafite_recipe *recipe,
+			       const struct row *row)
 {
-	return recipe->separator == ',' && index + 1 < row->count &&
-	       row->fields[index + 1].length == 3 &&
-	       text_has_only(row->fields[index + 1], "0123456789");
+	return recipe->separator == ',' && columns->key_end < row->count &&
+	       row->fields[columns->key_end].length == 3 &&
+	       text_has_only(row->fields[columns->key_end], "0123456789");
 }
 
 static enum status refuse_shape(const struct columns *columns, const struct grafite_recipe *recipe,
@@ -164,7 +186,7 @@ static enum status refuse_shape(const struct columns *columns, const struct graf
 
 	if (is_longer && model->count == 1 && model->line == row->position.line - 1)
 		hint = "if that line is a title, put # before it; ";
-	if (is_longer && precedes_thousands(recipe, row, columns->key))
+	if (is_longer && precedes_thousands(columns, recipe, row))
 		hint = "if that comma separates thousands, take it out; ";
 	return fail_at(&row->position,
 		       "has %zu field%s, but line %" PRIu64
@@ -183,8 +205,7 @@ static bool fits_header(const struct columns *columns, const struct grafite_reci
 	if (row->count <= header->count)
 		return row->count >= header->filled;
 	/* A separator may end each row, unless it is "1,000," that made the first one longer. */
-	if (row->position.line == columns->first.line &&
-	    precedes_thousands(recipe, row, columns->key))
+	if (row->position.line == columns->first.line && precedes_thousands(columns, recipe, row))
 		return false;
 	return row_filled(row) <= header->count;
 }
@@ -192,17 +213,21 @@ static bool fits_header(const struct columns *columns, const struct grafite_reci
 enum status columns_check(struct columns *columns, const struct grafite_recipe *recipe,
 			  const struct row *row)
 {
+	const bool ragged = recipe->reading & GRAFITE_READ_RAGGED;
+
 	if (!columns->first.line)
 		columns->first = shape_of(row);
-	if (!(recipe->reading & GRAFITE_READ_RAGGED) && row->count != columns->first.count)
+	if (!ragged && row->count != columns->first.count)
 		return refuse_shape(columns, recipe, row, &columns->first);
-	if (!(recipe->reading & GRAFITE_READ_RAGGED) && !fits_header(columns, recipe, row))
+	if (!ragged && !fits_header(columns, recipe, row))
 		return refuse_shape(columns, recipe, row, &columns->header);
 	if (!recipe->key.number && row->count > 1 && row_filled(row) > 1)
 		return refuse_unchosen(row);
-	if (!columns_are_among(columns, row->count))
-		return fail_at(&row->position, "'%s' has only %zu of the columns, and lacks its %s",
-			       shown(row->text).text, row->count,
-			       columns->key < row->count ? "group" : "key");
+	if (row->count < columns->needed)
+		return fail_at(
+			&row->position,
+			"'%s' has only %zu of the columns, and lacks its %s (if it continues the row before, give --continued)",
+			shown(row->text).text, row->count,
+			columns->key_end <= row->count ? "group" : "key");
 	return STATUS_OK;
 }

@@ -15,33 +15,32 @@ struct shape {
 };
 
 /**
- * struct columns - what the first rows have shown
- * @key: the key's field, from 0
+ * struct columns - what the recipe and the first rows have shown. Fields count from 0.
+ * @key: the key's first field
+ * @key_end: the field after its last
  * @group: the group's, if the recipe has one; otherwise the same as @key
+ * @needed: how many fields a row needs to have all of these. SIZE_MAX while a column has only a
+ *      name.
  * @header: the header
  * @first: the first row of data
  */
 struct columns {
 	size_t key;
+	size_t key_end;
 	size_t group;
+	size_t needed;
 	struct shape header;
 	struct shape first;
 };
 
-/* Until a header is read, no row has a column that is given by name. */
 void columns_begin(struct columns *columns, const struct grafite_recipe *recipe);
 
-/* Finds the columns in the file's first row, and settles whether it is a header. */
+/* Finds the columns in the file's first row, and settles in the recipe whether it is a header. */
 enum status columns_settle(struct columns *columns, struct grafite_recipe *recipe,
-			   struct key_parser *parser, const struct row *row);
+			   const struct row *row, bool has_key);
 
 /* Checks a row of data. A separator too many or too few moves other text into the key's place. */
 enum status columns_check(struct columns *columns, const struct grafite_recipe *recipe,
 			  const struct row *row);
-
-static inline bool columns_are_among(const struct columns *columns, size_t count)
-{
-	return columns->key < count && columns->group < count;
-}
 
 #endif

@@ -5,9 +5,9 @@
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include "cli/common/progress.h"
+#include "gzip.h"
 
 #define READ_SIZE (128 << 10)
 
@@ -51,19 +51,27 @@ void input_open_memory(struct input *input, const char *name, struct text bytes)
 	input->memory = bytes.bytes;
 }
 
+/* As pread(2), from the start of a part. */
+static ssize_t read_part(const struct input *input, char *bytes, size_t size, uint64_t at)
+{
+	size = MIN(size, input->size - at);
+	if (!input->memory)
+		return pread(input->fd, bytes, size, (off_t)(input->start + at));
+	memcpy(bytes, input->memory + at, size);
+	return (ssize_t)size;
+}
+
 enum status input_trim_zeros(struct input *input)
 {
 	char block[4096];
+	ssize_t kept = read_part(input, block, GZIP_HEADER_SIZE, 0);
 
+	if (kept > 0 && is_gzip((struct text){ block, kept }))
+		return STATUS_OK;
 	while (input->size) {
-		const size_t length = MIN(sizeof(block), input->size);
-		const uint64_t at = input->size - length;
-		ssize_t kept = (ssize_t)length;
+		const uint64_t at = input->size - MIN(sizeof(block), input->size);
 
-		if (input->memory)
-			memcpy(block, input->memory + at, length);
-		else
-			kept = pread(input->fd, block, length, (off_t)(input->start + at));
+		kept = read_part(input, block, sizeof(block), at);
 		if (kept < 0)
 			return fail_file(input->name);
 		while (kept && !block[kept - 1])
@@ -79,29 +87,67 @@ void input_close(struct input *input)
 {
 	if (input->fd >= 0 && !input->is_part)
 		close(input->fd);
+	if (input->gzip)
+		inflateEnd(&input->gzip->stream);
+	free(input->gzip);
+	free(input->stored);
 	free(input->buffer.items);
 	progress_clear();
 }
 
-/* As read(2), for the bytes that follow the window. */
-static ssize_t fetch(const struct input *input, char *bytes)
+/* Reads up to READ_SIZE of the stored bytes. None is left if @got is zero. */
+static enum status fetch(struct input *input, char *bytes, size_t *got)
 {
-	const uint64_t done = input->offset + input->window.length;
-	size_t wanted;
+	const ssize_t count = input->is_part ? read_part(input, bytes, READ_SIZE, input->length) :
+					       read(input->fd, bytes, READ_SIZE);
 
-	if (!input->is_part)
-		return read(input->fd, bytes, READ_SIZE);
-	wanted = MIN(READ_SIZE, input->size - done);
-	if (!input->memory)
-		return pread(input->fd, bytes, wanted, (off_t)(input->start + done));
-	memcpy(bytes, input->memory + done, wanted);
-	return (ssize_t)wanted;
+	if (count < 0)
+		return fail_file(input->name);
+	*got = count;
+	input->length += count;
+	if (input->wants_crc)
+		input->crc = crc32(input->crc, (const Bytef *)bytes, count);
+	if (input->task)
+		progress_update(input->task, input->length, input->size);
+	return STATUS_OK;
+}
+
+/* The same for the bytes that they inflate to. */
+static enum status fetch_inflated(struct input *input, char *bytes, size_t *got)
+{
+	z_stream *stream = &input->gzip->stream;
+
+	stream->next_out = (Bytef *)bytes;
+	stream->avail_out = READ_SIZE;
+	for (;;) {
+		const int result = gzip_inflate(input->gzip);
+		enum status status;
+
+		if (result == Z_MEM_ERROR)
+			return fail_memory();
+		if (result != Z_OK)
+			return fail(STATUS_INPUT, "%s: is damaged gzip: %s", input->name,
+				    stream->msg ?: zError(result));
+		*got = READ_SIZE - stream->avail_out;
+		if (*got)
+			return STATUS_OK;
+		if (stream->avail_in)
+			continue;
+		status = fetch(input, input->stored, got);
+		if (!status && !*got && input->gzip->in_member)
+			return fail(STATUS_INPUT, "%s: is gzip that is cut short", input->name);
+		if (status || !*got)
+			return status;
+		stream->next_in = input->stored;
+		stream->avail_in = *got;
+	}
 }
 
 static enum status read_more(struct input *input)
 {
 	struct array *buffer = &input->buffer;
-	ssize_t got;
+	enum status status;
+	size_t got = 0;
 	char *end;
 
 	if (input->window.length && input->window.bytes != buffer->items)
@@ -112,17 +158,30 @@ static enum status read_more(struct input *input)
 	input->window.bytes = buffer->items;
 	end = (char *)buffer->items + buffer->count;
 
-	got = fetch(input, end);
-	if (got < 0)
-		return fail_file(input->name);
+	status = input->gzip ? fetch_inflated(input, end, &got) : fetch(input, end, &got);
 	end[got] = '\0';
 	input->window.length += got;
 	input->ended = !got;
-	input->length += got;
-	if (input->wants_crc)
-		input->crc = crc32(input->crc, (const Bytef *)end, got);
-	if (input->task)
-		progress_update(input->task, input->offset + input->window.length, input->size);
+	input->compressed |= !input->offset && !input->mid_file && is_gzip(input->window);
+	return status;
+}
+
+enum status input_decompress(struct input *input)
+{
+	enum status status = input_want(input, GZIP_HEADER_SIZE);
+
+	if (status || !input->compressed || input->gzip)
+		return status;
+	input->gzip = calloc(1, sizeof(*input->gzip));
+	if (!input->gzip)
+		return fail_memory();
+	/* The buffer goes on holding stored bytes, and the window gets a new one. */
+	input->stored = input->buffer.items;
+	input->gzip->stream.next_in = input->stored;
+	input->gzip->stream.avail_in = input->window.length;
+	input->buffer = (struct array){};
+	input->window = text_of("");
+	input->ended = false;
 	return STATUS_OK;
 }
 

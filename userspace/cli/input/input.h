@@ -19,12 +19,14 @@
  * @wants_crc: set it before the first read to keep @crc
  * @crc: the CRC-32 of all that was read, as it is stored
  * @length: how many bytes those are
- * @compressed: the file is in gzip, and the window has what that holds
+ * @compressed: the first bytes have shown the file to be in gzip
  * @fd: private
  * @buffer: private
  * @is_part: private
  * @start: private
  * @memory: private
+ * @gzip: private
+ * @stored: private
  */
 struct input {
 	const char *name;
@@ -43,6 +45,8 @@ struct input {
 	bool is_part;
 	uint64_t start;
 	const char *memory;
+	struct gzip *gzip;
+	void *stored;
 };
 
 /* "-" is standard input. Close it even if this fails. */
@@ -54,7 +58,13 @@ void input_open_part(struct input *input, const char *name, int fd, uint64_t sta
 /* The same for bytes in memory, which must outlast the input. */
 void input_open_memory(struct input *input, const char *name, struct text bytes);
 
-/* Leaves out the NULs at the end of a part, such as padding. Call it before any read. */
+/*
+ * If the file is in gzip, the window has from here on what that holds, and offsets count in that.
+ * The readers of rows call it. No byte must have been consumed.
+ */
+enum status input_decompress(struct input *input);
+
+/* Leaves out the NULs that pad a part, unless it is in gzip. Call it before any read. */
 enum status input_trim_zeros(struct input *input);
 
 void input_close(struct input *input);

@@ -32,11 +32,24 @@ static enum status begin_binary(struct key_reader *reader)
 {
 	const bool counted = reader->recipe.format == GRAFITE_FORMAT_SOSD;
 	struct input *input = reader->input;
-	enum status status = input_want(input, TEXT_SAMPLE);
-	struct text start = input->window;
+	enum status status = STATUS_OK;
+	struct text start;
 
+	reader->unit = reader->types.key == GRAFITE_KEY_TIME ?
+			       time_unit(reader->recipe.time_format) :
+			       1;
+	if (!reader->unit)
+		return fail(
+			STATUS_INPUT,
+			"%s: say what its times count since 1970, with --time-format s, ms, us or ns",
+			input->name);
+	if (!(reader->recipe.reading & GRAFITE_READ_LENIENT))
+		status = input_decompress(input);
+	if (!status)
+		status = input_want(input, TEXT_SAMPLE);
 	if (status || input->mid_file)
 		return status;
+	start = input->window;
 	if (input->size / WORD > (uint64_t)GRAFITE_MAX_KEYS + counted)
 		return refuse_count(reader);
 	/* Numbers in text would be read as other keys, whenever their bytes come to whole words. */
@@ -76,6 +89,7 @@ static bool next_binary(struct key_reader *reader)
 {
 	struct input *input = reader->input;
 	struct key_row *row = &reader->row;
+	int64_t value;
 
 	if (input->window.length < WORD)
 		reader->status = input_want(input, WORD);
@@ -88,9 +102,15 @@ static bool next_binary(struct key_reader *reader)
 	row->offset = input->offset;
 	row->raw = (struct text){ input->window.bytes, WORD };
 	row->key.words.key = take_word(input);
-	if (reader->types.key != GRAFITE_KEY_U64)
-		row->key.words.key = grafite_encode_i64((int64_t)row->key.words.key);
-	return true;
+	if (reader->types.key == GRAFITE_KEY_U64)
+		return true;
+	if (__builtin_mul_overflow((int64_t)row->key.words.key, reader->unit, &value))
+		reader->status = fail(STATUS_INPUT,
+				      "%s: byte %" PRIu64 ": %" PRId64 " %s since 1970 %s",
+				      input->name, row->offset, (int64_t)row->key.words.key,
+				      reader->recipe.time_format, time_out_of_reach);
+	row->key.words.key = grafite_encode_i64(value);
+	return !reader->status;
 }
 
 static bool next_text(struct key_reader *reader)
@@ -141,7 +161,8 @@ enum status key_reader_begin(struct key_reader *reader, struct input *input,
 
 void key_reader_end(struct key_reader *reader)
 {
-	key_text_end(&reader->text);
+	if (is_text(reader))
+		key_text_end(&reader->text);
 }
 
 const struct key_row *key_reader_next(struct key_reader *reader)

@@ -29,6 +29,7 @@ struct key_row {
  * @input: the file
  * @quiet: private
  * @promised: private
+ * @unit: private
  * @row: private
  * @text: private
  */
@@ -40,6 +41,7 @@ struct key_reader {
 	struct input *input;
 	bool quiet;
 	struct optional_u64 promised;
+	int64_t unit;
 	struct key_row row;
 	struct key_text text;
 };

@@ -66,7 +66,6 @@ static enum status take_rows(struct array *entries, const char *manifest, struct
 {
 	rows->separator_of = separator_of_entry;
 	rows->dialect.last_field = NR_FIELDS;
-	rows->no_folds = true;
 	for (;;) {
 		const struct row *row = rows_next(rows);
 		enum status status = STATUS_OK;

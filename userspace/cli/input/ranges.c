@@ -2,6 +2,7 @@
 #include "ranges.h"
 
 #include "bounds.h"
+#include "doubts.h"
 #include "separator.h"
 
 /* A line has a group, if @has_groups, and then @nr_bounds fields. */
@@ -12,7 +13,7 @@ struct reader {
 	bool has_groups;
 	size_t nr_bounds;
 	bool started;
-	bool told_blanks;
+	char rival;
 	struct bounds bounds;
 };
 
@@ -42,7 +43,7 @@ enum status ranges_take_operands(struct range_source *source, char **operands)
 }
 
 /* Any word is a key of text, so there only the usual pairs of names make a header. */
-static bool is_header(struct reader *reader, const struct text *bounds)
+static bool is_header(struct reader *reader, const struct row *row, const struct text *bounds)
 {
 	static const char *const names[][2] = {
 		{ "lo", "hi" },	  { "low", "high" },   { "lower", "upper" }, { "from", "to" },
@@ -57,7 +58,7 @@ static bool is_header(struct reader *reader, const struct text *bounds)
 	for (size_t i = 0; reader->nr_bounds == 2 && i < ARRAY_SIZE(names); i++)
 		if (text_is(text_trim(bounds[0]), names[i][0]) &&
 		    text_is(text_trim(last), names[i][1]))
-			return true;
+			return !row->quoted || strcmp(names[i][0], names[i][1]) > 0;
 	return false;
 }
 
@@ -76,6 +77,12 @@ static enum status skip_header(const struct reader *reader, const struct row *ro
 	if (text_is(bounds[0], "group") || text_is(last, "group") || text_is(bounds[0], "hi"))
 		return fail_at(&row->position, "the columns must be in the order %s",
 			       line_form(reader));
+	if (is_text_type(reader->types.key) &&
+	    text_compare(text_trim(bounds[0]), text_trim(last)) <= 0)
+		return fail_at(
+			&row->position,
+			"'%s' could be a header or a range: remove the line, or put its bounds in quotes",
+			shown(row->text).text);
 	note_at(&row->position, "skipped the header, '%s', and took the columns as %s",
 		shown(row->text).text, line_form(reader));
 	return STATUS_OK;
@@ -84,22 +91,15 @@ static enum status skip_header(const struct reader *reader, const struct row *ro
 static enum status take_comment(const struct reader *reader, const struct row *row)
 {
 	const struct grafite_recipe *spelling = &reader->spelling;
-	bool starts_with_text = is_text_type(reader->types.key);
+	const bool starts_with_text = reader->has_groups ?
+					      reader->types.group == GRAFITE_GROUP_NAME :
+					      is_text_type(reader->types.key);
 
-	if (reader->has_groups)
-		starts_with_text = reader->types.group == GRAFITE_GROUP_NAME;
 	if (!starts_with_text || spelling->encoding == GRAFITE_ENCODING_HEX ||
 	    spelling->reading & GRAFITE_READ_COMMENTS ||
-	    row_filled(row) < reader->has_groups + reader->nr_bounds)
+	    row_filled(row) != reader->has_groups + reader->nr_bounds)
 		return STATUS_OK;
-	if (!is_remark(row->fields[0]))
-		return fail_at(
-			&row->position,
-			"'%s' could start a comment or a range: give --comments or --no-comments",
-			shown(row->fields[0]).text);
-	if (reader->nr_bounds == 1)
-		note_at(&row->position, "skipped as a comment; if it is a key, give --no-comments");
-	return STATUS_OK;
+	return refuse_comment(&row->position);
 }
 
 static enum status refuse_width(const struct reader *reader, const struct row *row)
@@ -121,19 +121,28 @@ static enum status refuse_width(const struct reader *reader, const struct row *r
 		       count, plural(count), line_form(reader), hint);
 }
 
-/* An unquoted field has blanks around it only where they are kept. */
-static void tell_blanks(struct reader *reader, const struct row *row)
+/* As many lines have another separator. That is no rival if it gives the wrong number of fields. */
+static enum status doubt_separator(const struct reader *reader, struct rows *rows,
+				   const struct row *row)
 {
-	for (size_t i = 0; i < row->count && !row->quoted && !reader->told_blanks; i++) {
-		reader->told_blanks = is_padded(row->fields[i]);
-		if (reader->told_blanks)
-			note_at(&row->position,
-				"the blanks around '%s' were kept: they belong to a byte key",
-				shown(row->fields[i]).text);
-	}
+	struct dialect dialect = rows->dialect;
+	struct splitter line;
+	bool fits;
+
+	dialect.separator = reader->rival;
+	splitter_init(&line);
+	fits = !split_row(&line, rows_text_from(rows, row->text.bytes), &dialect) &&
+	       line.fields.count == reader->has_groups + reader->nr_bounds;
+	splitter_free(&line);
+	if (!fits)
+		return STATUS_OK;
+	return fail_at(
+		&row->position,
+		"both '%c' and '%c' could separate the fields of '%s': put tabs between them, or quotes around each",
+		rows->dialect.separator, reader->rival, shown(row->text).text);
 }
 
-static enum status take_row(struct reader *reader, const struct row *row)
+static enum status take_row(struct reader *reader, struct rows *rows, const struct row *row)
 {
 	const size_t width = reader->has_groups + reader->nr_bounds;
 	/* The empty byte key is a bound too, but a separator may also just end the line. */
@@ -147,10 +156,16 @@ static enum status take_row(struct reader *reader, const struct row *row)
 	if (row_filled(row) != width && !(may_end_empty && row->count == width))
 		return refuse_width(reader, row);
 	reader->started = true;
-	if (first && is_header(reader, fields))
+	if (first && reader->rival && doubt_separator(reader, rows, row))
+		return STATUS_INPUT;
+	if (first && is_header(reader, row, fields))
 		return skip_header(reader, row, fields);
 
-	tell_blanks(reader, row);
+	for (size_t i = 0; i < width; i++)
+		if ((is_text_type(reader->types.key) ||
+		     (!i && reader->has_groups && reader->types.group == GRAFITE_GROUP_NAME)) &&
+		    doubt_spelling(&reader->spelling, &bounds->parser, row, row->fields[i]))
+			return STATUS_INPUT;
 	bounds->position = row->position;
 	if (reader->has_groups && bounds_set_group(bounds, row->fields[0]))
 		return STATUS_INPUT;
@@ -164,7 +179,7 @@ static enum status take_row(struct reader *reader, const struct row *row)
  * Bounds of text could hold any separator, so a file of them has one for all its lines. Other
  * bounds fail to parse if they are split in the wrong place, so their lines may differ.
  */
-static enum status choose_separator(const struct reader *reader, struct rows *rows)
+static enum status choose_separator(struct reader *reader, struct rows *rows)
 {
 	struct separator_guess guess;
 	enum status status;
@@ -178,8 +193,7 @@ static enum status choose_separator(const struct reader *reader, struct rows *ro
 	status = separator_of_file(rows, "\t,; ", &guess);
 	rows->dialect.separator = guess.best;
 	if (guess.rival != GRAFITE_NO_SEPARATOR)
-		note("%s: split at '%c', though as many lines have '%c'; if that is wrong, put tabs between the bounds",
-		     rows->input->name, guess.best, guess.rival);
+		reader->rival = guess.rival;
 	return status;
 }
 
@@ -190,7 +204,7 @@ static enum status take_rows(struct reader *reader, struct rows *rows, range_con
 	struct range_batch *batch = &reader->bounds.batch;
 	enum status status;
 
-	rows->no_folds = !(spelling->reading & GRAFITE_READ_QUOTES);
+	rows->dialect.folds = spelling->reading & GRAFITE_READ_QUOTES;
 	rows->dialect.quotes = !(spelling->reading & GRAFITE_READ_NO_QUOTES);
 	status = choose_separator(reader, rows);
 	rows_follow(rows, spelling, reader->types.key);
@@ -199,7 +213,7 @@ static enum status take_rows(struct reader *reader, struct rows *rows, range_con
 
 		if (!row)
 			return rows->status;
-		status = take_row(reader, row);
+		status = take_row(reader, rows, row);
 		if (!status && range_batch_is_full(batch)) {
 			status = consume(batch, context);
 			range_batch_clear(batch);
@@ -240,6 +254,8 @@ static enum status check_source(const struct range_source *source, struct key_ty
 {
 	const struct text group = text_of(source->group ?: "");
 
+	if (*source->spelling.time_format && types.key != GRAFITE_KEY_TIME)
+		return fail(STATUS_INPUT, "the keys are no times: leave out --time-format");
 	if (source->group && !types.group)
 		return fail(STATUS_INPUT, "the keys have no groups: leave out --group");
 	/* Names are hashed, so no one range covers both readings. */
@@ -271,6 +287,11 @@ enum status ranges_read(const struct range_source *source, struct key_types type
 	reader->spelling = source->spelling;
 	if (source->recipe && !source->spelling.encoding)
 		reader->spelling.encoding = source->recipe->encoding;
+	if (source->recipe && !*source->spelling.time_format)
+		stpcpy(reader->spelling.time_format, source->recipe->time_format);
+	reader->bounds.guards_escapes = !source->spelling.encoding &&
+					reader->spelling.encoding == GRAFITE_ENCODING_ESCAPED;
+	reader->bounds.parser.time_format = reader->spelling.time_format;
 	reader->types = types;
 	reader->has_groups = types.group && !source->group;
 	reader->nr_bounds = source->keys || source->prefixes ? 1 : 2;

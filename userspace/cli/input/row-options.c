@@ -169,6 +169,9 @@ static void amend(struct grafite_recipe *recipe, const struct given_recipe *give
 		recipe->format = said->format;
 	if (given->has_type)
 		recipe->key_type = said->key_type;
+	else if (*said->time_format)
+		recipe->key_type = GRAFITE_KEY_TIME;
+	/* --key 1 is not the keyspace's --key 1-2, but it is its --key 1-1. */
 	if (said->key_last || (said->key.number && said->key.number != recipe->key_last))
 		recipe->key_last = said->key_last;
 	amend_column(&recipe->key, &said->key);
@@ -188,6 +191,8 @@ static const char *find_contradiction(const struct grafite_recipe *recipe)
 	const bool keyed = column_is_given(&recipe->key);
 	const bool grouped = column_is_given(&recipe->group);
 
+	if (*recipe->time_format && recipe->key_type != GRAFITE_KEY_TIME)
+		return "--time-format needs --type time";
 	if (recipe->group_type && !grouped)
 		return "--group-type needs --group COL";
 	if (grouped && !keyed)
@@ -195,8 +200,8 @@ static const char *find_contradiction(const struct grafite_recipe *recipe)
 	if (grouped && wide)
 		return "--group does not go with --type string, bytes or ip, which fill the whole key";
 	if (recipe->format != GRAFITE_FORMAT_TEXT &&
-	    (wide || keyed || recipe->reading & GRAFITE_READ_HEADER || recipe->separator ||
-	     recipe->encoding > GRAFITE_ENCODING_RAW))
+	    (wide || keyed || recipe->reading & (GRAFITE_READ_HEADER | GRAFITE_READ_CONTINUED) ||
+	     recipe->separator || recipe->encoding > GRAFITE_ENCODING_RAW))
 		return "binary keys are bare numbers: they have no columns, header, text or encoding";
 	return NULL;
 }

@@ -7,6 +7,7 @@
 
 #include "cli/common/key.h"
 #include "cli/common/options.h"
+#include "cli/common/time-format.h"
 
 /**
  * struct given_recipe - what the user's options said. Start with zeros.
@@ -40,6 +41,10 @@ const char *option_encoding(const char *text, void *target); /* uint32_t */
 #define SPELLING_OPTIONS(recipe) { .target = (struct option_spec[]){ \
 	{ "encoding", "HOW", "how keys are spelled: raw, hex or escaped", \
 	  option_encoding, &(recipe).encoding }, \
+	{ "time-format", "F", "a pattern of strptime(3), or s, ms, us or ns since 1970", \
+	  option_time_format, (recipe).time_format }, \
+	READING_OPTION(recipe, "trim", TRIM, "blanks around a byte key are padding"), \
+	READING_OPTION(recipe, "no-trim", NO_TRIM, "blanks around a byte key belong to it"), \
 	READING_OPTION(recipe, "quotes", QUOTES, \
 		       "a field that starts with \" is quoted, even over lines"), \
 	READING_OPTION(recipe, "no-quotes", NO_QUOTES, "\" is a character like any other"), \
@@ -60,6 +65,8 @@ const char *option_encoding(const char *text, void *target); /* uint32_t */
 	  option_separator, &(given).recipe.separator }, \
 	READING_OPTION((given).recipe, "ragged", RAGGED, \
 		       "rows may differ in their number of fields"), \
+	READING_OPTION((given).recipe, "continued", CONTINUED, \
+		       "a line with no key belongs to the row before it"), \
 	{}, \
 } }
 

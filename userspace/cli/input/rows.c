@@ -14,8 +14,9 @@ static enum status refuse_binary(const struct input *input)
 	} signatures[] = {
 		{ "\xff\xfe", "UTF-16 or UTF-32: save it as UTF-8, or pass it through iconv" },
 		{ "\xfe\xff", "UTF-16: save it as UTF-8, or pass it through iconv" },
-		{ "\x1f\x8b", "not text, but compressed: pass it through zcat" },
+		{ "\x1f\x8b", "gzip that is cut short, damaged or compressed twice" },
 		{ "\x28\xb5\x2f\xfd", "not text, but compressed: pass it through zstdcat" },
+		{ "\xfd\x37zXZ", "not text, but compressed: pass it through xzcat" },
 		{ "PK\x03\x04", "not text, but a workbook or a zip archive: save it as CSV" },
 	};
 	const struct position start = { input->name, 1 };
@@ -34,25 +35,32 @@ static enum status refuse_binary(const struct input *input)
 }
 
 /* On any line, because files get joined with cat. */
-struct text first_line(struct text text)
+static struct text skip_mark(struct text text)
 {
 	if (text.bytes[0] == BYTE_ORDER_MARK[0] && text_starts(text, BYTE_ORDER_MARK))
-		text = text_from(text, strlen(BYTE_ORDER_MARK));
+		return text_from(text, strlen(BYTE_ORDER_MARK));
+	return text;
+}
+
+struct text first_line(struct text text)
+{
+	text = skip_mark(text);
 	return (struct text){ text.bytes, strcspn(text.bytes, "\r\n") };
 }
 
-/* The window from this byte of it on. */
-static struct text window_from(const struct rows *rows, const char *byte)
+struct text rows_text_from(const struct rows *rows, const char *byte)
 {
 	const struct text window = rows->input->window;
 
 	return text_from(window, byte - window.bytes);
 }
 
-static void consume_line(struct rows *rows, struct text rest)
+/* The window's bytes up to the end of the line that this one is in. */
+static size_t length_with_line(const struct rows *rows, const char *byte)
 {
-	input_consume(rows->input, rest.bytes - rows->input->window.bytes + line_end_length(rest));
-	rows->lines++;
+	if (*byte != '\n')
+		byte += strcspn(byte, "\r\n");
+	return byte - rows->input->window.bytes + line_end_length(rows_text_from(rows, byte));
 }
 
 enum status rows_begin(struct rows *rows, struct input *input)
@@ -60,10 +68,12 @@ enum status rows_begin(struct rows *rows, struct input *input)
 	enum status status;
 	struct text line;
 
-	*rows = (struct rows){ .dialect = { GRAFITE_NO_SEPARATOR, .quotes = true },
-			       .input = input };
+	*rows = (struct rows){
+		.dialect = { GRAFITE_NO_SEPARATOR, .quotes = true, .trim = true },
+		.input = input,
+	};
 	splitter_init(&rows->splitter);
-	status = input_want(input, SNIFFED_BYTES);
+	status = input_decompress(input) ?: input_want(input, SNIFFED_BYTES);
 	if (status || input->mid_file)
 		return status;
 
@@ -73,7 +83,8 @@ enum status rows_begin(struct rows *rows, struct input *input)
 			 strchr("\t;,|", line.bytes[4]);
 	if (rows->declared) {
 		rows->dialect.separator = line.bytes[4];
-		consume_line(rows, window_from(rows, line.bytes + line.length));
+		input_consume(input, length_with_line(rows, line.bytes));
+		rows->lines++;
 	}
 	return status;
 }
@@ -89,6 +100,9 @@ void rows_follow(struct rows *rows, const struct grafite_recipe *recipe, enum gr
 			       !(recipe->reading & GRAFITE_READ_NO_QUOTES || is_dump);
 	rows->dialect.verbatim = type == GRAFITE_KEY_BYTES &&
 				 recipe->encoding != GRAFITE_ENCODING_HEX;
+	rows->dialect.trim = !rows->dialect.verbatim || recipe->reading & GRAFITE_READ_TRIM;
+	rows->dialect.escapes = recipe->encoding == GRAFITE_ENCODING_ESCAPED &&
+				!(recipe->reading & GRAFITE_READ_LENIENT);
 	rows->no_comments = recipe->reading & GRAFITE_READ_NO_COMMENTS;
 }
 
@@ -98,41 +112,31 @@ void rows_end(struct rows *rows)
 }
 
 /* What a spreadsheet leaves in a cell that failed starts with '#' too. */
-static bool is_comment(struct text line)
+static inline bool is_comment(const struct rows *rows, struct text text)
 {
 	static const char *const errors[] = { "#N/A",  "#DIV/0!", "#VALUE!", "#REF!",  "#NAME?",
 					      "#NUM!", "#NULL!",  "#SPILL!", "#CALC!", "#ERROR!" };
 
-	line = text_trim(line);
-	if (!line.length || line.bytes[0] != '#')
+	while (is_blank(text.bytes[0]))
+		text = text_from(text, 1);
+	if (text.bytes[0] != '#' || rows->no_comments)
 		return false;
 	for (size_t i = 0; i < ARRAY_SIZE(errors); i++)
-		if (text_starts(line, errors[i]))
+		if (text_starts(text, errors[i]))
 			return false;
 	return true;
-}
-
-bool is_remark(struct text line)
-{
-	size_t marks = 0;
-
-	line = text_trim(line);
-	while (marks < line.length && line.bytes[marks] == '#')
-		marks++;
-	return marks && (marks == line.length || is_blank(line.bytes[marks]));
 }
 
 /* Splits as much of the next row as the window holds. */
 static enum split_fault split_window(struct rows *rows)
 {
-	const struct text line = first_line(rows->input->window);
-	const struct text text = window_from(rows, line.bytes);
+	const struct text text = skip_mark(rows->input->window);
 	struct dialect dialect = rows->dialect;
 
-	rows->row.text = line;
-	rows->row.comment = !rows->no_comments && is_comment(line);
+	rows->row.text = text;
+	rows->row.comment = is_comment(rows, text);
 	if (rows->row.comment)
-		dialect.quotes = false;
+		dialect.quotes = dialect.escapes = false;
 	if (rows->separator_of)
 		dialect.separator = rows->separator_of(rows, text);
 	return split_row(&rows->splitter, text, &dialect);
@@ -142,10 +146,13 @@ static enum status refuse_row(const struct rows *rows, enum split_fault fault)
 {
 	const struct position *at = &rows->row.position;
 	const struct splitter *splitter = &rows->splitter;
-	const struct label line = shown(rows->row.text);
+	const struct label line = shown(first_line(rows->row.text));
 
 	if (fault == SPLIT_NO_MEMORY)
 		return fail_memory();
+	if (fault == SPLIT_LAST_ESCAPED)
+		return fail_at(at, "'%s' ends the file within an escape: write a backslash as \\\\",
+			       line.text);
 	if (fault == SPLIT_TOO_MANY)
 		return fail_at(at, "more than %d fields, the limit of a row", GRAFITE_MAX_COLUMNS);
 	if (fault == SPLIT_STRAY_QUOTE && rows->row.text.bytes[0] == '{')
@@ -166,16 +173,37 @@ static enum status refuse_row(const struct rows *rows, enum split_fault fault)
 			at,
 			"a quote opens in '%s' and is never closed: close it, or give --no-quotes",
 			line.text);
-	return fail_at(at, "a quote opens in '%s' and is not closed on this line", line.text);
+	return fail_at(
+		at,
+		"a quote opens in '%s' and is not closed on this line: close it, or give --quotes or --no-quotes",
+		line.text);
+}
+
+/* Whether the window holds all of a row that was split as far as this rest. */
+static bool is_whole(const struct input *input, struct text rest)
+{
+	/* The byte after a CR tells whether it ends the line alone. */
+	return input->ended || rest.length > (rest.bytes[0] == '\r');
+}
+
+static enum status read_on(struct input *input)
+{
+	return input_want(input, input->window.length + input->window.length / 2 + 1);
+}
+
+static enum status refuse_length(const struct rows *rows, const char *what)
+{
+	return fail_at(&rows->row.position, "%s %d MiB, the limit of a row", what,
+		       MAX_ROW_BYTES >> 20);
 }
 
 /* Reads until the window holds the next row and its line end, and splits the row. */
-static enum status split_whole_row(struct rows *rows)
+static enum status take_row(struct rows *rows)
 {
-	const struct position *at = &rows->row.position;
 	const struct splitter *splitter = &rows->splitter;
 	const struct text *rest = &splitter->rest;
 	struct input *input = rows->input;
+	struct row *row = &rows->row;
 	enum split_fault fault;
 
 	for (;;) {
@@ -183,40 +211,28 @@ static enum status split_whole_row(struct rows *rows)
 
 		fault = split_window(rows);
 		if (input->window.length - rest->length > MAX_ROW_BYTES)
-			return fail_at(at, "%s %d MiB, the limit of a row",
-				       splitter->folds ? "a quote is not closed within" :
-							 "longer than",
-				       MAX_ROW_BYTES >> 20);
-		/* The byte after a CR tells whether it ends the line alone. */
-		if (input->ended || rest->length > (rest->bytes[0] == '\r'))
+			return refuse_length(rows, splitter->folds ?
+							   "a quote is not closed within" :
+							   "longer than");
+		if (is_whole(input, *rest))
 			break;
-		status = input_want(input, input->window.length + input->window.length / 2 + 1);
+		status = read_on(input);
 		if (status)
 			return status;
 	}
 	if (rest->length && !rest->bytes[0])
-		return fail_at(at, "has a NUL byte, so it is not text");
-	if (fault || (splitter->folds && rows->no_folds))
+		return fail_at(&row->position, "has a NUL byte, so it is not text");
+	if (fault)
 		return refuse_row(rows, fault);
-	return STATUS_OK;
-}
-
-static void take_row(struct rows *rows)
-{
-	const struct splitter *splitter = &rows->splitter;
-	struct input *input = rows->input;
-	struct row *row = &rows->row;
-
 	row->offset = input->offset;
-	row->raw.bytes = input->window.bytes;
-	consume_line(rows, splitter->rest);
-	rows->lines += splitter->folds;
-	row->raw.length = input->offset - row->offset;
-	row->text.length = splitter->rest.bytes - row->text.bytes;
+	row->raw = (struct text){ input->window.bytes,
+				  rest->bytes - input->window.bytes + line_end_length(*rest) };
+	row->text.length = rest->bytes - row->text.bytes;
 	row->fields = splitter->fields.items;
 	row->count = splitter->fields.count;
 	row->folds = splitter->folds;
 	row->quoted = splitter->quoted;
+	return STATUS_OK;
 }
 
 static bool has_content(const struct rows *rows, const struct row *row)
@@ -233,18 +249,63 @@ const struct row *rows_next(struct rows *rows)
 {
 	struct row *row = &rows->row;
 
-	while (!rows->status && (rows->input->window.length || !rows->input->ended)) {
+	while (!rows->status) {
+		/* The last row has stayed in the window, in case it was to be continued. */
+		input_consume(rows->input, row->raw.length);
+		row->raw.length = 0;
+		if (!rows->input->window.length && rows->input->ended)
+			break;
 		row->position = (struct position){ rows->input->name, rows->lines + 1 };
-		rows->status = split_whole_row(rows);
+		rows->status = take_row(rows);
 		if (rows->status)
 			break;
-		take_row(rows);
+		rows->lines += 1 + row->folds;
 		if (has_content(rows, row))
 			return row;
 		if (text_trim(row->text).length && !rows->first_bare.line)
 			rows->first_bare = row->position;
 	}
 	return NULL;
+}
+
+enum status rows_continue(struct rows *rows, struct splitter *trial,
+			  bool (*starts_row)(void *context, const struct splitter *line,
+					     bool is_comment),
+			  void *context)
+{
+	struct input *input = rows->input;
+	size_t length = rows->row.raw.length;
+	enum status status = STATUS_OK;
+	bool has_moved = false;
+
+	while (!status && (length < input->window.length || !input->ended)) {
+		const struct text line = skip_mark(text_from(input->window, length));
+		const bool is_blank_line = line_end_length(line);
+
+		if (split_row(trial, line, &rows->dialect) == SPLIT_NO_MEMORY)
+			return fail_memory();
+		/* After a fault the rest starts within the line. */
+		trial->rest = text_from(trial->rest, line_end_length(trial->rest) ?
+							     0 :
+							     strcspn(trial->rest.bytes, "\r\n"));
+		if (!is_whole(input, trial->rest) && input->window.length < 2 * MAX_ROW_BYTES) {
+			status = read_on(input);
+			has_moved = true;
+			continue;
+		}
+		/* A line with a NUL is left to be refused. */
+		if ((trial->rest.length && !trial->rest.bytes[0]) ||
+		    (!is_blank_line && starts_row(context, trial, is_comment(rows, line))))
+			break;
+		length = length_with_line(rows, line.bytes);
+		rows->lines++;
+		if (length > MAX_ROW_BYTES)
+			return refuse_length(rows, "with the lines that continue it, longer than");
+	}
+	if (!status && has_moved)
+		status = take_row(rows);
+	rows->row.raw.length = length;
+	return status;
 }
 
 size_t row_filled(const struct row *row)

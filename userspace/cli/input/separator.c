@@ -6,6 +6,7 @@
 struct tally {
 	size_t votes[128]; /* for each character, the rows that have it */
 	size_t rows;
+	uint64_t lines_before; /* the first of them */
 	bool has_whole_row; /* one that is no comment, and that the sample does not cut short */
 };
 
@@ -29,9 +30,12 @@ static void count_votes(struct rows *rows, struct text rest, const char *candida
 		survey(rows, text_from(rest, first_line(rest).bytes - rest.bytes), found);
 		rest = rows->splitter.rest;
 		rest = text_from(rest, line_end_length(rest));
-		/* A row may start with '#', but a remark says nothing about the rows. */
-		if (!line.length || is_remark(line) || text_starts(line, "##"))
+		/* A row may start with '#', but "# " and "##" say little about the rows. */
+		if (!line.length || (line.bytes[0] == '#' && !rows->no_comments &&
+				     (line.length == 1 || strchr("# \t", line.bytes[1])))) {
+			tally->lines_before += !tally->rows;
 			continue;
+		}
 		/* The sample's last row may be cut short of its separator. */
 		if (rest.length || tally->rows < 2)
 			tally->rows++;
@@ -65,17 +69,22 @@ static enum status take_sample(struct rows *rows, const char *candidates, struct
 enum status separator_of_file(struct rows *rows, const char *candidates,
 			      struct separator_guess *guess)
 {
-	struct tally tally;
+	struct tally tally = {};
 	enum status status = take_sample(rows, candidates, &tally);
 	size_t most = 0;
 
-	*guess = (struct separator_guess){ GRAFITE_NO_SEPARATOR, GRAFITE_NO_SEPARATOR, false };
+	*guess = (struct separator_guess){
+		.best = GRAFITE_NO_SEPARATOR,
+		.rival = GRAFITE_NO_SEPARATOR,
+		.first = { rows->input->name, rows->lines + tally.lines_before + 1 },
+	};
 	for (const char *c = candidates; *c && !status; c++) {
 		const size_t votes = tally.votes[(size_t)*c];
 
 		if (votes > most) {
-			*guess = (struct separator_guess){ *c, GRAFITE_NO_SEPARATOR,
-							   votes >= tally.rows };
+			guess->best = *c;
+			guess->rival = GRAFITE_NO_SEPARATOR;
+			guess->unanimous = votes >= tally.rows;
 			most = votes;
 		} else if (votes && votes == most && guess->best != '\t') {
 			/* Fields hardly ever hold a tab, so it has no rival. */

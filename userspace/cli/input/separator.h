@@ -11,11 +11,13 @@
  * tie.
  * @rival: the other one in a tie; otherwise GRAFITE_NO_SEPARATOR
  * @unanimous: every row has @best
+ * @first: the first row
  */
 struct separator_guess {
 	char best;
 	char rival;
 	bool unanimous;
+	struct position first;
 };
 
 /* The candidates are among tab, semicolon, comma, bar and GRAFITE_BLANKS. No row is consumed. */

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * A row is taken one field at a time, each up to one of the bytes in "stops". A field with no
- * quote in front is used where it lies. A quoted one goes to libcsv in pieces, each ended by a
- * stop, until libcsv says that the stop was outside the quotes.
+ * A row is taken one field at a time, each up to one of the bytes in "stops". A field is used
+ * where it lies, unless its quotes hold a quote or a line end. Such a one goes to libcsv in pieces,
+ * each ended by a stop, until libcsv says that the stop was outside the quotes.
  */
 #include "split.h"
 
@@ -33,7 +33,9 @@ static void keep_field(void *bytes, size_t length, void *context)
 	char *copy = (char *)field->store->items + field->store->count;
 
 	memcpy(copy, bytes, length);
-	field->store->count += length;
+	/* An empty field takes a byte too, for its closing quote, which marks the room as in use.
+	 */
+	field->store->count += length + 1;
 	field->text = (struct text){ copy, length };
 }
 
@@ -43,17 +45,23 @@ static bool feed(struct csv_parser *csv, const char *bytes, size_t length,
 	return csv_parse(csv, bytes, length, keep_field, NULL, field) == length;
 }
 
-static enum split_fault take_quoted(struct splitter *splitter, const char *stops, bool verbatim,
-				    struct text *result)
+static enum split_fault take_quoted(struct splitter *splitter, const char *stops,
+				    const struct dialect *dialect, struct text *result)
 {
 	struct quoted_field field = { .store = &splitter->unquoted };
 	struct csv_parser *csv = &splitter->csv;
 	struct text *rest = &splitter->rest;
+	const char *close = rest->bytes + 1 + strcspn(rest->bytes + 1, "\"" LINE_ENDS);
 
-	/* Room for all that is left, so that the row's earlier fields never move. */
-	if (!splitter->quoted && !array_reserve(field.store, rest->length, 1))
-		return SPLIT_NO_MEMORY;
 	splitter->quoted = true;
+	if (*close == '"' && strchr(stops, close[1])) {
+		*result = (struct text){ rest->bytes + 1, close - rest->bytes - 1 };
+		*rest = text_from(*rest, result->length + 2);
+		return SPLIT_OK;
+	}
+	/* Room for all that is left, so that the row's earlier fields never move. */
+	if (!field.store->count && !array_reserve(field.store, rest->length, 1))
+		return SPLIT_NO_MEMORY;
 	csv_fini(csv, NULL, NULL, NULL);
 	for (;;) {
 		const struct text piece = { rest->bytes, strcspn(rest->bytes, stops) };
@@ -61,7 +69,7 @@ static enum split_fault take_quoted(struct splitter *splitter, const char *stops
 		char stop;
 
 		*rest = text_from(*rest, piece.length);
-		line_end = verbatim ? 0 : line_end_length(*rest);
+		line_end = dialect->verbatim ? 0 : line_end_length(*rest);
 		stop = line_end ? '\n' : rest->bytes[0];
 		csv_set_delim(csv, stop);
 		if (!feed(csv, piece.bytes, piece.length, &field) || !feed(csv, &stop, 1, &field))
@@ -71,30 +79,53 @@ static enum split_fault take_quoted(struct splitter *splitter, const char *stops
 			return SPLIT_OK;
 		if (!stop)
 			return SPLIT_UNCLOSED;
+		if (!dialect->folds && (stop == '\n' || stop == '\r'))
+			return SPLIT_FOLDED;
 		*rest = text_from(*rest, line_end ?: 1);
 		if (stop == '\n' || (stop == '\r' && rest->bytes[0] != '\n'))
 			splitter->folds++;
 	}
 }
 
+/* Lengthens a field past each stop that has a backslash of its own in front. */
+static enum split_fault take_escaped_stops(struct splitter *splitter, const char *stops,
+					   struct text *field)
+{
+	for (;;) {
+		const char *stop = field->bytes + field->length, *start = stop;
+
+		while (start > field->bytes && start[-1] == '\\')
+			start--;
+		if ((stop - start) % 2 == 0 || *stop == '\r')
+			return SPLIT_OK;
+		field->length += *stop ? 1 + strcspn(stop + 1, stops) : 0;
+		if (!*stop || (*stop == '\n' && !stop[1]))
+			return SPLIT_LAST_ESCAPED;
+		splitter->folds += *stop == '\n';
+	}
+}
+
 /* Takes a field, and leaves its stop at the start of the rest. */
-static enum split_fault take_field(struct splitter *splitter, const char *stops,
-				   const struct dialect *dialect, struct text *field)
+static inline enum split_fault take_field(struct splitter *splitter, const char *stops,
+					  const struct dialect *dialect, struct text *field)
 {
 	const char *bytes = splitter->rest.bytes;
+	enum split_fault fault = SPLIT_OK;
 	size_t padding = 0;
 
 	while (is_blank(bytes[padding]) && !strchr(stops, bytes[padding]))
 		padding++;
 	if (dialect->quotes && bytes[padding] == '"') {
 		splitter->rest = text_from(splitter->rest, padding);
-		return take_quoted(splitter, stops, dialect->verbatim, field);
+		return take_quoted(splitter, stops, dialect, field);
 	}
 	*field = (struct text){ bytes, strcspn(bytes, stops) };
+	if (dialect->escapes)
+		fault = take_escaped_stops(splitter, stops, field);
 	splitter->rest = text_from(splitter->rest, field->length);
-	if (!dialect->verbatim)
+	if (dialect->trim)
 		*field = text_trim(*field);
-	return SPLIT_OK;
+	return fault;
 }
 
 static void begin_row(struct splitter *splitter, struct text text)
@@ -113,7 +144,17 @@ static bool row_has_ended(const struct splitter *splitter)
 
 static void skip_blanks(struct splitter *splitter)
 {
-	splitter->rest = text_from(splitter->rest, strspn(splitter->rest.bytes, " \t"));
+	while (is_blank(splitter->rest.bytes[0]))
+		splitter->rest = text_from(splitter->rest, 1);
+}
+
+/* Takes one more field as it stands, and passes over the rest of the line. */
+static enum split_fault take_last(struct splitter *splitter, const char *stops)
+{
+	const struct text field = { splitter->rest.bytes, strcspn(splitter->rest.bytes, stops) };
+
+	splitter->rest = text_from(splitter->rest, strcspn(splitter->rest.bytes, LINE_ENDS));
+	return array_append(&splitter->fields, &field, sizeof(field)) ? SPLIT_OK : SPLIT_NO_MEMORY;
 }
 
 enum split_fault split_row(struct splitter *splitter, struct text text,
@@ -127,12 +168,14 @@ enum split_fault split_row(struct splitter *splitter, struct text text,
 	if (blanks)
 		skip_blanks(splitter);
 	for (;;) {
-		bool takes_rest = blanks && fields->count + 1 == dialect->last_field;
+		const bool takes_rest = blanks && fields->count + 1 == dialect->last_field;
 		enum split_fault fault;
 		struct text field;
 
 		if (fields->count == GRAFITE_MAX_COLUMNS)
 			return SPLIT_TOO_MANY;
+		if (dialect->wanted && fields->count == dialect->wanted)
+			return take_last(splitter, stops);
 		fault = take_field(splitter, takes_rest ? LINE_ENDS : stops, dialect, &field);
 		if (fault)
 			return fault;
@@ -150,7 +193,7 @@ enum split_fault split_row(struct splitter *splitter, struct text text,
 enum split_fault split_survey(struct splitter *splitter, struct text text, bool quotes,
 			      bool found[128])
 {
-	const struct dialect dialect = { .quotes = quotes };
+	const struct dialect dialect = { .quotes = quotes, .folds = true };
 
 	begin_row(splitter, text);
 	skip_blanks(splitter);

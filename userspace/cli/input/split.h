@@ -13,19 +13,29 @@
  * struct dialect - how a file writes its fields
  * @separator: what stands between them
  * @quotes: a field that starts with '"' is quoted
- * @verbatim: blanks around a field belong to it, and line ends in quotes stay as they are
+ * @folds: and may go on over several lines
+ * @escapes: a separator or a newline after a backslash belongs to the field
+ * @trim: blanks around a field do not belong to it
+ * @verbatim: line ends in quotes stay as they are
  * @last_field: if set, between GRAFITE_BLANKS, the field of this number takes the rest of the line
+ * @wanted: if set, between GRAFITE_BLANKS, only so many fields and one more are split off
  */
 struct dialect {
 	char separator;
 	bool quotes;
+	bool folds;
+	bool escapes;
+	bool trim;
 	bool verbatim;
 	size_t last_field;
+	size_t wanted;
 };
 
 enum split_fault {
 	SPLIT_OK,
 	SPLIT_UNCLOSED, /* the text ends within quotes */
+	SPLIT_FOLDED, /* the line does, and the dialect has no folds */
+	SPLIT_LAST_ESCAPED, /* the text ends within an escape */
 	SPLIT_STRAY_QUOTE, /* a field goes on after its closing quote */
 	SPLIT_TOO_MANY,
 	SPLIT_NO_MEMORY,
@@ -33,9 +43,9 @@ enum split_fault {
 
 /**
  * struct splitter - the row that was split last
- * @fields: struct text. They point into the text, or for quoted ones into @unquoted.
+ * @fields: struct text. They point into the text, or for some quoted ones into @unquoted.
  * @rest: the text after the row, from its line end on; or after a fault, from there on
- * @folds: line ends within its quotes
+ * @folds: line ends within its fields
  * @quoted: it has a quoted field
  * @unquoted: private
  * @csv: private

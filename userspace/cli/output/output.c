@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "lib/array.h"
@@ -83,7 +84,32 @@ static int create_temporary(const char *beside)
 	return fd;
 }
 
-static enum status replace(const char *path, mode_t mode, const void *bytes, size_t size)
+static bool has_acl(int fd)
+{
+	return fgetxattr(fd, "system.posix_acl_access", NULL, 0) > 0;
+}
+
+/* The bits of a mode that let nobody read a new file who may not read its source. */
+static mode_t bits_allowed(int fd, int source)
+{
+	struct stat from, to;
+
+	if (fstat(source, &from) || fstat(fd, &to))
+		return S_IRWXU;
+	/* A pipe does not tell where its bytes come from. */
+	if (!S_ISREG(from.st_mode) && !S_ISBLK(from.st_mode))
+		return ACCESSPERMS;
+	if (from.st_mode & S_IRGRP && from.st_mode & S_IROTH && !has_acl(source))
+		return ACCESSPERMS;
+	/* With an ACL, the group's bits speak for others than the group. */
+	if (from.st_mode & S_IRGRP && !has_acl(source) && !has_acl(fd) &&
+	    (from.st_gid == to.st_gid || !fchown(fd, -1, from.st_gid)))
+		return S_IRWXU | S_IRWXG;
+	return S_IRWXU;
+}
+
+static enum status replace(const char *path, mode_t mode, const void *bytes, size_t size,
+			   int source)
 {
 	enum status status = STATUS_OK;
 	int fd = create_temporary(path);
@@ -91,7 +117,7 @@ static enum status replace(const char *path, mode_t mode, const void *bytes, siz
 	if (fd < 0)
 		return fail_file(path);
 	/* Some file systems have no modes, and the file is of use without one. */
-	fchmod(fd, mode);
+	fchmod(fd, mode & bits_allowed(fd, source));
 	if (!write_all(fd, bytes, size) || fsync(fd) || rename(temporary, path)) {
 		status = fail_file(path);
 		unlink(temporary);
@@ -110,7 +136,7 @@ static enum status write_in_place(const char *path, const void *bytes, size_t si
 	return status;
 }
 
-enum status output_write(const char *path, const void *bytes, size_t size)
+enum status output_write(const char *path, const void *bytes, size_t size, int source)
 {
 	char target[PATH_MAX];
 	mode_t mask = umask(0);
@@ -121,11 +147,11 @@ enum status output_write(const char *path, const void *bytes, size_t size)
 		return write_all(STDOUT_FILENO, bytes, size) ? STATUS_OK :
 							       fail_file("standard output");
 	if (stat(path, &st))
-		return replace(path, 0666 & ~mask, bytes, size);
+		return replace(path, 0666 & ~mask, bytes, size, source);
 	if (!S_ISREG(st.st_mode))
 		return write_in_place(path, bytes, size);
 	/* A symbolic link stays one. */
 	if (!realpath(path, target))
 		return fail_file(path);
-	return replace(target, st.st_mode & 0777, bytes, size);
+	return replace(target, st.st_mode & 0777, bytes, size, source);
 }

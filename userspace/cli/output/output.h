@@ -10,7 +10,10 @@
 /* Finds the mistakes that can be found before the work, such as a missing folder. */
 enum status output_check(const char *path, const char *input_path);
 
-/* "-" is standard output. That, a pipe or a character device is written in place. */
-enum status output_write(const char *path, const void *bytes, size_t size);
+/*
+ * "-" is standard output. That, a pipe or a character device is written in place. A file gets no
+ * reader whom the mode of the open file @source keeps out.
+ */
+enum status output_write(const char *path, const void *bytes, size_t size, int source);
 
 #endif

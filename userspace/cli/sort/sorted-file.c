@@ -102,7 +102,7 @@ enum status sorted_file_read(struct sorted_file *file, struct input *input,
 	*file = (struct sorted_file){ .rows.memory = memory };
 	input->task = "sorting";
 	/* The reader lets go of what it has passed, and a pipe cannot be read again. */
-	status = input_want(input, MAX_PREAMBLE);
+	status = input_decompress(input) ?: input_want(input, MAX_PREAMBLE);
 	if (status)
 		return status;
 	if (!keep_bytes(&file->preamble, input->window))

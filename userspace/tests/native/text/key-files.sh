@@ -10,7 +10,7 @@ test_spellings_of_one_column() {
 	local text
 	for text in '8\r\n10\r\n1000\r\n' '8\r10\r1000\r' '8\r\r\n10\n1000\r' '8\n10\n1000' \
 		'\xef\xbb\xbf8\n10\n\xef\xbb\xbf1000\n' '\n8\n \t\n10\n\n1000\n\n' \
-		'# a, "b\n8\n  #9\n10\n1000\n#' 'KEY\n8\n10\n1000\n' 'clé\n8\n10\n1000\n' \
+		'# a, "b\n8\n  #x\n10\n1000\n#' 'KEY\n8\n10\n1000\n' 'clé\n8\n10\n1000\n' \
 		' 8 \n\t10\n1000\t\n' '"8"\n " 10" \n"1000"' '0x8\n0XA\n0x3e8\n' \
 		'+8\n+10\n+0x3E8\n' '08\n010\n0000000000000000000000001000\n' '8,\n10,\n1000,\n'; do
 		like_clean "$text"
@@ -22,7 +22,7 @@ test_spellings_of_a_table() {
 	local text
 	for text in 'a,8\nb,10\nc,1000\n' 'a;8\nb;10\nc;1000\n' 'a\t8\nb\t10\nc\t1000\n' \
 		'a|8\nb|10\nc|1000\n' 'n,id\na , 8\n,,\nb,\t10\n"",1000\n' \
-		'1,5;8\n2,5;10\n3,5;1000\n' '"a,1",8\n"b"";;2",10\n"c\n3,x\r\n",1000\n' \
+		'n;id\n1,5;8\n2,5;10\n3,5;1000\n' '"a,1",8\n"b"";;2",10\n"c\n3,x\r\n",1000\n' \
 		'5" disk,8\nb,10\n3" disk,1000\n' 'a;x,8\nb,10\nc,1000\n' \
 		'sep=;\r\na,b,c;8\r\nb;10\r\nc;1000\r\n' 'n,id\na,8,\nb,10,\nc,1000,\n'; do
 		like_clean "$text" --key 2
@@ -54,7 +54,7 @@ test_wrong_numbers_are_named() {
 	rejected 'line 1: .*thousands' '1,000\n2,000\n'
 	rejected 'line 2: .*thousands' 'id\n1,000\n2,000\n' --key 1
 	rejected 'line 2: .*thousands' 'id,note\n1,000,\n2,000,\n' --key id
-	rejected "line 1: key '1,5'" '1,5;7\n2,5;8\n' --key 1
+	rejected "line 1: key '1,5'" '1,5;7\n2,5;8\n' --key 1 --separator ';'
 	rejected "line 2: key '' is empty" '1,a\n,b\n' --key 1
 	rejected "line 2: key '' is empty" '1\n""\n'
 	rejected 'line 2: .*past .*18446744073709551615' '1\n18446744073709551616\n'
@@ -69,7 +69,7 @@ test_wrong_numbers_are_named() {
 test_wrong_files_are_named() {
 	rejected 'line 1: .*UTF-16' '\xff\xfe1\0\n\0'
 	rejected 'line 1: .*UTF-16' '1\0\n\0'
-	rejected 'compressed' '\x1f\x8b\x08\0'
+	rejected 'gzip that is cut short' '\x1f\x8b\x08\0'
 	rejected 'line 1: there are 2 columns.*--key' 'id,name\n1,a\n'
 	rejected "line 1: no column is named 'key' among 'id', 'name'" 'id,name\n1,a\n' --key key
 	rejected "2 columns are named 'id'" 'id,id\n1,2\n' --key id
@@ -89,18 +89,15 @@ test_a_guessed_separator_cuts_no_key_in_silence() {
 	rejected 'line 1: .*fraction' '2026-04-03 12:00:01,456 WARN a\n2026-04-03 12:00:02,007 b\n' "${times[@]}"
 	rejected 'line 1: .*fraction' '2026-04-03T12:00:00,123456789+02:00\n' "${times[@]}"
 	filter clean '2026-04-03 12:00:01\n2026-04-03 12:00:02\n' --type time
-	like_clean '2026-04-03 12:00:01,456\n2026-04-03 12:00:02,45\n' "${times[@]}"
 	like_clean '2026-04-03 12:00:01Z,456\n2026-04-03 12:00:02Z,457\n' "${times[@]}"
 	like_clean 'at,n\n2026-04-03 12:00:01,456\n2026-04-03 12:00:02,457\n' "${times[@]}"
 	like_clean '2026-04-03 12:00:01,456\n2026-04-03 12:00:02,457\n' "${times[@]}" --separator ,
-	filter f '1,000\n2,500\n' --key 1
-	says f.log 'line 1: .*thousands'
-	filter f '1;2;3,100\n4;5;6,200\n' --key 2
-	says f.log "split at ';'.*','"
+	rejected 'line 1: .*thousands.*--separator ,' '1,000\n2,500\n' --key 1
+	rejected "line 2: both ';' and ','.*--separator" '# n\n1;2;3,100\n4;5;6,200\n' --key 2
 
-	rejected 'line 1: .*could separate.*--separator' 'alice|5\nbob|6\n' "${strings[@]}" --key 1
-	filter f 'alice 5\nbob 6\n' "${strings[@]}" --key 1
-	says f.log 'line 1: .*whole line'
+	rejected 'line 1: .*one field or several.*--separator' 'alice|5\nbob|6\n' "${strings[@]}" --key 1
+	rejected 'line 1: .*one field or several' 'alice 5\nbob 6\n' "${strings[@]}" --key 1
+	rejected 'line 1: .*one field or several' 'ann;5\n' "${strings[@]}" --key 1 --separator ,
 	rejected 'line 2: .*--separator none' 'the\n,\nof\n' "${strings[@]}"
 	rejected 'line 3: has 3 fields, but line 1 has 2' 'id\tnote\n1\t500\t\n2\t600\tx\n' --key id
 }
@@ -113,6 +110,10 @@ test_a_header_is_reported_and_data_is_not_one() {
 		rejected 'line 1: key .*--header' "$word\n10\n"
 	done
 	rejected 'line 1: key' 'id\n1\n' --no-header
+	rejected "line 1: key 'Apr'" 'Apr  3 10:04:03 host x\n' --type time --key 1 --separator space \
+		--allow-empty
+	printf 'Order Id,v\n1,a\n' | { ! grafitectl build - -o f.grf --key order_id 2>log; }
+	says log "no column is named 'order_id' among 'Order Id', 'v'$"
 	rejected 'line 1: .*--header or --no-header' 'apple\npear\n' --type string
 }
 
@@ -122,7 +123,7 @@ test_quotes_swallow_no_row_in_silence() {
 	rejected 'line 1: a quote is out of place' '1,"a"b\n2,c\n' --key 1
 	rejected "line 1: .*line 2 could be a row: '2,\"'" '1,"\n2,"\n3,x\n' --key 1
 	filter f '1,"a\nb, c"\n3,x\n' --key 1
-	says f.log 'line 1: a quoted field goes on'
+	same "$(field f.grf keys)" 2
 }
 
 test_options_settle_what_quotes_mean() {
@@ -134,7 +135,6 @@ test_options_settle_what_quotes_mean() {
 	rejected 'line 1: .*"Hello" she said.*--no-quotes' '1\t"Hello" she said\n' --key 1
 	filter clean '1\n4\n'
 	like_clean "$dump" --key id --quotes
-	lacks other.log quoted
 
 	rejected 'line 4: .*line 5 could be a row' 'id,text\n1,"a\nb"\n2,"efg\n3,hij\n4,disk 5"\n' --key id
 	rejected 'line 1: .*line 2 could be a row' 'id,"text\n1,a\n2,b"\n3,c\n' --key id
@@ -159,14 +159,18 @@ test_the_first_key_is_shown() {
 }
 
 test_a_file_with_no_row_must_mean_it() {
-	rejected "no column is named 'order_id'" '' --key order_id
-	rejected "no column is named 'g'" '# nothing\n\n' --key 2 --group g
-	rejected 'line 1: key .*f47ac10b' 'f47ac10b-58cc-4372-a567-0e02b2c3d479\n'
-	rejected "line 1: the only row, 'ORD-1001'" 'ORD-1001\n'
-	filter clean ''
-	like_clean 'id\n'
-	like_clean 'order_id,n\n' --key order_id
-	like_clean 'col1\n' --header
+	local text
+	for text in '' '\n# nothing\n' 'id\n'; do
+		rejected 'has no row.*--allow-empty' "$text"
+		filter f "$text" --allow-empty
+		same "$(field f.grf keys)" 0
+	done
+	rejected 'has no row' '' --format u64le
+	filter f '' --key order_id --allow-empty
+	filter f 'order_id,n\n' --key order_id --allow-empty
+	filter f 'col1\n' --header --allow-empty
+	rejected 'line 1: key .*f47ac10b' 'f47ac10b-58cc-4372-a567-0e02b2c3d479\n' --allow-empty
+	rejected "line 1: no row has a key: key 'ORD-1001'" 'ORD-1001\n' --allow-empty
 }
 
 test_refusals_quote_the_line_and_name_only_a_known_cause() {
@@ -186,10 +190,16 @@ test_comments_swallow_no_row_in_silence() {
 	rejected 'line 2: .*--no-comments' 'red,1\n#ff0000,2\n' --key 2
 	rejected 'line 2: .*--no-comments' 'red,1\n#ff0000,"2"\n' --key 2
 	rejected "line 2: key '#N/A'" '1,a\n#N/A,b\n' --key 1
-	filter f '1\n#1002\n'
-	says f.log 'line 2: skipped as a comment'
-	filter f 'a\n# 1 hit\n' "${strings[@]}"
-	says f.log 'line 2: skipped as a comment'
+	rejected 'line 2: .*--comments' '1\n#1002\n'
+	rejected 'line 2: .*--no-comments' 'a\n# 1 hit\n' "${strings[@]}"
+	rejected 'line 1: .*--no-comments' '# 1 hit\n' --type bytes --allow-empty
+	rejected 'line 1: .*--no-comments' '# of users,2\n# note\nabc,1\n' "${strings[@]}" --key 1
+	rejected 'line 3: .*--no-comments' 'title,n\nabc,1\n# of users,2\n' --type bytes --key title
+	rejected 'line 1: .*--no-comments' '#id,v\n1,a\n2,b\n' --key 1 --header
+	filter f 'title,n\nabc,1\n# of users,2\n' --type bytes --key title --no-comments
+	same "$(field f.grf first)" '# of users'
+	filter f '# made, today\ntitle,n\n# a note\nabc,1\n' --type bytes --key title
+	same "$(field f.grf keys)" 1
 	filter clean 'a\n"#tag"\n' "${strings[@]}"
 	same "$(field clean.grf first)" '#tag'
 	like_clean 'a\n#tag\n' "${strings[@]}" --no-comments
@@ -211,6 +221,8 @@ test_binary_formats() {
 	refuses 1 'more than 2147483648 keys' timeout 10 grafitectl build huge --format u64le -o f.grf
 	filter clean '-1\n' --type i64
 	like_clean '\xff\xff\xff\xff\xff\xff\xff\xff' --format u64le --type i64
+	filter f '\x1f\x8b\x08\0\0\0\0\0\x20\x8b\x08\0\0\0\0\0' --format u64le
+	same "$(field f.grf first)" 559903
 	filter f "\x03\0$zeros$keys" --format sosd --fences 16
 	same "$(field f.grf fences) $(field f.grf data_length)" '2 32'
 }
@@ -237,6 +249,27 @@ test_long_files_and_pipes() {
 	seq 100000 >keys
 	grafitectl build keys -o file.grf --hash --seed 1 --fences 4K
 	seq 100000 | grafitectl build - -o - --hash --seed 1 --fences 4K | cmp - file.grf
+}
+
+test_gzip() {
+	seq 100000 >keys
+	grafitectl build keys -o plain.grf --hash --seed 1
+	{ head -c 1001 keys | gzip && gzip </dev/null && tail -c +1002 keys | gzip -1; } >keys.gz
+	grafitectl build keys.gz -o - --hash --seed 1 | cmp - plain.grf
+	cat keys.gz <(head -c 200000 /dev/zero) | grafitectl build - -o - --hash --seed 1 | cmp - plain.grf
+	prints $'maybe\nempty' grafitectl probe plain.grf --keys <(printf '5\n0\n' | gzip)
+
+	grafitectl build keys.gz -o f.grf --fences 4K
+	same "$(field f.grf fences) $(field f.grf data_length)" "0 $(wc -c <keys.gz)"
+	same "$(field f.grf data_crc)" \
+		"$(gzip <keys.gz | tail -c 8 | od -An -N4 -tx4 --endian=little | xargs)"
+
+	refuses 1 'cut short' grafitectl build <(head -c -1 keys.gz) -o bad.grf
+	refuses 1 'cut short' grafitectl build <(head -c 10 keys.gz) -o bad.grf
+	refuses 1 'damaged gzip' grafitectl build <(cat keys.gz keys) -o bad.grf
+	refuses 1 'damaged gzip' grafitectl build <(head -c -8 keys.gz && echo 1234567) -o bad.grf
+	printf '\x07\0\0\0\0\0\0\0' | gzip | grafitectl build - --format u64le -o f.grf
+	same "$(field f.grf first)" 7
 }
 
 test_limits_of_a_row() {

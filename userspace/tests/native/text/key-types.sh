@@ -9,25 +9,45 @@ MAX=18446744073709551615
 # With so many bits, a wrong "maybe" is out of the question in these tests.
 BYTES=(--type bytes --bits 64)
 
+# like_keys TEXT [OPTION...]: its filter is that of clean.grf, but for the recipe.
+like_keys() {
+	filter other "$@"
+	local name
+	for name in keys first last; do
+		same "$(field other.grf $name)" "$(field clean.grf $name)"
+	done
+}
+
 # prefixes FILTER PREFIXES [OPTION...]: the answers, on one line.
 prefixes() {
 	printf '%b' "$2" | grafitectl probe "$1" --prefixes - "${@:3}" | xargs
 }
 
-test_byte_keys_are_whole_and_never_trimmed() {
+test_byte_keys_are_whole() {
 	local long=tenant-0042/orders/00012
-	filter f "${long}3\n a \nb,c\n \n\"\"\nzz\n" "${BYTES[@]}"
+	filter f "${long}3\n a \nb,c\n \n\"\"\nzz\n" "${BYTES[@]}" --no-trim
 	same "$(field f.grf keys) $(field f.grf key_type) [$(field f.grf first)]" '6 bytes []'
-	same "$(lookups f.grf "${long}3\n${long}4\n a \na\nb,c\nb\n \n\"\"\n")" \
+	same "$(lookups f.grf "${long}3\n${long}4\n a \na\nb,c\nb\n \n\"\"\n" --no-trim)" \
 		'maybe empty maybe empty maybe empty maybe maybe'
 	same "$(grafitectl probe f.grf ' a ' ' a ') $(grafitectl probe f.grf '' '')" 'maybe maybe'
-	says f.log 'line 5: the quotes around a key were taken off'
-	filter f '1, a\n  \n2,\n' "${BYTES[@]}" --key 2 --no-header
-	says f.log 'line 1: the blanks around a key were kept'
-	refuses 0 "blanks around ' a' were kept" grafitectl probe f.grf --ranges - <<<' a, b'
-	same "$(lookups f.grf ' a\n a \n""\n')" 'maybe empty maybe'
 	rejected 'there are 2 columns' 'a,1\nb,2\n' "${BYTES[@]}"
 	rejected '--header or --no-header' 'a,1\nb,2\n' "${BYTES[@]}" --key 1
+}
+
+test_blanks_and_quotes_around_a_byte_key() {
+	rejected "line 1: the blanks around ' a' .*--trim or --no-trim" '1, a\n' "${BYTES[@]}" --key 2 --no-header
+	rejected 'line 3: the blanks' 'id,name\n1,a\n2,b \n' "${BYTES[@]}" --key name
+	filter clean 'alice\n" bob"\n' "${BYTES[@]}" --quotes
+	like_clean 'id, name\n1, alice\n2, " bob"\n' "${BYTES[@]}" --key name
+	like_clean '1,alice \n2," bob"\n' "${BYTES[@]}" --key 2 --no-header --trim
+	like_clean '1,alice\n2, bob\n' "${BYTES[@]}" --key 2 --no-header --no-trim
+	like_clean '"name"\n"alice"\n" bob"\n' "${BYTES[@]}" --key name
+	rejected 'line 2: the quotes.*--quotes or --no-quotes' 'alice\n"bob"\n' "${BYTES[@]}"
+	refuses 1 'line 1: the blanks' grafitectl probe clean.grf --ranges - <<<'a, b'
+	refuses 1 'line 1: the blanks' grafitectl probe clean.grf --keys - <<<'alice '
+	refuses 1 'line 1: the quotes' grafitectl probe clean.grf --keys - <<<'"alice"'
+	refuses 1 'line 1: .*--no-comments' grafitectl probe clean.grf --keys - <<<'# of users'
+	same "$(lookups clean.grf 'alice \n' --trim) $(lookups clean.grf 'alice \n' --no-trim)" 'maybe empty'
 }
 
 test_the_limit_of_a_byte_key() {
@@ -90,33 +110,49 @@ test_fences_of_byte_keys_need_their_whole_order() {
 
 test_encodings_spell_the_same_bytes() {
 	filter clean '610062\n0xFF0a\n\\x4f274e65696c\n433a5c746d70\n09\n2268692220\n' "${BYTES[@]}" --encoding hex
-	like_clean 'a\\0b\n\\xff\\n\nO\\\x27Neil\nC:\\\\tmp\n\\t\n"hi" \n' "${BYTES[@]}" --encoding escaped
+	like_keys 'a\\0b\n\\xff\\n\nO\\\x27Neil\nC:\\\\tmp\n\\t\n"hi" \n' "${BYTES[@]}" --encoding escaped --no-trim
 	same "$(field clean.grf first) $(field clean.grf last)" '\x09 \xff\x0a'
 	same "$(grafitectl probe clean.grf --encoding escaped 'a\x00b' '\141\x00b')" maybe
-	same "$(lookups clean.grf '610062\n610063\n' --encoding hex)" 'maybe empty'
+	same "$(lookups clean.grf '610062\n610063\n')" 'maybe empty'
+	same "$(lookups other.grf 'a\\x00b\n\\xff\\x0a\n"hi"\n"hi" \n' --no-trim)" 'maybe maybe empty maybe'
 	rejected 'line 2: .*two digits for each byte' '00\n616\n' "${BYTES[@]}" --encoding hex
 	local text
-	for text in 'a\x5c' '\\x6' '\\N' '\\q' '\\012' '\\777'; do
+	for text in '\\x6' '\\N' '\\q' '\\012' '\\777'; do
 		rejected 'line 1: key' "$text\n" "${BYTES[@]}" --encoding escaped
 	done
 }
 
 test_escapes_of_a_dump() {
-	local dump='O\\\x27Neil\t1\nC:\\\\tmp\t2\n'
-	filter f "$dump" --key 1 --type string --no-header
-	says f.log 'line 1: a backslash was kept.*--encoding escaped'
-	filter f "$dump" --key 1 --type string --no-header --encoding escaped
-	same "$(lookups f.grf 'O'\''Neil\nC:\\tmp\n')" 'maybe maybe'
-	filter f "$dump" --key 2 --group 1 --group-type name
-	says f.log 'line 1: a backslash was kept'
+	local dump='O\\\x27Neil\t1\nCORP\\\\ann\t2\n' keys=("${BYTES[@]}" --key 1 --no-header)
+	local doubt='line 1: the backslash.*--encoding escaped or --encoding raw'
+	rejected "$doubt" "$dump" "${keys[@]}"
+	rejected "$doubt" "$dump" --key 2 --group 1 --group-type name
+	filter f "$dump" "${keys[@]}" --encoding escaped
+	same "$(lookups f.grf 'O'\''Neil\nCORP\\ann\n' --encoding raw)" 'maybe maybe'
+	prints maybe grafitectl probe f.grf 'CORP\\ann' 'CORP\\ann'
+	refuses 1 'give --encoding escaped or --encoding raw' grafitectl probe f.grf 'CORP\ann' 'CORP\ann'
+	filter f "$dump" "${keys[@]}" --encoding raw
+	same "$(lookups f.grf 'CORP\\\\ann\nCORP\\ann\n')" 'maybe empty'
+	filter f 'C:\\Users\t1\n' "${keys[@]}"
+	same "$(lookups f.grf 'C:\\Users\n')" maybe
+	refuses 1 "$doubt" grafitectl probe f.grf --keys - <<<'C:\\Users'
 	filter f "$dump" --key 2 --group 1 --group-type name --encoding escaped
-	same "$(grafitectl probe f.grf 1 1 --group "O'Neil")" maybe
+	prints maybe grafitectl probe f.grf 1 1 --group "O'Neil"
+}
+
+test_a_dump_escapes_its_tabs_and_newlines() {
+	local keys=("${BYTES[@]}" --key 1 --no-header --encoding escaped)
+	filter f 'a\t1\nx\\\t5\t7\nm\\\nn\t\\\\\nz\tone\\\ny\n' "${keys[@]}"
+	same "$(field f.grf keys)" 4
+	same "$(lookups f.grf 'x\\x095\nm\\x0an\nz\nx\ny\n')" 'maybe maybe maybe empty empty'
+	rejected 'line 3: has 1 field' 'a\tb\\\nc\nd\n' "${keys[@]}"
+	rejected 'line 1: .*ends the file within an escape' 'a\tb\\\n' "${keys[@]}"
 }
 
 test_numbers_in_hexadecimal() {
 	filter clean '16\n255\n'
-	like_clean '0000000000000010\n00000000000000FF\n' --encoding hex
-	like_clean 'key\n0x10\n\\xff\n' --encoding hex
+	like_keys '0000000000000010\n00000000000000FF\n' --encoding hex
+	like_keys 'key\n0x10\n\\xff\n' --encoding hex
 	same "$(answers clean.grf 'ff ff\n11 fe\n10 10' --encoding hex)" 'maybe empty maybe'
 	same "$(lookups clean.grf 'f\nff\n' --encoding hex)" 'empty maybe'
 }
@@ -157,14 +193,6 @@ test_a_bound_beyond_the_type_is_clamped() {
 	rejected 'line 1: .*outside the times' '9999-12-31\n' --type time
 }
 
-test_a_date_as_the_upper_bound_gets_a_note() {
-	filter f '2026-04-03T12:00Z\n' --type time
-	refuses 0 "HI '2026-04-03' is the midnight.*--exclusive" \
-		grafitectl probe f.grf 2026-04-03 2026-04-03
-	same "$(grafitectl probe f.grf 2026-04-03 2026-04-04 --exclusive 2>&1)" maybe
-	same "$(grafitectl probe f.grf 2026-04-03 2026-04-03T00:00 2>&1)" empty
-}
-
 test_keys_and_bounds_are_read_alike() {
 	filter f 'k\tv\nbob \t2\n cy\t3\n"dee "\t4\n' --key k --type string --exact
 	local key
@@ -183,8 +211,9 @@ test_ranges_of_text_have_one_separator() {
 	same "$(answers f.grf 'm n\nab,c zz\n')" 'empty maybe'
 	same "$(answers f.grf 'a b,c d\nw,y z\n')" 'empty maybe'
 	refuses 1 "line 3: 'w,y' has 1 field" grafitectl probe f.grf --ranges - <<<$'a b\nc d\nw,y'
-	refuses 0 "split at ',', though as many lines have ' '" \
-		grafitectl probe f.grf --ranges - <<<'ab,c zz'
+	refuses 1 "line 1: both ',' and ' '" grafitectl probe f.grf --ranges - <<<'ab,c zz'
+	refuses 1 'line 1: .*a header or a range' grafitectl probe f.grf --ranges - <<<'from,to'
+	same "$(answers f.grf '"from","to"\n') $(answers f.grf 'start,end\nw,z\n')" 'empty maybe'
 }
 
 test_strings_that_are_cut_say_so() {

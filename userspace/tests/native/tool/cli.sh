@@ -21,7 +21,7 @@ test_both_ends_of_u64() {
 }
 
 test_no_keys_and_one_key() {
-	filter none '' --fences 4K
+	filter none '' --fences 4K --allow-empty
 	same "$(answers none.grf "0 $MAX\n0 0")" 'empty empty'
 	says none.log 'no keys'
 	filter one '5\n'
@@ -103,7 +103,7 @@ test_groups() {
 	same "$(answers f.grf '5 5\n6 7' --group a)" 'maybe empty'
 	refuses 1 'with --group' grafitectl probe f.grf 5 5
 	refuses 1 'line 1: .*give --group' grafitectl probe f.grf --ranges - <<<'5 5'
-	refuses 1 'comment or a range' grafitectl probe f.grf --ranges - <<<'#a 5 5'
+	refuses 1 'comment or a row' grafitectl probe f.grf --ranges - <<<'#a 5 5'
 	refuses 1 'order' grafitectl probe f.grf --ranges - <<<'lo,hi,group'
 	refuses 1 'lose their order' \
 		grafitectl build f.csv -o f.grf --group 1 --key 2 --group-type name --fences 4K
@@ -113,12 +113,12 @@ test_groups() {
 }
 
 test_strings_stay_text() {
-	filter f '"a""\\\t\x1b"\n0123456789abcdefXYZ\né\xff\n' --type string --no-header --separator none
+	filter f '"a""\\\t\x1b"\n0123456789abcdefXYZ\né\xff\n' --type string --no-header --separator none --encoding raw
 	same "$(grafitectl dump f.grf --json | jq -r '.first, .last' | paste -s -d ' ')" \
 		'0123456789abcdef é\xff'
 	same "$(answers f.grf '0123456789abcdefX 0123456789abcdefY\n! /')" 'maybe empty'
 	refuses 1 'is above' grafitectl probe f.grf 0123456789abcdefY 0123456789abcdefX
-	filter f '"a""\\\t\x1b"\n' --type string --no-header
+	filter f '"a""\\\t\x1b"\n' --type string --no-header --encoding raw
 	same "$(grafitectl dump f.grf --json | jq -r .first)" 'a"\x5c\x09\x1b'
 }
 
@@ -185,6 +185,18 @@ test_outputs() {
 	refuses 6 'No space left' sh -c 'grafitectl build f.csv -o - >/dev/full'
 	refuses 6 'standard output: No space left' sh -c 'grafitectl dump f.grf >/dev/full'
 	refuses 6 'standard output: No space left' sh -c 'grafitectl probe f.grf 1 1 >/dev/full'
+}
+
+test_a_filter_is_no_more_readable_than_its_keys() {
+	umask 022
+	echo 4111111111111111 >cards
+	local mode
+	for mode in 644:644 640:640 604:600 600:600; do
+		chmod "${mode%:*}" cards
+		grafitectl build cards -o "$mode.grf"
+		grafitectl build - -o replaced.grf <cards
+		same "$(stat -c %a "$mode.grf" replaced.grf | xargs)" "${mode#*:} ${mode#*:}"
+	done
 }
 
 test_a_terminal_gets_progress_and_alignment() {

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: MIT */
+/* Times in a recipe's format: "" for ISO 8601, a unit such as "ms", or a pattern for strptime(). */
+#ifndef TIME_FORMAT_H
+#define TIME_FORMAT_H
+
+#include "number.h"
+
+const char *option_time_format(const char *text, void *target); /* a recipe's time_format */
+
+/* The nanoseconds in one count since 1970, or 0 if the format is no unit. */
+int64_t time_unit(const char *format);
+
+/* As grafite_encode_time(). With -ERANGE the key is the nearest one. */
+int encode_time(const char *format, struct text text, uint64_t *key);
+
+enum time_detail {
+	TIME_DATE,
+	TIME_CLOCK, /* a date and a time of day */
+	TIME_WHOLE, /* with an offset too, or a count since 1970 */
+};
+
+/* How much a time says, which encode_time() has taken. */
+enum time_detail time_detail(const char *format, struct text text);
+
+#endif
