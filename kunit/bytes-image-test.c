@@ -126,8 +126,8 @@ static int try_build(struct gf_bytes key, struct gf_options options)
 static void limits_and_bad_options_are_refused(struct kunit *test)
 {
 	static const struct gf_cut bad[] = {
-		{ GF_CUT_WHOLE, 0, 0 },	      { GF_CUT_ALL + 1, 0, 0 }, { GF_CUT_FIXED, 0, 0 },
-		{ GF_CUT_DELIMITER, '/', 9 }, { GF_CUT_FIXED, '/', 4 }, { GF_CUT_ALL, 0, 1 },
+		{ GF_CUT_WHOLE, 0, 0 },	      { GF_CUT_COUNTED + 1, 0, 0 }, { GF_CUT_FIXED, 0, 0 },
+		{ GF_CUT_DELIMITER, '/', 9 }, { GF_CUT_FIXED, '/', 4 },	    { GF_CUT_ALL, 0, 1 },
 	};
 	const struct gf_cut many[GF_MAX_CUTS + 1] = {};
 	u8 *zeros = model_alloc(test, GF_MAX_NOTE_SIZE + 1);

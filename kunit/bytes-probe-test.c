@@ -43,20 +43,32 @@ static struct gf_cut draw_cut(enum gf_cut_kind kind, u32 near, u64 *seed)
 	} else if (kind == GF_CUT_DELIMITER) {
 		cut.delimiter = alphabet[model_below(seed, sizeof(alphabet))];
 		cut.length = after[model_below(seed, sizeof(after))];
+	} else if (kind == GF_CUT_FIELD) {
+		cut.delimiter = alphabet[model_below(seed, sizeof(alphabet))];
+		cut.length = 1 + model_below(seed, 2 + min(near, 16U) / 4);
+	} else if (kind == GF_CUT_COUNTED) {
+		cut.delimiter = near + model_below(seed, 2);
+		cut.length = model_below(seed, 3);
 	}
 	return cut;
 }
 
-/* Round by round: no cut, each kind alone, and several. */
-static u32 draw_cuts(struct gf_cut *cuts, u32 round, u32 near, u64 *seed)
+#define NR_RECIPES 10
+
+/* Round by round: each kind alone, several, none, and automatic ones; and all for scans only. */
+static void draw_cuts(struct gf_options *options, struct gf_cut *cuts, u32 round, u32 near,
+		      u64 *seed)
 {
-	static const u8 kinds[][3] = {
+	static const u8 kinds[NR_RECIPES][3] = {
 		{ GF_CUT_DELIMITER },
 		{ GF_CUT_FIXED },
 		{ GF_CUT_ALL },
 		{ GF_CUT_FIXED, GF_CUT_DELIMITER, GF_CUT_DELIMITER },
 		{ GF_CUT_ALL, GF_CUT_FIXED, GF_CUT_FIXED },
 		{ GF_CUT_DELIMITER, GF_CUT_DELIMITER },
+		{ GF_CUT_FIELD, GF_CUT_FIELD },
+		{ GF_CUT_COUNTED, GF_CUT_FIXED },
+		{ 0 },
 		{ 0 },
 	};
 	const u8 *kind = kinds[round % ARRAY_SIZE(kinds)];
@@ -64,7 +76,10 @@ static u32 draw_cuts(struct gf_cut *cuts, u32 round, u32 near, u64 *seed)
 
 	for (; count < sizeof(*kinds) && kind[count]; count++)
 		cuts[count] = draw_cut(kind[count], near, seed);
-	return count;
+	options->cuts = cuts;
+	options->nr_cuts = count;
+	options->auto_cuts = round % NR_RECIPES == NR_RECIPES - 1;
+	options->scans_only = (round + round / NR_RECIPES) & 1;
 }
 
 /* The fewest bits that the entries allow, so that codes wrap and blocks are short. */
@@ -101,26 +116,26 @@ static void every_pair_of_tiny_bounds(struct kunit *test)
 {
 	static const u8 leads[] = { 0, 0, 7, 14, 0, MAX_LEAD };
 	struct tiny *tiny = model_alloc(test, sizeof(*tiny));
-	const u32 rounds = THOROUGH ? 14 : 7;
+	const u32 rounds = THOROUGH ? 2 * NR_RECIPES : NR_RECIPES;
 	u64 seed = 13, nr_empty = 0;
 
 	for (u32 round = 0; round < rounds; round++) {
 		const u32 lead = leads[round % sizeof(leads)];
 		const u32 count = 8 + (model_below(&seed, NR_TINY / 2) >> round % 4);
 		struct gf_cut cuts[3];
-		struct gf_options options = { .bits = GF_MAX_BITS, .seed = round, .cuts = cuts };
+		struct gf_options options = { .bits = GF_MAX_BITS, .seed = round };
 		struct bytes_model model;
 		struct gf_filter filter;
 
 		tiny_init(tiny, lead, &seed);
-		options.nr_cuts = draw_cuts(cuts, round, lead, &seed);
+		draw_cuts(&options, cuts, round, lead, &seed);
 		bytes_model_init(test, &model, count);
 		while (model.count < count)
 			bytes_model_add(test, &model, tiny->strings[model_below(&seed, NR_TINY)]);
 		if (round % 5 == 4)
 			options.bits = fewest_bits(&model, options);
 		bytes_model_build(test, &model, options, &filter);
-		filter.bmi2 &= round & 1;
+		filter.bmi2 &= round % 3 != 0;
 		nr_empty += check_every_pair(test, tiny, &model, &filter);
 		gf_free(filter.image);
 		bytes_model_free(&model);
@@ -151,13 +166,13 @@ static void check_long_keys(struct kunit *test, u32 round, u32 length, u32 count
 {
 	u8 *lo = scratch, *hi = scratch + GF_MAX_KEY_LENGTH;
 	struct gf_cut cuts[3];
-	struct gf_options options = { .bits = GF_MAX_BITS, .seed = round, .cuts = cuts };
+	struct gf_options options = { .bits = GF_MAX_BITS, .seed = round };
 	struct gf_filter built, filter;
 	struct bytes_model model;
 	u64 seed = round;
 	const char *why;
 
-	options.nr_cuts = draw_cuts(cuts, round, length - 11, &seed);
+	draw_cuts(&options, cuts, round, length - 11, &seed);
 	for (u32 i = 0; i < options.nr_cuts; i++)
 		if (cuts[i].kind == GF_CUT_ALL && length > 40)
 			cuts[i] = (struct gf_cut){ GF_CUT_DELIMITER, '/', 8 };
@@ -189,10 +204,10 @@ static void check_long_keys(struct kunit *test, u32 round, u32 length, u32 count
 
 static void long_random_keys(struct kunit *test)
 {
-	static const u16 lengths[] = { 12, 33, 40, 100, 1000 };
+	static const u16 lengths[] = { 12, 21, 33, 40, 100, 260, 1000 };
 	u8 *scratch = model_alloc(test, 2 * GF_MAX_KEY_LENGTH);
 
-	for (u32 round = 0; round < (THOROUGH ? 70 : 7); round++)
+	for (u32 round = 0; round < (THOROUGH ? 70 : NR_RECIPES); round++)
 		check_long_keys(test, round, lengths[round % ARRAY_SIZE(lengths)],
 				THOROUGH ? 500 : 60, scratch);
 	check_long_keys(test, 3, GF_MAX_KEY_LENGTH, THOROUGH ? 20 : 3, scratch);
@@ -208,6 +223,7 @@ static void each_cut_serves_its_questions(struct kunit *test)
 					 TEXT("tenant07/\0\0\5row"), TEXT("z") };
 	const struct gf_cut slash = { GF_CUT_DELIMITER, '/', 0 }, all = { GF_CUT_ALL, 0, 0 };
 	const struct gf_cut number = { GF_CUT_DELIMITER, '/', 8 }, fixed = { GF_CUT_FIXED, 0, 12 };
+	const struct gf_cut second = { GF_CUT_FIELD, '/', 2 }, counted = { GF_CUT_COUNTED, 1, 1 };
 	const struct {
 		struct gf_cut cut;
 		struct gf_bytes lo, hi;
@@ -216,6 +232,8 @@ static void each_cut_serves_its_questions(struct kunit *test)
 		{ slash, TEXT("a/c/"), TEXT("a/c/"), GF_UPPER_PREFIX },
 		{ slash, TEXT("a/c/x"), TEXT("a/c0"), GF_UPPER_EXCLUDED },
 		{ slash, TEXT("b/c"), TEXT("b/d"), GF_UPPER_INCLUDED },
+		{ second, TEXT("a/c/"), TEXT("a/c/"), GF_UPPER_PREFIX },
+		{ counted, TEXT("b\2xyz"), TEXT("b\2xyz"), GF_UPPER_PREFIX },
 		{ all, TEXT("am"), TEXT("am"), GF_UPPER_PREFIX },
 		{ all, TEXT("aa"), TEXT("an"), GF_UPPER_EXCLUDED },
 		{ all, TEXT("b\xff"), TEXT("c"), GF_UPPER_EXCLUDED },

@@ -111,6 +111,8 @@ static int build(struct gf_filter *filter, const struct grafite_ioc_stage *args)
 		.fit = args->flags & GRAFITE_BUILD_FIT,
 		.has_tail = args->flags & GRAFITE_BUILD_TAIL,
 		.exact = args->flags & GRAFITE_BUILD_EXACT,
+		.auto_cuts = args->flags & GRAFITE_BUILD_AUTO_CUTS,
+		.scans_only = args->flags & GRAFITE_BUILD_SCANS_ONLY,
 		.tail = args->tail,
 		.cuts = cuts,
 		.nr_cuts = args->nr_cuts,

@@ -14,7 +14,8 @@
 
 #define GF_BUILD_FLAGS                                                                           \
 	(GRAFITE_BUILD_SEED | GRAFITE_BUILD_HASH | GRAFITE_BUILD_BUCKETING | GRAFITE_BUILD_FIT | \
-	 GRAFITE_BUILD_TAIL | GRAFITE_BUILD_EXACT)
+	 GRAFITE_BUILD_TAIL | GRAFITE_BUILD_EXACT | GRAFITE_BUILD_AUTO_CUTS |                    \
+	 GRAFITE_BUILD_SCANS_ONLY)
 
 /**
  * gf_source_load_image() - copy an image from the caller, and validate it

@@ -124,8 +124,8 @@ static __always_inline const struct gf_byte_range *byte_range_of(struct batch ba
 }
 
 /* The first step: finds @codes, or else gives the *@answer and false. */
-static __always_inline bool begin(struct batch batch, size_t i, struct gf_interval *codes,
-				  enum gf_answer *answer)
+static __always_inline bool begin(struct batch batch, size_t i, struct gf_memo *memo,
+				  struct gf_interval *codes, enum gf_answer *answer)
 {
 	const struct gf_filter *filter = filter_of(batch, i);
 
@@ -139,7 +139,7 @@ static __always_inline bool begin(struct batch batch, size_t i, struct gf_interv
 		if (*answer != GF_MAYBE)
 			return false;
 	}
-	return gf_bytes_begin(filter, byte_range_of(batch, i), codes, answer);
+	return gf_bytes_begin(filter, byte_range_of(batch, i), memo, codes, answer);
 }
 
 /* The last step. */
@@ -166,14 +166,16 @@ static __always_inline void probe_many(struct batch batch, size_t count, u8 *res
 	/* Bit n is set if the probe that began n turns ago is unanswered, or may be at a link. */
 	u64 pending = 0, linked = 0;
 	struct flight ring[RING];
+	struct gf_memo memo;
 
+	memo.range = NULL;
 	for (size_t i = 0; i < count || pending & gf_mask(LAG_FINISH + 1);
 	     i++, pending <<= 1, linked <<= 1) {
 		if (likely(i < count)) {
 			struct gf_interval *codes = &ring[i % RING].codes;
 			enum gf_answer answer;
 
-			if (likely(begin(batch, i, codes, &answer))) {
+			if (likely(begin(batch, i, &memo, codes, &answer))) {
 				gf_node_prefetch(&filter_of(batch, i)->codes.root, codes->lo);
 				pending |= 1;
 			} else {

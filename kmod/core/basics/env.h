@@ -99,6 +99,8 @@ typedef __s64 s64;
 		__auto_type max_b = (b);       \
 		max_a > max_b ? max_a : max_b; \
 	})
+#define min_t(type, a, b) min((type)(a), (type)(b))
+#define max_t(type, a, b) max((type)(a), (type)(b))
 #define clamp_t(type, value, lo, hi) min(max((type)(value), (type)(lo)), (type)(hi))
 #define swap(a, b)                        \
 	({                                \

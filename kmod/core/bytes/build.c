@@ -1,46 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /* The builder for byte keys: gather the entries, share the bits among them, and hash them. */
 #include "build.h"
+#include "choose.h"
+#include "universe.h"
 #include "core/numbers/hashed.h"
 #include "core/image/image.h"
 
-/* What a bucket takes, in 256ths of a bit: its share of a chunk's marks and directory. */
-#define BUCKET_COST (256 * (GF_MARKS + 16) / GF_BUCKETS + 1)
-
-/*
- * The most codes that the bits pay for, or 0 if an entry would get too few bits. With one
- * entry for each key this is gf_hash_universe(). With more, the code set's index grows too,
- * and that comes out of the bits, so that the size of the image stays as it was.
- */
-static u64 universe_for(const struct gf_shape *shape)
-{
-	const u64 bits = gf_budget_bits(shape->nr_keys, shape->bits, shape->millibits);
-	const u64 budget = 256 * (bits - shape->nr_keys) + shape->nr_keys * BUCKET_COST;
-	u64 best = 0;
-
-	if (bits < shape->nr_units * GF_MIN_BITS)
-		return 0;
-	for (unsigned int low_bits = 0; low_bits <= GF_MAX_LOW_BITS; low_bits++) {
-		const u64 for_codes = shape->nr_units * 256 * (low_bits + 1);
-		u64 buckets;
-
-		if (for_codes >= budget)
-			break;
-		buckets = div64_u64(budget - for_codes, BUCKET_COST);
-		if (buckets > GF_MAX_UNIVERSE >> low_bits)
-			return GF_MAX_UNIVERSE;
-		best = max(best, buckets << low_bits);
-	}
-	return best;
-}
+struct key_array {
+	const struct gf_bytes *keys;
+	size_t count;
+};
 
 /* Sets the shape's bits if a rate decides on them. Returns the universe, or 0. */
 static u64 choose_universe(struct gf_shape *shape, const struct gf_options *options)
 {
 	if (!options->rate)
-		return universe_for(shape);
+		return gf_byte_universe(shape);
 	for (shape->bits = GF_MIN_BITS; shape->bits <= GF_MAX_BITS; shape->bits++) {
-		const u64 universe = universe_for(shape);
+		const u64 universe = gf_byte_universe(shape);
 
 		if (gf_hash_meets_rate(shape->nr_units, universe, options->range, options->rate))
 			return universe;
@@ -86,7 +63,8 @@ bool gf_byte_options_valid(const struct gf_options *options)
 {
 	return gf_options_valid(options) && !options->bucketing && !options->fit &&
 	       !options->exact && options->resolution <= 1 &&
-	       options->types.group == GF_GROUP_NONE && !options->run.fences;
+	       options->types.group == GF_GROUP_NONE && !options->run.fences &&
+	       !(options->auto_cuts && options->nr_cuts);
 }
 
 int gf_build_from_entries(struct gf_filter *filter, struct gf_entries *entries,
@@ -111,7 +89,7 @@ int gf_build_from_entries(struct gf_filter *filter, struct gf_entries *entries,
 	if (entries->nr_entries > GF_MAX_KEYS)
 		return -E2BIG;
 	shape.nr_keys = entries->nr_keys;
-	shape.nr_units = entries->nr_entries;
+	shape.nr_units = max_t(u64, entries->nr_entries, !!entries->nr_keys);
 	shape.seed = options->seed;
 	shape.hashed = true;
 	shape.millibits = options->millibits;
@@ -163,24 +141,104 @@ static int separate(struct gf_separators *separators, const struct gf_run *run,
 	return 0;
 }
 
-int gf_build_bytes(struct gf_filter *filter, const struct gf_bytes *keys, size_t count,
-		   const struct gf_options *options)
+static int build_with_cuts(struct gf_filter *filter, const struct gf_options *options,
+			   const void *context)
 {
+	const struct key_array *array = context;
 	struct gf_separators separators = { .count = 0 };
 	struct gf_entries entries;
-	int err;
+	int err = gf_entries_init(&entries, options);
 
-	if (!gf_byte_options_valid(options))
-		return -EINVAL;
-	err = gf_entries_init(&entries, options->cuts, options->nr_cuts, options->seed);
 	if (!err)
-		err = gf_entries_add(&entries, keys, count);
+		err = gf_entries_add(&entries, array->keys, array->count);
 	if (!err)
 		err = separate(&separators, &options->run, &entries);
 	if (!err)
 		err = gf_build_from_entries(filter, &entries, &separators, options);
 	gf_separators_free(&separators);
 	gf_entries_free(&entries);
+	return err;
+}
+
+int gf_build_from_survey(struct gf_filter *filter, const struct gf_survey *survey,
+			 const struct gf_options *options, gf_build_fn build, const void *context)
+{
+	struct gf_options chosen = *options;
+	struct gf_cut cuts[GF_MAX_CUTS];
+	int count = gf_choose_cuts(survey, options, cuts), err;
+
+	if (count < 0)
+		return count;
+	chosen.auto_cuts = false;
+	chosen.cuts = cuts;
+	do {
+		chosen.nr_cuts = count;
+		/* With no cut, only the whole keys can rule anything out. */
+		chosen.scans_only = options->scans_only && count;
+		err = build(filter, &chosen, context);
+	} while ((err == -ERANGE || err == -E2BIG) && count--);
+	return err;
+}
+
+/* Gives -EAGAIN if the keys are not in order. */
+static int survey_keys(struct gf_survey *survey, const struct key_array *array)
+{
+	struct gf_bytes previous = gf_bytes_of(NULL, 0);
+
+	for (size_t i = 0; i < array->count; i++) {
+		const struct gf_bytes key = array->keys[i];
+		const size_t shared = gf_bytes_shared(previous, key);
+		const int order = i ? gf_bytes_order(previous, key, shared) : -1;
+
+		if (order > 0)
+			return -EAGAIN;
+		if (order && gf_survey_add(survey, previous, key, shared))
+			return -ENOMEM;
+		previous = key;
+		if ((i & 0xff) == 0xff && gf_interrupted())
+			return -EINTR;
+	}
+	return 0;
+}
+
+static int build_if_sorted(struct gf_filter *filter, const struct key_array *array,
+			   const struct gf_options *options)
+{
+	struct gf_survey *survey = gf_survey_new(options->scans, options->nr_scans);
+	int err = survey ? survey_keys(survey, array) : -ENOMEM;
+
+	if (!err)
+		err = gf_build_from_survey(filter, survey, options, build_with_cuts, array);
+	gf_survey_free(survey);
+	return err;
+}
+
+int gf_build_bytes(struct gf_filter *filter, const struct gf_bytes *keys, size_t count,
+		   const struct gf_options *options)
+{
+	struct key_array array = { keys, count };
+	struct gf_bytes *sorted;
+	int err;
+
+	if (!gf_byte_options_valid(options))
+		return -EINVAL;
+	if (!options->auto_cuts)
+		return build_with_cuts(filter, options, &array);
+	if (count > GF_MAX_KEYS)
+		return -E2BIG;
+	for (size_t i = 0; i < count; i++)
+		if (keys[i].length > GF_MAX_KEY_LENGTH)
+			return -E2BIG;
+
+	err = build_if_sorted(filter, &array, options);
+	if (err != -EAGAIN)
+		return err;
+	err = gf_sort_bytes(keys, count, &sorted);
+	if (err)
+		return err;
+	array.keys = sorted;
+	err = build_if_sorted(filter, &array, options);
+	gf_free(sorted);
 	return err;
 }
 

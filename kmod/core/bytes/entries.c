@@ -5,12 +5,13 @@
 /* Others get a turn after about this many bytes of keys. */
 #define BYTES_PER_TURN (1U << 18)
 
-int gf_entries_init(struct gf_entries *entries, const struct gf_cut *cuts, size_t nr_cuts, u64 seed)
+int gf_entries_init(struct gf_entries *entries, const struct gf_options *options)
 {
 	int err;
 
 	*entries = (struct gf_entries){ .sorted = true };
-	err = gf_cuts_init(&entries->cuts, cuts, nr_cuts, seed);
+	err = gf_cuts_init(&entries->cuts, options->cuts, options->nr_cuts, options->seed);
+	entries->cuts.scans_only = options->scans_only;
 	for (u32 i = 0; i < entries->cuts.count; i++)
 		if (gf_cut_x_bytes(entries->cuts.list[i]))
 			entries->grouped = true;
@@ -99,23 +100,6 @@ static __always_inline int push(const struct gf_entries *entries, struct gf_buff
 	return 0;
 }
 
-/*
- * The stems from *@stem to *@end are those at which a key may have an entry of @cut that
- * the key before lacks. The two share @shared bytes, and so any entry that ends in those.
- */
-static void new_stems(struct gf_cut cut, struct gf_bytes key, size_t shared, size_t *stem,
-		      size_t *end)
-{
-	const unsigned int x_bytes = gf_cut_x_bytes(cut);
-
-	*stem = shared < x_bytes ? 0 : shared - x_bytes + 1;
-	*end = key.length;
-	if (cut.kind == GF_CUT_FIXED) {
-		*stem = max(*stem, gf_fixed_stem(cut));
-		*end = min(*end, gf_fixed_stem(cut));
-	}
-}
-
 /* Whether the key before has this entry too. It can by its padding, if it is shorter. */
 static bool is_repeat(const struct gf_entries *entries, struct gf_cut cut, struct gf_bytes key,
 		      size_t shared, size_t stem)
@@ -133,13 +117,13 @@ static int add_cuts(struct gf_entries *entries, struct gf_bytes key, size_t shar
 {
 	const struct gf_cuts *cuts = &entries->cuts;
 
-	if (gf_own_cut(cuts, key).kind == GF_CUT_WHOLE)
+	if (!cuts->scans_only && gf_own_cut(cuts, key).kind == GF_CUT_WHOLE)
 		entries->nr_entries++;
 	for (const struct gf_cut *cut = cuts->list; cut < cuts->list + cuts->count; cut++) {
 		struct gf_stem_hash hash = gf_stem_hash_start(cuts);
 		size_t stem, end;
 
-		for (new_stems(*cut, key, shared, &stem, &end); stem <= end; stem++) {
+		for (gf_cut_new_stems(*cut, key, shared, &stem, &end); stem <= end; stem++) {
 			struct gf_key entry;
 			int err;
 
@@ -148,7 +132,7 @@ static int add_cuts(struct gf_entries *entries, struct gf_bytes key, size_t shar
 				continue;
 			entries->nr_entries++;
 			entry = gf_entry(cuts, &hash, *cut, key, stem);
-			if (gf_key_equal(entry, own))
+			if (!cuts->scans_only && gf_key_equal(entry, own))
 				continue;
 			err = push(entries, &entries->others, entry);
 			if (err)
@@ -190,12 +174,17 @@ static __always_inline int add_key(struct gf_entries *entries, struct gf_bytes k
 	own = gf_own_entry(&entries->cuts, key);
 	err = push(entries, &entries->own, own);
 	if (!entries->cuts.count)
-		entries->nr_entries++;
+		entries->nr_entries += !entries->cuts.scans_only;
 	else if (!err)
 		err = add_cuts(entries, key, shared, own);
 	entries->nr_keys++;
 	entries->previous = key;
 	return err;
+}
+
+int gf_entries_reserve(struct gf_entries *entries, u64 count)
+{
+	return gf_buffer_reserve(&entries->own, count * entry_size(entries));
 }
 
 int gf_entries_add(struct gf_entries *entries, const struct gf_bytes *keys, size_t count)
@@ -205,8 +194,7 @@ int gf_entries_add(struct gf_entries *entries, const struct gf_bytes *keys, size
 
 	if (count > GF_MAX_KEYS)
 		return -E2BIG;
-	/* A caller that brings all its keys at once is spared the growing. */
-	if (!entries->own.room && gf_buffer_reserve(&entries->own, count * entry_size(entries)))
+	if (!entries->own.room && gf_entries_reserve(entries, count))
 		return -ENOMEM;
 
 	for (size_t i = 0; i < count; i++) {
@@ -262,8 +250,12 @@ int gf_entries_count(struct gf_entries *entries)
 	own = keys_in(entries, &entries->own);
 	others = keys_in(entries, &entries->others);
 
-	/* One key's own entry can be another's other one. */
 	entries->nr_keys = own.count;
+	entries->nr_entries = others.count;
+	if (entries->cuts.scans_only)
+		return 0;
+
+	/* One key's own entry can be another's other one. */
 	entries->nr_entries = own.count;
 	for (u32 i = 0; i < others.count; i++) {
 		const struct gf_key other = gf_keys_at(&others, i);
@@ -280,6 +272,15 @@ int gf_entries_count(struct gf_entries *entries)
 
 int gf_entries_join(struct gf_entries *entries, struct gf_keys *all)
 {
+	static const u64 filler;
+
+	if (entries->cuts.scans_only) {
+		*all = keys_in(entries, &entries->others);
+		/* A code set cannot be empty, though no key may be long enough for a cut. */
+		if (!all->count)
+			*all = (struct gf_keys){ &filler, 1, false };
+		return 0;
+	}
 	if (entries->own.size + entries->others.size > GF_MAX_KEYS * entry_size(entries))
 		return -E2BIG;
 	if (gf_buffer_append(&entries->own, entries->others.bytes, entries->others.size))
@@ -296,12 +297,8 @@ u64 gf_entries_most(const struct gf_cut *cuts, size_t nr_cuts, const struct gf_b
 	for (size_t i = 0; i < count && nr_cuts; i++) {
 		const size_t shared = i ? gf_bytes_shared(keys[i - 1], keys[i]) : 0;
 
-		for (const struct gf_cut *cut = cuts; cut < cuts + nr_cuts; cut++) {
-			size_t stem, end;
-
-			for (new_stems(*cut, keys[i], shared, &stem, &end); stem <= end; stem++)
-				most += gf_cut_has_stem(*cut, keys[i], stem);
-		}
+		for (const struct gf_cut *cut = cuts; cut < cuts + nr_cuts; cut++)
+			most += gf_cut_count_new(*cut, keys[i], shared);
 		/* A build that follows notices a fatal signal. */
 		if (!(i & 0x3f))
 			gf_interrupted();

@@ -8,14 +8,13 @@
 #define GF_ENTRIES_H
 
 #include "core/basics/buffer.h"
-#include "core/keys/cuts.h"
-#include "core/keys/sort.h"
+#include "core/numbers/build.h"
 
 /**
  * struct gf_entries - the entries so far
  * @cuts: which entries a key has
  * @own: each key's own entry. So these also count the keys.
- * @others: the other entries
+ * @others: the other entries or, for scans only, all that the cuts give
  * @nr_keys: distinct keys; unless @sorted, only after gf_entries_count()
  * @nr_entries: distinct entries, likewise
  * @grouped: the lists hold struct gf_key; if no cut has an x, they hold bare key parts
@@ -39,11 +38,13 @@ struct gf_entries {
 	u8 *kept;
 };
 
-/* Takes and gives what gf_cuts_init() does. Either way, gf_entries_free() may follow. */
-int gf_entries_init(struct gf_entries *entries, const struct gf_cut *cuts, size_t nr_cuts,
-		    u64 seed);
+/* Gives what gf_cuts_init() does. Either way, gf_entries_free() may follow. */
+int gf_entries_init(struct gf_entries *entries, const struct gf_options *options);
 
 void gf_entries_free(struct gf_entries *entries);
+
+/* Spares the growing, before the first of @count keys is added. 0 or -ENOMEM. */
+int gf_entries_reserve(struct gf_entries *entries, u64 count);
 
 /**
  * gf_entries_add() - add the entries of some keys

@@ -9,35 +9,10 @@
 /* Of each cut, a range asks only its longest stems, so that a long key costs few probes. */
 #define MAX_STEMS 4
 
-/*
- * The greatest string of a range, which may be endless: the first @length bytes of @data,
- * but with @last as the last of them, and then 0xff for ever if it is @open.
- */
-struct top {
-	const u8 *data;
-	size_t length;
-	u8 last;
-	bool open;
-};
-
-/* A range that can hold a key. All its keys start with the first @shared bytes of @lo. */
-struct question {
-	struct gf_bytes lo;
-	struct top top;
-	size_t shared;
-	bool one_key;
-};
-
-/* The entries that a range asks at one stem. */
-struct ask {
-	u64 group;
-	u64 lo;
-	u64 hi;
-};
-
-static struct top top_of(const struct gf_byte_range *range)
+static struct gf_top top_of(const struct gf_byte_range *range)
 {
-	struct top top = { range->hi.data, range->hi.length, 0, range->upper == GF_UPPER_PREFIX };
+	struct gf_top top = { range->hi.data, range->hi.length, 0,
+			      range->upper == GF_UPPER_PREFIX };
 
 	/* Right below "ab\0" is "ab". Right below "ac" is "ab\xff\xff...". */
 	if (range->upper == GF_UPPER_EXCLUDED) {
@@ -54,7 +29,7 @@ static struct top top_of(const struct gf_byte_range *range)
 }
 
 /* Past the end of a top that is not open, this is the padding of an x. */
-static u8 top_byte(const struct top *top, size_t at)
+static u8 top_byte(const struct gf_top *top, size_t at)
 {
 	if (at >= top->length)
 		return top->open ? 0xff : 0;
@@ -63,10 +38,10 @@ static u8 top_byte(const struct top *top, size_t at)
 	return top->data[at];
 }
 
-static void question_init(struct question *question, const struct gf_byte_range *range)
+void gf_question_init(struct gf_question *question, const struct gf_byte_range *range)
 {
 	const struct gf_bytes lo = range->lo;
-	const struct top top = top_of(range);
+	const struct gf_top top = top_of(range);
 	size_t shared = 0;
 
 	if (top.length)
@@ -75,7 +50,7 @@ static void question_init(struct question *question, const struct gf_byte_range 
 	       lo.data[shared] == top_byte(&top, shared))
 		shared++;
 
-	*question = (struct question){
+	*question = (struct gf_question){
 		.lo = lo,
 		.top = top,
 		.shared = shared,
@@ -83,83 +58,113 @@ static void question_init(struct question *question, const struct gf_byte_range 
 	};
 }
 
-bool gf_byte_range_is_lookup(const struct gf_byte_range *range, size_t *shared)
-{
-	struct question question;
-
-	question_init(&question, range);
-	*shared = question.shared;
-	return question.one_key;
-}
-
 /*
  * Moves *@stem down to the next at which the range may ask @cut, if there is one. It is
  * enough that lo has an entry there: the other keys share the stem, and are above lo, so
  * they go on past the stem if lo does.
  */
-static bool next_stem(const struct question *question, struct gf_cut cut, size_t *stem)
+static bool next_stem(const struct gf_question *question, struct gf_cut cut, size_t *stem)
 {
-	if (cut.kind == GF_CUT_FIXED)
-		*stem = min(*stem, gf_fixed_stem(cut) + 1);
-	while (*stem) {
+	if (gf_cut_has_one_stem(cut)) {
+		const size_t above = *stem;
+
+		*stem = gf_cut_stem(cut, question->lo);
+		return *stem < above;
+	}
+	while (*stem)
 		if (gf_cut_has_stem(cut, question->lo, --*stem))
 			return true;
-		if (cut.kind == GF_CUT_FIXED)
-			break;
-	}
 	return false;
 }
 
-static struct ask ask_at(const struct gf_cuts *cuts, const struct question *question,
-			 struct gf_cut cut, size_t stem)
+/* The x of the range's top. */
+static u64 top_number(const struct gf_question *question, size_t stem, unsigned int x_bytes)
+{
+	u64 number = 0;
+
+	if (stem + x_bytes <= question->shared)
+		return gf_bytes_number(question->lo, stem, x_bytes);
+	for (unsigned int i = 0; i < x_bytes; i++)
+		number = number << 8 | top_byte(&question->top, stem + i);
+	return number;
+}
+
+u32 gf_question_units(const struct gf_question *question, struct gf_cut cut, size_t nearest)
+{
+	const unsigned int x_bytes = gf_cut_x_bytes(cut);
+	size_t stem = question->shared + 1;
+	u64 fewest = U32_MAX;
+
+	for (u32 asked = 0; asked < MAX_STEMS && fewest > 1; asked++) {
+		u64 extra;
+
+		if (!next_stem(question, cut, &stem) || stem + x_bytes <= nearest)
+			break;
+		extra = top_number(question, stem, x_bytes) -
+			gf_bytes_number(question->lo, stem, x_bytes);
+		fewest = min(fewest - 1, extra) + 1;
+	}
+	return fewest;
+}
+
+static struct gf_ask ask_at(const struct gf_cuts *cuts, const struct gf_question *question,
+			    struct gf_cut cut, size_t stem)
 {
 	struct gf_stem_hash hash = gf_stem_hash_start(cuts);
 	const struct gf_key entry = gf_entry(cuts, &hash, cut, question->lo, stem);
-	u64 hi = 0;
+	const unsigned int x_bytes = gf_cut_x_bytes(cut);
 
-	if (!gf_cut_x_bytes(cut))
-		hi = entry.key;
-	for (unsigned int i = 0; i < gf_cut_x_bytes(cut); i++)
-		hi = hi << 8 | top_byte(&question->top, stem + i);
-	return (struct ask){ entry.group, entry.key, hi };
+	return (struct gf_ask){ entry.group, entry.key,
+				x_bytes ? top_number(question, stem, x_bytes) : entry.key };
 }
 
-static struct ask ask_own(const struct gf_cuts *cuts, const struct question *question)
+/* Finds the cut and stem that are likeliest to rule the range out, if it may ask any. */
+static bool best_stem(const struct gf_cuts *cuts, const struct gf_question *question,
+		      struct gf_cut *best, size_t *longest)
 {
-	const struct gf_key entry = gf_own_entry(cuts, question->lo);
+	bool found = false;
 
-	return (struct ask){ entry.group, entry.key, entry.key };
-}
-
-/* Finds the entries that are likeliest to rule the range out, if it may ask any. */
-static bool ask_first(const struct gf_cuts *cuts, const struct question *question, struct ask *ask)
-{
-	const struct gf_cut *best = NULL;
-	size_t best_stem = 0;
-
-	if (question->one_key) {
-		*ask = ask_own(cuts, question);
+	if (question->one_key && !cuts->scans_only) {
+		*best = gf_own_cut(cuts, question->lo);
+		*longest = question->lo.length - gf_cut_x_bytes(*best);
 		return true;
 	}
 	for (const struct gf_cut *cut = cuts->list; cut < cuts->list + cuts->count; cut++) {
 		size_t stem = question->shared + 1;
 
-		if (next_stem(question, *cut, &stem) && (!best || stem > best_stem)) {
-			best = cut;
-			best_stem = stem;
+		if (next_stem(question, *cut, &stem) && (!found || stem >= *longest)) {
+			*best = *cut;
+			*longest = stem;
+			found = true;
 		}
 	}
-	if (best)
-		*ask = ask_at(cuts, question, *best, best_stem);
-	return best;
+	return found;
 }
 
-static bool rules_out(const struct gf_filter *filter, struct ask ask)
+/* Puts the entries to ask first into @memo, unless those of the last filter serve again. */
+static bool ask_first(const struct gf_cuts *cuts, struct gf_memo *memo)
+{
+	struct gf_cut cut = { GF_CUT_WHOLE, 0, 0 };
+	size_t stem = 0;
+
+	if (!best_stem(cuts, &memo->question, &cut, &stem))
+		return false;
+	if (!memo->cuts || memo->tag != gf_cut_tag(cut) || memo->stem != stem ||
+	    memcmp(memo->cuts->secret, cuts->secret, sizeof(cuts->secret)) != 0) {
+		memo->ask = ask_at(cuts, &memo->question, cut, stem);
+		memo->cuts = cuts;
+		memo->tag = gf_cut_tag(cut);
+		memo->stem = stem;
+	}
+	return true;
+}
+
+static bool rules_out(const struct gf_filter *filter, struct gf_ask ask)
 {
 	return gf_probe_pieces(filter, ask.group, ask.lo, ask.hi) == GF_EMPTY;
 }
 
-static bool cuts_rule_out(const struct gf_filter *filter, const struct question *question)
+static bool cuts_rule_out(const struct gf_filter *filter, const struct gf_question *question)
 {
 	const struct gf_cuts *cuts = &filter->cuts;
 
@@ -175,38 +180,48 @@ static bool cuts_rule_out(const struct gf_filter *filter, const struct question 
 
 bool gf_bytes_confirm(const struct gf_filter *filter, const struct gf_byte_range *range)
 {
-	struct question question;
+	struct gf_question question;
 
 	if (gf_bytes_compare(filter->last, range->lo) < 0 ||
 	    gf_byte_range_ends_before(range, filter->first))
 		return false;
 	if (!filter->has_entries || !filter->cuts.count)
 		return true;
-	question_init(&question, range);
+	gf_question_init(&question, range);
 	return !cuts_rule_out(filter, &question);
 }
 
-bool gf_bytes_begin_range(const struct gf_filter *filter, const struct gf_byte_range *range,
-			  struct gf_interval *codes, enum gf_answer *answer)
+static void remember(struct gf_memo *memo, const struct gf_byte_range *range)
 {
-	struct question question;
-	struct ask ask;
-
-	*answer = GF_BACKWARDS;
+	memo->range = range;
+	memo->cuts = NULL;
+	memo->answer = GF_MAYBE;
 	if (gf_byte_range_check(range))
-		return false;
-	*answer = GF_MAYBE;
-	if (!gf_filter_is_bytes(filter))
+		memo->answer = GF_BACKWARDS;
+	else if (gf_byte_range_is_empty(range))
+		memo->answer = GF_EMPTY;
+	else
+		gf_question_init(&memo->question, range);
+}
+
+bool gf_bytes_begin_range(const struct gf_filter *filter, const struct gf_byte_range *range,
+			  struct gf_memo *memo, struct gf_interval *codes, enum gf_answer *answer)
+{
+	const struct gf_ask *ask = &memo->ask;
+
+	if (memo->range != range)
+		remember(memo, range);
+	*answer = memo->answer == GF_BACKWARDS ? GF_BACKWARDS : GF_MAYBE;
+	if (*answer == GF_BACKWARDS || !gf_filter_is_bytes(filter))
 		return false;
 	*answer = GF_EMPTY;
-	if (gf_filter_is_void(filter) || gf_byte_range_is_empty(range))
+	if (memo->answer == GF_EMPTY || gf_filter_is_void(filter))
 		return false;
 
-	question_init(&question, range);
-	if (filter->has_entries && ask_first(&filter->cuts, &question, &ask)) {
-		if (gf_hash_units(filter, ask.group, ask.lo, ask.hi, codes))
+	if (filter->has_entries && ask_first(&filter->cuts, memo)) {
+		if (gf_hash_units(filter, ask->group, ask->lo, ask->hi, codes))
 			return true;
-		if (rules_out(filter, ask))
+		if (rules_out(filter, *ask))
 			return false;
 	}
 	if (gf_bytes_confirm(filter, range))
@@ -219,8 +234,10 @@ static __always_inline int probe_one(const struct gf_filter *filter,
 {
 	struct gf_interval codes;
 	enum gf_answer answer;
+	struct gf_memo memo;
 
-	if (likely(gf_bytes_begin(filter, range, &codes, &answer)))
+	memo.range = NULL;
+	if (likely(gf_bytes_begin(filter, range, &memo, &codes, &answer)))
 		return gf_probe_alone(filter, codes, bmi2) && gf_bytes_confirm(filter, range);
 	if (!gf_filter_is_bytes(filter))
 		return -EDOM;

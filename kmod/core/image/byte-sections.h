@@ -21,6 +21,18 @@ struct gf_byte_part {
 	u64 universe;
 };
 
+/* The one byte of the section "scans". */
+enum gf_scans_flags { GF_SCANS_ONLY = 1 << 0 };
+
+/* Whether a reader that does not know that section must refuse a filter with @cuts. */
+static inline bool gf_cuts_need_section(const struct gf_cuts *cuts)
+{
+	for (u32 i = 0; i < cuts->count; i++)
+		if (cuts->list[i].kind > GF_CUT_ALL)
+			return true;
+	return cuts->scans_only;
+}
+
 u64 gf_byte_part_size(const struct gf_byte_part *part);
 void gf_byte_part_encode(const struct gf_byte_part *part, u8 *out);
 

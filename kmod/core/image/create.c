@@ -55,6 +55,8 @@ static void measure(const struct gf_contents *contents, u64 *sizes)
 		sizes[GF_SECTION_CODES] = contents->plan->size;
 	if (contents->bytes)
 		sizes[GF_SECTION_BYTES] = gf_byte_part_size(contents->bytes);
+	if (contents->bytes && gf_cuts_need_section(contents->bytes->cuts))
+		sizes[GF_SECTION_SCANS] = sizeof(u8);
 	if (contents->separators && contents->separators->count)
 		sizes[GF_SECTION_SEPARATORS] = gf_separators_size(contents->separators);
 	if (run->nr_fences || run->data.has_crc || sizes[GF_SECTION_SEPARATORS])
@@ -106,6 +108,9 @@ static int put_section(const struct gf_contents *contents, u32 type, u64 size, u
 		break;
 	case GF_SECTION_FRACTION:
 		put_unaligned_le16(contents->shape->millibits, out);
+		break;
+	case GF_SECTION_SCANS:
+		*out = contents->bytes->cuts->scans_only ? GF_SCANS_ONLY : 0;
 		break;
 	}
 	return 0;

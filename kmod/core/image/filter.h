@@ -168,6 +168,8 @@ void gf_filter_prefetch(const struct gf_probe *probes, size_t count);
  * @probes: the probes. Either all have @bytes, or none has.
  * @count: how many
  * @answers: gets an enum gf_answer for each
+ *
+ * Neighbours that point to one range of byte keys, and share a seed, hash it once.
  */
 void gf_filter_probe_each(const struct gf_probe *probes, size_t count, u8 *answers);
 

@@ -86,10 +86,8 @@ static bool counts_valid(const struct gf_shape *shape)
 	if (max(shape->nr_keys, shape->nr_units) > GF_MAX_KEYS ||
 	    !shape->nr_keys != !shape->nr_units)
 		return false;
-	/* Keys may share a unit, and a byte key may have several entries. */
-	if (shape->types.key == GF_KEY_BYTES)
-		return shape->nr_units >= shape->nr_keys;
-	return shape->nr_units <= shape->nr_keys;
+	/* Keys may share a unit. A byte key may have several entries, or none. */
+	return shape->types.key == GF_KEY_BYTES || shape->nr_units <= shape->nr_keys;
 }
 
 static bool bounds_valid(const struct gf_shape *shape)
@@ -161,11 +159,19 @@ static int load_segments(struct gf_filter *filter, const struct section *section
 	return gf_segments_load(&filter->segments, section->bytes, section->size, shape);
 }
 
-static bool load_bytes(struct gf_filter *filter, const struct section *section)
+static bool load_bytes(struct gf_filter *filter, const struct section *section,
+		       const struct section *scans)
 {
 	if (!gf_filter_is_bytes(filter))
-		return !section->bytes;
-	return gf_byte_part_load(filter, section->bytes, section->size);
+		return !section->bytes && !scans->bytes;
+	if (!gf_byte_part_load(filter, section->bytes, section->size))
+		return false;
+	if (scans->bytes) {
+		if (scans->size != sizeof(u8) || (*scans->bytes & ~GF_SCANS_ONLY))
+			return false;
+		filter->cuts.scans_only = *scans->bytes;
+	}
+	return filter->cuts.scans_only || filter->shape.nr_units >= filter->shape.nr_keys;
 }
 
 /* Whether the codes lie where the shape's units can. */
@@ -246,7 +252,7 @@ static int open_image(struct gf_filter *filter, const u8 *image, size_t size, bo
 		(struct gf_filter){ .image = image, .size = size, .bmi2 = gf_cpu_has_fast_bmi2() };
 	if (!load_shape(&filter->shape, &sections[GF_SECTION_SHAPE]) ||
 	    !load_fraction(&filter->shape, &sections[GF_SECTION_FRACTION]) ||
-	    !load_bytes(filter, &sections[GF_SECTION_BYTES]))
+	    !load_bytes(filter, &sections[GF_SECTION_BYTES], &sections[GF_SECTION_SCANS]))
 		return refuse(why, -EBADMSG, "the image's description of its keys is invalid");
 	err = load_segments(filter, &sections[GF_SECTION_SEGMENTS]);
 	if (err)

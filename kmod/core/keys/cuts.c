@@ -11,9 +11,31 @@ static bool cut_valid(struct gf_cut cut)
 		return cut.length <= GF_MAX_X_BYTES;
 	case GF_CUT_ALL:
 		return !cut.delimiter && !cut.length;
+	case GF_CUT_FIELD:
+		return cut.length;
+	case GF_CUT_COUNTED:
+		return true;
 	default:
 		return false;
 	}
+}
+
+size_t gf_field_end(struct gf_bytes key, u8 delimiter, unsigned int nth)
+{
+	for (size_t at = 0; at < key.length; at++)
+		if (key.data[at] == delimiter && !--nth)
+			return at + 1;
+	return GF_NO_STEM;
+}
+
+u32 gf_cut_count_new(struct gf_cut cut, struct gf_bytes key, size_t shared)
+{
+	size_t stem, end;
+	u32 count = 0;
+
+	for (gf_cut_new_stems(cut, key, shared, &stem, &end); stem <= end; stem++)
+		count += gf_cut_has_stem(cut, key, stem);
+	return count;
 }
 
 static void insert(struct gf_cuts *cuts, struct gf_cut cut)

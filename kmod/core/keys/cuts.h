@@ -12,10 +12,13 @@
  *	fixed, N	the first N - 8 bytes, or none	8, or N if that is less
  *	delimiter, N	up to each delimiter		N
  *	all		each prefix but the key itself	1
+ *	field, N	up to the Nth delimiter		0
+ *	counted, N	N bytes past a counted string	0
  *
- * A key that is shorter than a stem has no entry there. Each key has one entry of its
- * "own", which a lookup asks. That is the whole key's, unless the key ends just where the
- * x of a fixed or delimiter cut does: then that entry serves.
+ * Whether a prefix is a stem never depends on the bytes after it. A key that is shorter than
+ * a stem has no entry there. Each key has one entry of its "own", which a lookup asks. That
+ * is the whole key's, unless the key ends just where the x of a fixed or delimiter cut does:
+ * then that entry serves. A filter for scans only has no entries of whole keys.
  */
 #ifndef GF_CUTS_H
 #define GF_CUTS_H
@@ -26,7 +29,17 @@
 #define GF_MAX_X_BYTES 8U
 
 /* GF_CUT_WHOLE is no cut that can be asked for. */
-enum gf_cut_kind { GF_CUT_WHOLE, GF_CUT_FIXED, GF_CUT_DELIMITER, GF_CUT_ALL };
+enum gf_cut_kind {
+	GF_CUT_WHOLE,
+	GF_CUT_FIXED,
+	GF_CUT_DELIMITER,
+	GF_CUT_ALL,
+	GF_CUT_FIELD,
+	GF_CUT_COUNTED,
+};
+
+/* Longer than any key. */
+#define GF_NO_STEM (GF_MAX_KEY_LENGTH + 1)
 
 struct gf_cut {
 	u8 kind;
@@ -38,6 +51,7 @@ struct gf_cut {
 struct gf_cuts {
 	u64 secret[3];
 	u32 count;
+	bool scans_only;
 	struct gf_cut list[GF_MAX_CUTS];
 };
 
@@ -68,26 +82,66 @@ static __always_inline unsigned int gf_cut_x_bytes(struct gf_cut cut)
 {
 	if (cut.kind == GF_CUT_ALL)
 		return 1;
+	if (cut.kind > GF_CUT_ALL)
+		return 0;
 	if (cut.length > GF_MAX_X_BYTES)
 		return GF_MAX_X_BYTES;
 	return cut.length;
 }
 
-/* The length of a fixed cut's one stem. */
-static __always_inline size_t gf_fixed_stem(struct gf_cut cut)
+static __always_inline bool gf_cut_has_one_stem(struct gf_cut cut)
 {
-	return cut.length - gf_cut_x_bytes(cut);
+	return cut.kind != GF_CUT_DELIMITER && cut.kind != GF_CUT_ALL;
+}
+
+/* Where the @nth @delimiter of @key ends, or GF_NO_STEM. */
+size_t gf_field_end(struct gf_bytes key, u8 delimiter, unsigned int nth);
+
+/* The length of that one stem. If it is above that of @key, the key has no entry. */
+static __always_inline size_t gf_cut_stem(struct gf_cut cut, struct gf_bytes key)
+{
+	const size_t count_at = cut.delimiter;
+
+	if (cut.kind == GF_CUT_FIXED)
+		return cut.length - gf_cut_x_bytes(cut);
+	if (cut.kind == GF_CUT_FIELD)
+		return gf_field_end(key, cut.delimiter, cut.length);
+	if (count_at >= key.length)
+		return GF_NO_STEM;
+	return count_at + 1 + key.data[count_at] + cut.length;
 }
 
 /* Whether @key has an entry of @cut whose stem is its first @stem bytes, at most all. */
 static __always_inline bool gf_cut_has_stem(struct gf_cut cut, struct gf_bytes key, size_t stem)
 {
-	if (cut.kind == GF_CUT_FIXED)
-		return stem == gf_fixed_stem(cut);
+	if (gf_cut_has_one_stem(cut))
+		return stem == gf_cut_stem(cut, key);
 	if (cut.kind == GF_CUT_DELIMITER)
 		return stem && key.data[stem - 1] == cut.delimiter;
 	return stem < key.length;
 }
+
+/*
+ * The stems from *@stem to *@end are those at which @key may have an entry of @cut that
+ * the key before lacks. The two share @shared bytes, and so any entry that ends in those.
+ */
+static inline void gf_cut_new_stems(struct gf_cut cut, struct gf_bytes key, size_t shared,
+				    size_t *stem, size_t *end)
+{
+	const unsigned int x_bytes = gf_cut_x_bytes(cut);
+
+	*stem = shared < x_bytes ? 0 : shared - x_bytes + 1;
+	*end = key.length;
+	if (gf_cut_has_one_stem(cut)) {
+		const size_t only = gf_cut_stem(cut, key);
+
+		*stem = max(*stem, only);
+		*end = min(*end, only);
+	}
+}
+
+/* At most how many such entries it has. */
+u32 gf_cut_count_new(struct gf_cut cut, struct gf_bytes key, size_t shared);
 
 /* The cut of @key's own entry. Its stem is all of the key but gf_cut_x_bytes(). */
 static __always_inline struct gf_cut gf_own_cut(const struct gf_cuts *cuts, struct gf_bytes key)
@@ -96,7 +150,7 @@ static __always_inline struct gf_cut gf_own_cut(const struct gf_cuts *cuts, stru
 		const struct gf_cut cut = cuts->list[i];
 		const unsigned int x_bytes = gf_cut_x_bytes(cut);
 
-		if (cut.length && key.length >= x_bytes &&
+		if (cut.kind != GF_CUT_ALL && x_bytes && key.length >= x_bytes &&
 		    gf_cut_has_stem(cut, key, key.length - x_bytes))
 			return cut;
 	}

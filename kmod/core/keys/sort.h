@@ -3,7 +3,7 @@
 #ifndef GF_SORT_H
 #define GF_SORT_H
 
-#include "key.h"
+#include "bytes.h"
 
 /* An array of struct gf_key if @grouped, and otherwise of u64 keys of group 0. */
 struct gf_keys {
@@ -30,6 +30,9 @@ void gf_sort_counts_to_places(u32 *next, u32 count);
  * Return: 0 or a negative errno.
  */
 int gf_sort_keys(const struct gf_keys *keys, u64 **sorted);
+
+/* The same for byte keys, of which there is at least one. Their bytes are not copied. */
+int gf_sort_bytes(const struct gf_bytes *keys, u32 count, struct gf_bytes **sorted);
 
 /**
  * gf_sort_parts() - finish sorting codes that are split by their leading bits

@@ -421,7 +421,8 @@ int gf_build(struct gf_filter *filter, const struct gf_keys *keys, const struct 
 	int err = 0;
 
 	if (!gf_options_valid(options) || options->types.key == GF_KEY_BYTES || options->nr_cuts ||
-	    options->run.byte_fences || (options->run.nr_fences && !options->run.fences))
+	    options->auto_cuts || options->scans_only || options->run.byte_fences ||
+	    (options->run.nr_fences && !options->run.fences))
 		return -EINVAL;
 	if (keys->count > GF_MAX_KEYS || options->run.nr_fences > GF_MAX_FENCES)
 		return -E2BIG;

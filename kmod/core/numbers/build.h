@@ -24,6 +24,10 @@
  * @run: fences and data
  * @cuts: for byte keys: the cuts
  * @nr_cuts: how many
+ * @auto_cuts: for byte keys: choose the cuts, instead of taking @cuts
+ * @scans_only: for byte keys: leave out the whole keys
+ * @scans: with @auto_cuts: checked ranges to choose by, in the order of their lo
+ * @nr_scans: how many
  * @note: bytes to keep in the image
  */
 struct gf_options {
@@ -43,6 +47,10 @@ struct gf_options {
 	struct gf_run run;
 	const struct gf_cut *cuts;
 	size_t nr_cuts;
+	bool auto_cuts;
+	bool scans_only;
+	const struct gf_byte_range *scans;
+	u32 nr_scans;
 	struct gf_bytes note;
 };
 

@@ -74,8 +74,12 @@ struct label format_cut(struct grafite_cut cut)
 		return format_label("all");
 	if (cut.kind == GRAFITE_CUT_FIXED)
 		return format_label("%u", cut.length);
+	if (cut.kind == GRAFITE_CUT_COUNTED)
+		return format_label("counted%u+%u", byte, cut.length);
 	if (isalpha(byte) || (byte && strchr("/:.,_-@%=", byte)))
 		delimiter = format_label("%c", byte);
+	if (cut.kind == GRAFITE_CUT_FIELD)
+		return format_label("%s@%u", delimiter.text, cut.length);
 	if (cut.length)
 		return format_label("%s+%u", delimiter.text, cut.length);
 	return delimiter;

@@ -11,6 +11,29 @@ extern "C" {
 
 struct grafite_filter;
 
+/*
+ * A sample of the scans that a program makes, for GRAFITE_BUILD_AUTO_CUTS to choose by. It
+ * keeps up to GRAFITE_MAX_SCANS at random, and slowly forgets old ones. Any threads may add
+ * to it and build by it at once.
+ */
+struct grafite_scans;
+
+#define GRAFITE_MAX_SCANS 1024
+#define GRAFITE_MAX_SCAN_BYTES 1024
+
+int grafite_scans_new(struct grafite_scans **scans);
+void grafite_scans_free(struct grafite_scans *scans);
+
+/*
+ * Offer each scan, whether or not it finds keys. Once the sample is full, few calls take a
+ * lock or copy anything. An invalid range is passed over, as is one whose bounds together
+ * have more than GRAFITE_MAX_SCAN_BYTES.
+ */
+void grafite_scans_add(struct grafite_scans *scans, const struct grafite_byte_range *range);
+
+/* How many it has. */
+size_t grafite_scans_count(const struct grafite_scans *scans);
+
 /**
  * struct grafite_options - how to build a filter; NULL or zero means the default
  * @size: sizeof(struct grafite_options)
@@ -39,6 +62,8 @@ struct grafite_filter;
  * @nr_cuts: how many, at most GRAFITE_MAX_CUTS
  * @note: bytes to keep in the image, which mean nothing to the filter
  * @note_size: how many, at most GRAFITE_MAX_NOTE_SIZE
+ * @scans: with GRAFITE_BUILD_AUTO_CUTS, which takes no @cuts: scans to choose by, in place
+ *      of a guess from the keys. A builder copies them when it is made.
  */
 struct grafite_options {
 	uint32_t size;
@@ -63,6 +88,7 @@ struct grafite_options {
 	size_t nr_cuts;
 	const void *note;
 	size_t note_size;
+	struct grafite_scans *scans;
 };
 
 /* Set the bits and millibits to the thousandth that is nearest to @bits, from 3 to 64. */
@@ -110,7 +136,8 @@ int grafite_build_unfiltered(const struct grafite_bytes *first, const struct gra
 /*
  * A builder takes keys a few at a time, in any order, and gives the filter that the
  * functions above would. It keeps 8 or 16 bytes for each key, or for each entry of a
- * byte key. After a call has failed, so does each later one.
+ * byte key. With automatic cuts it also keeps each key, less what that shares with the
+ * key before. After a call has failed, so does each later one.
  */
 struct grafite_builder;
 
@@ -132,9 +159,13 @@ int grafite_builder_add_bytes(struct grafite_builder *builder, const struct graf
  */
 int grafite_builder_fence(struct grafite_builder *builder, uint64_t offset);
 
+/* Replaces the note of the options, at any time before the finish. It is copied. */
+int grafite_builder_note(struct grafite_builder *builder, const void *note, size_t size);
+
 /*
  * For byte keys: the distinct keys so far, and the entries that share their bits. It also
- * answers after a finish that succeeded or gave -ERANGE.
+ * answers after a finish that succeeded or gave -ERANGE. With automatic cuts it gives
+ * -EAGAIN until the finish.
  */
 int grafite_builder_count(struct grafite_builder *builder, uint64_t *nr_keys, uint64_t *nr_entries);
 
@@ -186,6 +217,7 @@ const void *grafite_filter_note(const struct grafite_filter *filter, size_t *siz
  * @data_crc: with @has_data_crc: its CRC-32
  * @has_data: the image describes its run
  * @has_data_crc: and has its checksum
+ * @scans_only: for byte keys: it holds no whole keys
  * @reserved: zero
  * @millibits: thousandths of a bit that it was given on top of @bits
  * @tail: in the fitted mode, the hashed bits of each code
@@ -223,7 +255,8 @@ struct grafite_filter_info {
 	uint32_t data_crc;
 	uint8_t has_data;
 	uint8_t has_data_crc;
-	uint16_t reserved;
+	uint8_t scans_only;
+	uint8_t reserved;
 	uint32_t millibits;
 	uint32_t tail;
 	uint64_t nr_segments;
@@ -274,6 +307,16 @@ int grafite_probe_bytes(const struct grafite_filter *filter,
 			const struct grafite_byte_range *range);
 int grafite_probe_bytes_batch(const struct grafite_filter *filter,
 			      const struct grafite_byte_range *ranges, size_t count, bool *maybe);
+
+/*
+ * One range for many filters, such as those of all runs, with their cache misses overlapped.
+ * Filters of byte keys that share a seed hash the range once. The errors are those of a
+ * single probe, and after one maybe[] says nothing.
+ */
+int grafite_probe_many(const struct grafite_filter *const *filters, size_t count,
+		       const struct grafite_range *range, bool *maybe);
+int grafite_probe_bytes_many(const struct grafite_filter *const *filters, size_t count,
+			     const struct grafite_byte_range *range, bool *maybe);
 
 #ifdef __cplusplus
 }

@@ -1,14 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* Building a filter from a stream of keys. */
-#include "core/bytes/build.h"
 #include "filter.h"
-
-/* An array that grows by realloc(), which moves a large one without holding it twice. */
-struct array {
-	void *items;
-	size_t count;
-	size_t room;
-};
+#include "key-log.h"
+#include "lib/array.h"
 
 struct grafite_builder {
 	struct gf_options options;
@@ -18,7 +12,8 @@ struct grafite_builder {
 	bool block_starts; /* with the next key */
 	u64 block_offset;
 
-	/* Byte keys */
+	/* Byte keys. They wait in the log if their cuts are yet to be chosen. */
+	struct gf_key_log *log;
 	struct gf_entries entries;
 	struct gf_separators separators;
 
@@ -34,17 +29,7 @@ static int append(struct array *array, const void *item, size_t size, size_t lim
 {
 	if (array->count == limit)
 		return -E2BIG;
-	if (array->count == array->room) {
-		const size_t room = array->room + array->room / 2 + 256;
-		void *items = reallocarray(array->items, room, size);
-
-		if (!items)
-			return -ENOMEM;
-		array->items = items;
-		array->room = room;
-	}
-	memcpy(array->items + array->count++ * size, item, size);
-	return 0;
+	return array_append(array, item, size) ? 0 : -ENOMEM;
 }
 
 static bool is_bytes(const struct grafite_builder *builder)
@@ -60,6 +45,19 @@ static int outcome(struct grafite_builder *builder, int err)
 	return builder->error;
 }
 
+int grafite_builder_note(struct grafite_builder *builder, const void *note, size_t size)
+{
+	void *copy = size <= GF_MAX_NOTE_SIZE ? malloc(size + 1) : NULL;
+
+	if (!copy)
+		return outcome(builder, size > GF_MAX_NOTE_SIZE ? -E2BIG : -ENOMEM);
+	gf_bytes_put(gf_bytes_of(note, size), copy);
+	free(builder->note);
+	builder->note = copy;
+	builder->options.note = gf_bytes_of(copy, size);
+	return builder->error;
+}
+
 static int start(struct grafite_builder *builder, const struct grafite_options *given)
 {
 	struct gf_options *options = &builder->options;
@@ -72,19 +70,21 @@ static int start(struct grafite_builder *builder, const struct grafite_options *
 		return -EINVAL;
 	options->run = (struct gf_run){ .nr_fences = 0 };
 
-	builder->note = malloc(options->note.length + 1);
-	if (!builder->note)
-		return -ENOMEM;
-	gf_bytes_put(options->note, builder->note);
-	options->note.data = builder->note;
+	err = grafite_builder_note(builder, options->note.data, options->note.length);
+	if (err)
+		return err;
 
 	if (!is_bytes(builder)) {
 		builder->grouped = gf_types_valid(options->types, (struct gf_key){ .group = 1 });
-		return options->nr_cuts ? -EINVAL : 0;
+		return options->nr_cuts || options->auto_cuts || options->scans_only ? -EINVAL : 0;
 	}
 	if (!gf_byte_options_valid(options))
 		return -EINVAL;
-	err = gf_entries_init(&builder->entries, options->cuts, options->nr_cuts, options->seed);
+	if (options->auto_cuts) {
+		builder->log = gf_key_log_new(options);
+		return builder->log ? 0 : -ENOMEM;
+	}
+	err = gf_entries_init(&builder->entries, options);
 	options->cuts = builder->entries.cuts.list;
 	options->nr_cuts = builder->entries.cuts.count;
 	return err;
@@ -110,6 +110,8 @@ void grafite_builder_free(struct grafite_builder *builder)
 {
 	if (!builder)
 		return;
+	gf_key_log_free(builder->log);
+	gf_free(builder->options.scans);
 	gf_entries_free(&builder->entries);
 	gf_separators_free(&builder->separators);
 	free(builder->keys.items);
@@ -153,16 +155,21 @@ int grafite_builder_add(struct grafite_builder *builder, const struct grafite_ke
 static int add_bytes(struct grafite_builder *builder, const struct gf_bytes *keys, size_t count)
 {
 	struct gf_entries *entries = &builder->entries;
-	const struct gf_bytes before = entries->previous;
-	int err = gf_entries_add(entries, keys, count);
+	struct gf_key_log *log = builder->log;
+	int err = 0;
 
-	if (!err && builder->block_starts)
-		err = gf_separators_add(&builder->separators, before, keys[0],
+	if (keys[0].length > GF_MAX_KEY_LENGTH)
+		return -E2BIG;
+	if (builder->block_starts)
+		err = gf_separators_add(&builder->separators,
+					log ? gf_key_log_latest(log) : entries->previous, keys[0],
 					builder->block_offset);
+	builder->block_starts = false;
 	if (err)
 		return err;
-	builder->block_starts = false;
-	return gf_entries_keep(entries);
+	if (log)
+		return gf_key_log_add(log, keys, count);
+	return gf_entries_add(entries, keys, count) ?: gf_entries_keep(entries);
 }
 
 int grafite_builder_add_bytes(struct grafite_builder *builder, const struct grafite_bytes *keys,
@@ -177,7 +184,8 @@ int grafite_builder_add_bytes(struct grafite_builder *builder, const struct graf
 
 int grafite_builder_fence(struct grafite_builder *builder, uint64_t offset)
 {
-	const bool has_keys = builder->keys.count || builder->entries.nr_keys;
+	const bool has_keys = builder->keys.count || builder->entries.nr_keys ||
+			      (builder->log && gf_key_log_count(builder->log));
 	const bool has_fences = builder->fences.count || builder->separators.count;
 
 	if (has_keys && !has_fences)
@@ -193,6 +201,8 @@ int grafite_builder_count(struct grafite_builder *builder, uint64_t *nr_keys, ui
 {
 	if (!is_bytes(builder))
 		return -EDOM;
+	if (builder->log && !builder->counted)
+		return builder->error ?: -EAGAIN;
 	if (!builder->error)
 		builder->error = gf_entries_count(&builder->entries);
 	if (builder->error && !builder->counted)
@@ -207,6 +217,8 @@ static int build(struct grafite_builder *builder, struct gf_filter *filter)
 	const struct gf_keys keys = { builder->keys.items, builder->keys.count, builder->grouped };
 	struct gf_options *options = &builder->options;
 
+	if (builder->log)
+		return gf_key_log_build(builder->log, &builder->separators, options, filter);
 	if (is_bytes(builder)) {
 		if (!builder->entries.sorted)
 			builder->separators.count = 0;
@@ -234,8 +246,10 @@ int grafite_builder_finish(struct grafite_builder *builder, uint64_t data_length
 		data = (struct gf_data){ data_length, *data_crc, true };
 	builder->options.run.data = data;
 	err = build(builder, &core);
-	builder->counted = !err || err == -ERANGE;
+	builder->counted = !err || (err == -ERANGE && !builder->log);
 	if (err)
 		return err;
+	builder->entries.nr_keys = core.shape.nr_keys;
+	builder->entries.nr_entries = core.shape.nr_units;
 	return gf_filter_wrap(&core, true, filter);
 }

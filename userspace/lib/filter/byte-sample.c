@@ -110,9 +110,12 @@ static void vote_delimiter(struct votes *votes, struct gf_bytes lo, size_t stem,
 static void vote(struct votes *votes, const struct gf_byte_range *range)
 {
 	const struct gf_bytes lo = range->lo;
+	struct gf_question question;
 	size_t shared;
 
-	if (gf_byte_range_is_lookup(range, &shared))
+	gf_question_init(&question, range);
+	shared = question.shared;
+	if (question.one_key)
 		return;
 	votes->fixed[shared]++;
 	if (lo.length > shared && lo.length - shared <= GF_MAX_X_BYTES) {

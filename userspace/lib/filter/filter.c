@@ -4,11 +4,12 @@
 
 #include "core/codes/load.h"
 #include "core/image/image.h"
-#include "filter.h"
+#include "scans.h"
 
 #define BUILD_FLAGS                                                                              \
 	(GRAFITE_BUILD_SEED | GRAFITE_BUILD_HASH | GRAFITE_BUILD_BUCKETING | GRAFITE_BUILD_FIT | \
-	 GRAFITE_BUILD_TAIL | GRAFITE_BUILD_EXACT)
+	 GRAFITE_BUILD_TAIL | GRAFITE_BUILD_EXACT | GRAFITE_BUILD_AUTO_CUTS |                    \
+	 GRAFITE_BUILD_SCANS_ONLY)
 
 int gf_options_in(struct gf_options *core, const struct grafite_options *given)
 {
@@ -44,11 +45,13 @@ int gf_options_in(struct gf_options *core, const struct grafite_options *given)
 		.run.byte_fences = (const struct gf_byte_fence *)options.byte_fences,
 		.cuts = (const struct gf_cut *)options.cuts,
 		.nr_cuts = options.nr_cuts,
+		.auto_cuts = options.flags & GRAFITE_BUILD_AUTO_CUTS,
+		.scans_only = options.flags & GRAFITE_BUILD_SCANS_ONLY,
 		.note = gf_bytes_of(options.note, options.note_size),
 	};
 	if (!(options.flags & GRAFITE_BUILD_SEED) && getentropy(&core->seed, sizeof(core->seed)))
 		return -errno;
-	return 0;
+	return core->auto_cuts ? gf_scans_copy(options.scans, core) : 0;
 }
 
 int gf_filter_wrap(const struct gf_filter *core, bool owns_image, struct grafite_filter **out)
@@ -73,8 +76,10 @@ static int build(const void *words, size_t count, bool grouped, const struct gra
 	struct gf_filter core;
 	int err = count > GF_MAX_KEYS ? -E2BIG : gf_options_in(&options, given);
 
-	if (!err)
-		err = gf_build(&core, &keys, &options);
+	if (err)
+		return err;
+	err = gf_build(&core, &keys, &options);
+	gf_free(options.scans);
 	return err ? err : gf_filter_wrap(&core, true, filter);
 }
 
@@ -97,11 +102,11 @@ int grafite_build_bytes(const struct grafite_bytes *keys, size_t count,
 	struct gf_filter core;
 	int err = gf_options_in(&options, given);
 
-	if (!err)
-		err = gf_build_bytes(&core, (const struct gf_bytes *)keys, count, &options);
 	if (err)
 		return err;
-	return gf_filter_wrap(&core, true, filter);
+	err = gf_build_bytes(&core, (const struct gf_bytes *)keys, count, &options);
+	gf_free(options.scans);
+	return err ? err : gf_filter_wrap(&core, true, filter);
 }
 
 int grafite_build_unfiltered(const struct grafite_bytes *first, const struct grafite_bytes *last,
@@ -188,6 +193,7 @@ int grafite_filter_describe(const struct grafite_filter *filter, struct grafite_
 		.data_crc = fences->data.crc,
 		.has_data = fences->disk != NULL,
 		.has_data_crc = fences->data.has_crc,
+		.scans_only = core->cuts.scans_only,
 		.first_key = grafite_bytes_of(core->first.data, core->first.length),
 		.last_key = grafite_bytes_of(core->last.data, core->last.length),
 		.nr_cuts = core->cuts.count,

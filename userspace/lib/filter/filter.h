@@ -11,7 +11,10 @@ struct grafite_filter {
 	bool owns_image;
 };
 
-/* Checks a caller's options, or NULL, and puts them in the core's terms. Draws a seed. */
+/*
+ * Checks a caller's options, or NULL, and puts them in the core's terms. Draws a seed. After
+ * a success, the caller frees the scans of @core.
+ */
 int gf_options_in(struct gf_options *core, const struct grafite_options *given);
 
 /* Gives a filter to the caller. If that fails, an image that it would own is freed. */

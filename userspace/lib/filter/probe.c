@@ -56,3 +56,44 @@ int grafite_probe_bytes_batch(const struct grafite_filter *filter,
 		err = gf_byte_range_check(&ours[i]);
 	return err;
 }
+
+static int probe_many(const struct grafite_filter *const *filters, size_t count,
+		      const struct gf_range *range, const struct gf_byte_range *bytes, bool *maybe)
+{
+	struct gf_probe probes[128];
+
+	for (size_t done = 0, some; done < count; done += some) {
+		some = min(count - done, ARRAY_SIZE(probes));
+		for (size_t i = 0; i < some; i++) {
+			probes[i] = (struct gf_probe){ &filters[done + i]->core, range, bytes };
+			if (gf_filter_is_bytes(probes[i].filter) != (bytes != NULL))
+				return -EDOM;
+		}
+		gf_filter_probe_each(probes, some, (u8 *)maybe + done);
+	}
+	keep_maybe((u8 *)maybe, count);
+	return 0;
+}
+
+int grafite_probe_many(const struct grafite_filter *const *filters, size_t count,
+		       const struct grafite_range *range, bool *maybe)
+{
+	const struct gf_range *ours = (const struct gf_range *)range;
+
+	if (gf_key_less(ours->hi, ours->lo))
+		return -EINVAL;
+	return probe_many(filters, count, ours, NULL, maybe);
+}
+
+int grafite_probe_bytes_many(const struct grafite_filter *const *filters, size_t count,
+			     const struct grafite_byte_range *range, bool *maybe)
+{
+	const struct gf_byte_range *ours = (const struct gf_byte_range *)range;
+	const int err = gf_byte_range_check(ours);
+	struct gf_range heads;
+
+	if (err)
+		return err;
+	heads = gf_byte_range_heads(ours);
+	return probe_many(filters, count, &heads, ours, maybe);
+}

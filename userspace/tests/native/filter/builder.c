@@ -33,7 +33,9 @@ static struct grafite_builder *start(struct grafite_options options)
 {
 	struct grafite_builder *builder;
 
+	options.note_size = 1;
 	CHECK_EQ(grafite_builder_new(&options, &builder), 0);
+	CHECK_EQ(grafite_builder_note(builder, options.note, 6), 0);
 	return builder;
 }
 
@@ -103,16 +105,20 @@ static void a_stream_of_numbers_gives_the_filter_of_their_array(void)
 	}
 }
 
-static void check_bytes(bool sorted)
+static void check_bytes(bool sorted, uint32_t flags)
 {
 	struct grafite_options options = options_for(GRAFITE_KEY_BYTES, GRAFITE_GROUP_NONE);
-	struct grafite_builder *builder = start(options);
+	const bool automatic = flags & GRAFITE_BUILD_AUTO_CUTS;
+	struct grafite_builder *builder;
 	static struct grafite_byte_fence fences[NR_BLOCKS];
 	static struct grafite_bytes keys[NR_KEYS];
 	static char text[NR_KEYS][48];
 	struct grafite_filter *expected;
 	uint64_t nr_keys, nr_entries;
 
+	options.flags |= flags;
+	options.nr_cuts = !automatic;
+	builder = start(options);
 	for (size_t i = 0; i < NR_KEYS; i++) {
 		const size_t row = row_at(i, sorted);
 		const size_t length = sprintf(text[i], "%02zu/%03zu.txt", row / 100, row % 100);
@@ -129,10 +135,11 @@ static void check_bytes(bool sorted)
 		CHECK_EQ(grafite_builder_add_bytes(builder, &key, 1), 0);
 		free(fleeting);
 		if (i % 1000 == 999)
-			CHECK_EQ(grafite_builder_count(builder, &nr_keys, &nr_entries), 0);
+			CHECK_EQ(grafite_builder_count(builder, &nr_keys, &nr_entries),
+				 automatic ? -EAGAIN : 0);
 	}
-	CHECK_EQ(nr_keys, NR_KEYS / 3 * 2);
-	CHECK_EQ(nr_entries, nr_keys + NR_KEYS / 100);
+	CHECK(automatic || nr_keys == NR_KEYS / 3 * 2);
+	CHECK(automatic || nr_entries == (flags ? 0 : nr_keys) + NR_KEYS / 100);
 	describe_run(&options, sorted);
 	options.byte_fences = fences;
 	CHECK_EQ(grafite_build_bytes(keys, NR_KEYS, &options, &expected), 0);
@@ -141,8 +148,9 @@ static void check_bytes(bool sorted)
 
 static void a_stream_of_byte_keys_gives_the_filter_of_their_array(void)
 {
-	check_bytes(true);
-	check_bytes(false);
+	for (int i = 0; i < 8; i++)
+		check_bytes(i & 1, (i & 2 ? GRAFITE_BUILD_AUTO_CUTS : 0) |
+					   (i & 4 ? GRAFITE_BUILD_SCANS_ONLY : 0));
 }
 
 static void check_fails(struct grafite_builder *builder, int result, int error)

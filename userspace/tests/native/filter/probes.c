@@ -129,10 +129,11 @@ static struct grafite_byte_range bytes_around(struct grafite_bytes key, unsigned
 
 static uint64_t try_bytes(void)
 {
-	static const struct grafite_cut cuts[] = { { GRAFITE_CUT_ALL, 0, 0 },
-						   { GRAFITE_CUT_FIXED, 0, 12 },
-						   { GRAFITE_CUT_DELIMITER, '/', 0 },
-						   { GRAFITE_CUT_DELIMITER, '/', 8 } };
+	static const struct grafite_cut cuts[] = {
+		{ GRAFITE_CUT_ALL, 0, 0 },	   { GRAFITE_CUT_FIXED, 0, 12 },
+		{ GRAFITE_CUT_DELIMITER, '/', 0 }, { GRAFITE_CUT_DELIMITER, '/', 8 },
+		{ GRAFITE_CUT_FIELD, '/', 2 },	   { GRAFITE_CUT_COUNTED, 1, 3 }
+	};
 	static unsigned char text[MAX_KEYS / 4][MAX_LENGTH], ends[BATCH][MAX_LENGTH];
 	static struct grafite_bytes keys[MAX_KEYS / 4];
 	const size_t count = 1 + rng_below(&rng, MAX_KEYS / 4);
@@ -147,10 +148,14 @@ static uint64_t try_bytes(void)
 			text[i][at] = "\0\0\xff/aaab"[rng_below(&rng, 8)];
 	}
 	options.bits *= 2;
-	options.cuts = cuts + rng_below(&rng, 3);
+	options.cuts = cuts + rng_below(&rng, 5);
 	options.nr_cuts = rng_below(&rng, 3);
+	if (rng_one_in(&rng, 3))
+		options.flags |= GRAFITE_BUILD_SCANS_ONLY;
+	if (!options.nr_cuts && !rng_one_in(&rng, 4))
+		options.flags |= GRAFITE_BUILD_AUTO_CUTS;
 	err = grafite_build_bytes(keys, count, &options, &filter);
-	if (err == -ERANGE)
+	if (err == -ERANGE && options.nr_cuts)
 		return 0;
 	CHECK_EQ(err, 0);
 	for (; probes < 8 * count; probes += 2 * BATCH) {

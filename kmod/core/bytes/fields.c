@@ -1,0 +1,302 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * Three signs tell where a field ends:
+ *
+ * - Text ends at a delimiter: a byte that follows a word in at least half of the keys.
+ * - A counted string ends where the byte before it says.
+ * - Any other field ends where branching, having died down, picks up again.
+ */
+#include "fields.h"
+#include "core/keys/hash.h"
+
+/* The depths share this many examples by their keys, on top of a few for each. */
+#define SHARED_EXAMPLES 192
+#define FEWEST_EXAMPLES 3
+/* Fields of fixed width are looked for after each of this many marked ends, less one. */
+#define ROWS 4
+/* Count bytes are looked for up to this depth. */
+#define COUNT_DEPTH 64
+
+/* Tables that are too large for the kernel's stack. */
+struct scratch {
+	u32 votes[256];
+	u32 voter[256];
+	u32 columns[ROWS][GF_DEPTHS]; /* the keys that branch so far past their field's start */
+	u16 ends[ROWS][GF_DEPTHS]; /* where the field that has this column ends */
+	u32 tokens[GF_DEPTHS];
+	u32 tails[GF_DEPTHS];
+};
+
+/* Not by the locale: ASCII letters and digits, and the bytes of longer UTF-8 letters. */
+static bool is_word(u8 byte)
+{
+	return (u8)((byte | 0x20) - 'a') < 26 || (u8)(byte - '0') < 10 ||
+	       (byte >= 0x80 && byte < 0xf5);
+}
+
+static bool is_text(u8 byte)
+{
+	return byte >= ' ' && byte < 0xf5;
+}
+
+static bool all_text(const u8 *bytes, size_t from, size_t end)
+{
+	while (from < end && is_text(bytes[from]))
+		from++;
+	return from == end;
+}
+
+static u32 examples_to_take(const struct gf_survey *survey, u32 depth)
+{
+	const u32 count = survey->branches[depth];
+
+	if (!count)
+		return 0;
+	return min_t(u32, min(count, GF_EXAMPLES_PER_DEPTH),
+		     FEWEST_EXAMPLES + div64_u64((u64)count * SHARED_EXAMPLES, survey->nr_keys));
+}
+
+static void take_examples(struct gf_fields *fields, const struct gf_survey *survey)
+{
+	for (u32 depth = 0; depth < GF_DEPTHS; depth++) {
+		const u32 count = survey->branches[depth], taken = examples_to_take(survey, depth);
+		const u32 kept = min(count, GF_EXAMPLES_PER_DEPTH);
+
+		for (u32 i = 0; i < taken; i++) {
+			const struct gf_example *example = gf_survey_example(survey, depth,
+									     i * kept / taken);
+
+			fields->branches[fields->nr_branches++] = (struct gf_branch){
+				.key = gf_bytes_of(example->bytes, example->length),
+				.count = count / taken + (i < count % taken),
+				.depth = depth,
+				.after = example->after,
+			};
+		}
+	}
+}
+
+#define for_each_branch(branch, fields)                     \
+	for (struct gf_branch *branch = (fields)->branches; \
+	     branch < (fields)->branches + (fields)->nr_branches; branch++)
+
+/* Random bytes pass for UTF-8 too often, so only ASCII counts as a word here. */
+static bool follows_word(const u8 *bytes, size_t at)
+{
+	return bytes[at - 1] < 0x80 && is_word(bytes[at - 1]) && (at < 2 || is_text(bytes[at - 2]));
+}
+
+static void find_delimiters(struct gf_fields *fields, struct scratch *scratch)
+{
+	for (u32 i = 0; i < fields->nr_branches; i++) {
+		const struct gf_bytes key = fields->branches[i].key;
+
+		for (size_t at = 1; at < key.length; at++) {
+			const u8 byte = key.data[at];
+
+			if (is_word(byte) || scratch->voter[byte] == i + 1 ||
+			    !follows_word(key.data, at))
+				continue;
+			scratch->voter[byte] = i + 1;
+			scratch->votes[byte]++;
+		}
+	}
+	for (u32 byte = 0; byte < ARRAY_SIZE(fields->delimits); byte++)
+		fields->delimits[byte] = 2 * scratch->votes[byte] >= fields->nr_branches;
+}
+
+/* Whether the byte @at varies, and in nearly all keys is followed by that much text. */
+static bool is_count(struct gf_fields *fields, size_t at)
+{
+	u32 misfits = 0, least = 0xff, greatest = 0;
+
+	for_each_branch(branch, fields)
+	{
+		const struct gf_bytes key = branch->key;
+		const u32 count = at < key.length ? key.data[at] : 0;
+
+		if (count && at + count < key.length &&
+		    all_text(key.data, at + 1, at + 1 + count)) {
+			least = min(least, count);
+			greatest = max(greatest, count);
+		} else if (++misfits > fields->nr_branches / 8) {
+			return false;
+		}
+	}
+	/* A count that is always printable could as well be a letter. */
+	return least < greatest && least < ' ';
+}
+
+static int find_count(struct gf_fields *fields)
+{
+	for (int at = 0; at < COUNT_DEPTH; at++)
+		if (is_count(fields, at))
+			return at;
+	return -1;
+}
+
+/* Finds the marked ends on both sides of the branch. */
+static void find_marks(const struct gf_fields *fields, struct gf_branch *branch)
+{
+	const struct gf_bytes key = branch->key;
+	size_t from = 0, at = branch->depth;
+
+	if (fields->count_at >= 0 && (size_t)fields->count_at < min_t(size_t, at + 1, key.length)) {
+		from = fields->count_at + 1 + key.data[fields->count_at];
+		if (at < from) {
+			branch->closed = from <= key.length;
+			branch->end = from;
+			return;
+		}
+		branch->start = from;
+		branch->row = 1;
+	}
+	for (size_t i = max(from, (size_t)1); i < branch->depth; i++) {
+		if (fields->delimits[key.data[i]] && follows_word(key.data, i)) {
+			branch->start = i + 1;
+			branch->row = min(branch->row + 1, ROWS - 1);
+		}
+	}
+	while (at < key.length && !fields->delimits[key.data[at]] && is_text(key.data[at]))
+		at++;
+	branch->closed = at && at < key.length && fields->delimits[key.data[at]] &&
+			 follows_word(key.data, at);
+	branch->end = at + 1;
+}
+
+static void find_column_ends(const u32 *columns, u16 *ends)
+{
+	u32 first = 0, peak = 0;
+	bool fallen = false;
+
+	for (u32 at = 0; at <= GF_DEPTHS; at++) {
+		if (at == GF_DEPTHS ||
+		    (fallen && columns[at] / 2 >= columns[at - 1] && columns[at])) {
+			while (first < at)
+				ends[first++] = at;
+			peak = 0;
+			fallen = false;
+		}
+		if (at < GF_DEPTHS) {
+			peak = max(peak, columns[at]);
+			fallen |= 2ULL * columns[at] < peak;
+		}
+	}
+}
+
+static void find_ends(struct gf_fields *fields, struct scratch *scratch)
+{
+	for_each_branch(branch, fields)
+	{
+		find_marks(fields, branch);
+		scratch->columns[branch->row][branch->depth - branch->start] += branch->count;
+	}
+	for (u32 row = 0; row < ROWS; row++)
+		find_column_ends(scratch->columns[row], scratch->ends[row]);
+	for_each_branch(branch, fields)
+	{
+		const struct gf_bytes key = branch->key;
+		const u32 end = scratch->ends[branch->row][branch->depth - branch->start];
+
+		if (branch->closed)
+			continue;
+		/* Text after a delimiter has no columns. */
+		if (branch->start && all_text(key.data, branch->start, key.length))
+			branch->end = key.length;
+		else
+			branch->end = min_t(size_t, branch->start + end, key.length);
+	}
+}
+
+static u32 hash_of(struct gf_bytes key, size_t from, size_t end)
+{
+	u64 hash = from;
+
+	for (; from < end; from += sizeof(u64))
+		hash = gf_mix(hash ^ gf_bytes_number(key, from, min(end - from, sizeof(u64))));
+	return hash;
+}
+
+static bool repeats(u32 *seen, u32 count, u32 hash)
+{
+	seen[count] = hash;
+	while (*seen != hash) {
+		seen++;
+		count--;
+	}
+	return count;
+}
+
+static bool has_one_row(const struct gf_branch *branch)
+{
+	return branch->after < branch->end;
+}
+
+/*
+ * Whether the unmarked field that makes the keys unique is a category, such as a type, and
+ * not the last: then its values repeat, though all from there to the key's end does not.
+ */
+static bool ends_in_category(struct gf_fields *fields, struct scratch *scratch, u64 nr_keys)
+{
+	u32 count = 0;
+	int more = 0;
+
+	for_each_branch(branch, fields)
+	{
+		const struct gf_bytes key = branch->key;
+		const size_t depth = branch->depth;
+
+		if (branch->closed || !has_one_row(branch) || count == GF_DEPTHS ||
+		    (u64)branch->count * SHARED_EXAMPLES * 2 < nr_keys ||
+		    all_text(key.data, branch->start, key.length))
+			continue;
+		more += repeats(scratch->tokens, count, hash_of(key, depth, depth + 4));
+		more -= repeats(scratch->tails, count, hash_of(key, depth, key.length));
+		count++;
+	}
+	return more >= 2;
+}
+
+/*
+ * A prefix with several rows is likely to be scanned. One with a single row usually ends in
+ * a time or an id that only makes the key unique. But if it ends in a category, or in the
+ * delimiter that it began with, then this run just has one row for each prefix. Such a
+ * field counts for more than those before it, whose cuts it would otherwise lose to.
+ */
+static void weigh(struct gf_fields *fields, bool category)
+{
+	for_each_branch(branch, fields)
+	{
+		const u8 *bytes = branch->key.data;
+		bool sure = category;
+
+		if (branch->closed)
+			sure = !branch->start || bytes[branch->start - 1] == bytes[branch->end - 1];
+		if (!has_one_row(branch))
+			branch->worth = GF_USUAL_WORTH;
+		else
+			branch->worth = sure ? 4 * GF_USUAL_WORTH : 1;
+	}
+}
+
+struct gf_fields *gf_fields_guess(const struct gf_survey *survey)
+{
+	struct scratch *scratch = gf_alloc(sizeof(*scratch));
+	struct gf_fields *fields;
+	u32 count = 0;
+
+	for (u32 depth = 0; depth < GF_DEPTHS; depth++)
+		count += examples_to_take(survey, depth);
+	fields = scratch ? gf_alloc(sizeof(*fields) + count * sizeof(*fields->branches)) : NULL;
+	if (fields) {
+		memset(scratch, 0, sizeof(*scratch));
+		fields->nr_branches = 0;
+		take_examples(fields, survey);
+		find_delimiters(fields, scratch);
+		fields->count_at = find_count(fields);
+		find_ends(fields, scratch);
+		weigh(fields, ends_in_category(fields, scratch, survey->nr_keys));
+	}
+	gf_free(scratch);
+	return fields;
+}

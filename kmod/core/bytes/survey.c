@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+#include "survey.h"
+#include "probe.h"
+
+struct gf_survey *gf_survey_new(const struct gf_byte_range *scans, u32 nr_scans)
+{
+	struct gf_survey *survey = gf_alloc(sizeof(*survey) + (u64)nr_scans * sizeof(u32));
+
+	if (!survey)
+		return NULL;
+	memset(survey, 0, sizeof(*survey));
+	survey->scans = scans;
+	survey->nr_scans = nr_scans;
+	for (u32 i = 0; i < nr_scans; i++)
+		survey->nearest[i] = GF_NOT_EMPTY;
+	return survey;
+}
+
+void gf_survey_free(struct gf_survey *survey)
+{
+	if (survey)
+		gf_free(survey->examples.bytes);
+	gf_free(survey);
+}
+
+/* For a scan that lies between the keys @below and @above. */
+static u32 nearest_to(const struct gf_byte_range *scan, struct gf_bytes below,
+		      struct gf_bytes above)
+{
+	size_t shared = gf_bytes_shared(above, scan->lo);
+	struct gf_question question;
+
+	gf_question_init(&question, scan);
+	if (shared >= question.shared)
+		shared = gf_bytes_shared(above, scan->hi);
+	return max(shared, gf_bytes_shared(below, scan->lo));
+}
+
+static void pass_scans(struct gf_survey *survey, struct gf_bytes previous, struct gf_bytes key)
+{
+	for (; survey->nr_passed < survey->nr_scans; survey->nr_passed++) {
+		const struct gf_byte_range *scan = &survey->scans[survey->nr_passed];
+
+		if (gf_bytes_compare(scan->lo, key) > 0)
+			break;
+		if (survey->nr_keys && gf_byte_range_ends_before(scan, key) &&
+		    !gf_byte_range_is_empty(scan))
+			survey->nearest[survey->nr_passed] = nearest_to(scan, previous, key);
+	}
+}
+
+static noinline int keep(struct gf_survey *survey, struct gf_bytes key, u32 depth, u32 index)
+{
+	struct gf_buffer *examples = &survey->examples;
+	struct gf_example *example;
+
+	if (survey->branches[depth] <= GF_EXAMPLES_PER_DEPTH) {
+		if (gf_buffer_reserve(examples, sizeof(*example)))
+			return -ENOMEM;
+		survey->places[depth][index] = (u32)examples->size / sizeof(*example);
+		examples->size += sizeof(*example);
+	}
+	example = gf_survey_example(survey, depth, index);
+	example->length = min_t(size_t, key.length, GF_DEPTHS);
+	example->before = depth;
+	example->after = 0;
+	gf_bytes_put(gf_bytes_of(key.data, example->length), example->bytes);
+	survey->latest = example;
+	return 0;
+}
+
+int gf_survey_add(struct gf_survey *survey, struct gf_bytes previous, struct gf_bytes key,
+		  size_t shared)
+{
+	const u32 depth = min_t(size_t, shared, GF_DEPTHS - 1);
+	u32 index = survey->branches[depth]++;
+
+	if (survey->latest)
+		survey->latest->after = shared;
+	survey->latest = NULL;
+	if (survey->nr_scans)
+		pass_scans(survey, previous, key);
+	if (key.length < GF_DEPTHS)
+		survey->lengths[key.length]++;
+	survey->nr_keys++;
+
+	/* Reservoir sampling, with no seed, so that the same keys always get the same cuts. */
+	if (index >= GF_EXAMPLES_PER_DEPTH)
+		index = mul_u64_u64_shr(gf_mix(survey->nr_keys), index + 1, 64);
+	return index < GF_EXAMPLES_PER_DEPTH ? keep(survey, key, depth, index) : 0;
+}
