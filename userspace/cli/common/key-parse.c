@@ -72,11 +72,32 @@ static bool is_count(struct text text)
 	return encode_time("ns", text, &unused) != -EINVAL;
 }
 
+static int recall_or_encode_time(struct key_parser *parser, const char *format, struct text text,
+				 uint64_t *key)
+{
+	typeof(parser->last_time) *last = &parser->last_time;
+	int error;
+
+	if (last->format == format && last->length == text.length &&
+	    !memcmp(last->text, text.bytes, text.length)) {
+		*key = last->key;
+		return 0;
+	}
+	error = encode_time(format, text, key);
+	if (!error && text.length <= sizeof(last->text)) {
+		last->format = format;
+		last->length = text.length;
+		last->key = *key;
+		memcpy(last->text, text.bytes, text.length);
+	}
+	return error;
+}
+
 static const char *parse_time(struct key_parser *parser, struct text text, struct key *key)
 {
 	const char *format = parser->time_format ?: "";
 	uint64_t value;
-	int error = encode_time(format, text, &value);
+	int error = recall_or_encode_time(parser, format, text, &value);
 
 	if (!error) {
 		key->words.key = value;

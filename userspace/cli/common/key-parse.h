@@ -8,12 +8,13 @@
 #include "time-format.h"
 
 /**
- * struct key_parser - how to read keys. The caller sets the first three members.
+ * struct key_parser - how to read keys. Start with zeros, and set the first three members.
  * @types: their types
  * @encoding: how they are spelled. It has no say in times and addresses.
  * @time_format: as in a recipe; NULL is ISO 8601 too
  * @beyond: after a refusal: -1 or 1 if the text was a value below or above all keys of the type,
  *      and the key is the nearest one; otherwise 0
+ * @last_time: the time that was read last. The rows of a log repeat theirs, and strptime() is slow.
  * @decoded: holds the bytes of the last key
  */
 struct key_parser {
@@ -21,6 +22,12 @@ struct key_parser {
 	enum grafite_encoding encoding;
 	const char *time_format;
 	int beyond;
+	struct {
+		const char *format;
+		char text[48];
+		size_t length;
+		uint64_t key;
+	} last_time;
 	char decoded[GRAFITE_MAX_KEY_LENGTH];
 };
 

@@ -61,6 +61,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	source.exclusive = data[1] & 0x10;
 	source.spelling.reading = (data[1] & 0x20 ? GRAFITE_READ_QUOTES : 0) |
 				  (data[1] & 0x40 ? GRAFITE_READ_NO_QUOTES : 0);
+	source.spelling.reading |= data[1] & 0x80 ? GRAFITE_READ_NO_TRIM : 0;
+	stpcpy(source.spelling.time_format,
+	       (const char *[]){ "", "s", "ns", "%d.%m.%Y" }[data[0] >> 6]);
 	ranges_read(&source, types, check, NULL);
 	return 0;
 }
