@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* A recipe as an image's note has it, in either form. */
 #include <grafite/recipe.h>
+#include <string.h>
 
 #include "fuzz.h"
 

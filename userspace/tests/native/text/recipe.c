@@ -39,7 +39,7 @@ static struct sentence keys_of(const char *text, struct grafite_recipe *recipe)
 	return reader.status ? (struct sentence){ "refused" } : keys;
 }
 
-#define CHECK_KEYS(text, recipe, want) CHECK(!strcmp(keys_of(text, recipe).text, want))
+#define CHECK_KEYS(rows, recipe, want) CHECK(!strcmp(keys_of(rows, recipe).text, want))
 
 static void the_stored_form_stays_as_it_is(void)
 {
