@@ -17,8 +17,10 @@
 #define GRAFITE_H
 
 #include <grafite/device.h>
+#include <grafite/disk.h>
 #include <grafite/filter.h>
 #include <grafite/keys.h>
+#include <grafite/recipe.h>
 #include <grafite/store.h>
 #include <grafite/tune.h>
 

@@ -13,7 +13,8 @@ struct grafite_device;
 
 /*
  * Open a dm-grafite device such as /dev/mapper/NAME, with open(2)'s flags: O_RDONLY
- * to query, O_RDWR to commit too. -ENOPKG if the module is not loaded.
+ * to query, O_RDWR to commit too. -ENOPKG if the module is not loaded, and
+ * -ENOPROTOOPT if it is older than the library.
  *
  * The path may also be a directory: see GRAFITE_BIND_DIRECTORY. That is opened for
  * reading whatever the flags say, and its owner can commit.
@@ -69,6 +70,8 @@ enum grafite_add_flags {
 	GRAFITE_ADD_VERIFY = 1 << 0,
 	/* The data is known not to match the filter, so the extent comes in stale. */
 	GRAFITE_ADD_STALE = 1 << 1,
+	/* In a directory: do not seal the file. See GRAFITE_EXTENT_WATCH. */
+	GRAFITE_ADD_WATCH = 1 << 2,
 };
 
 /*
@@ -124,7 +127,7 @@ int grafite_rollback(struct grafite_transaction *transaction);
  * Publish it all or nothing, with enum grafite_commit_flags. With
  * GRAFITE_COMMIT_IF_VERSION, *version is the required version. Unless NULL, it gets
  * the new one, or the current one with -ECANCELED. After success the transaction is
- * empty and can be reused.
+ * empty and can be reused. In a directory the commit also goes into the records of its store.
  */
 int grafite_commit(struct grafite_transaction *transaction, uint32_t flags, uint64_t *version);
 
@@ -153,6 +156,7 @@ int grafite_release(struct grafite_device *device, uint64_t hold);
  * @descriptor: for a read in a directory: gives an open descriptor of an extent's file, which
  *      stays the caller's, or a negative errno. If NULL, grafite_open_file() finds each.
  * @context: for @descriptor
+ * @max_size: a read of more bytes gives -E2BIG before any I/O. Zero for GRAFITE_MAX_READ_SIZE.
  */
 struct grafite_request {
 	uint32_t size;
@@ -164,6 +168,7 @@ struct grafite_request {
 	uint64_t hold;
 	int (*descriptor)(void *context, uint64_t id);
 	void *context;
+	uint64_t max_size;
 };
 
 /**

@@ -10,12 +10,11 @@
 #define GRAFITE_STORE_H
 
 #include <grafite/device.h>
+#include <grafite/recipe.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
-
-struct grafite_recipe;
 
 /* The cause of this thread's last failure in a store or on a disk, and the way out. */
 const char *grafite_last_error(void);
@@ -66,6 +65,9 @@ struct grafite_view;
 int grafite_view_begin(struct grafite_store *store, struct grafite_view **view);
 void grafite_view_end(struct grafite_view *view);
 
+/* Lowers the bytes that one read may take from GRAFITE_MAX_READ_SIZE. */
+void grafite_view_limit(struct grafite_view *view, uint64_t bytes);
+
 /* The types in which it takes its bounds. */
 void grafite_view_types(const struct grafite_view *view, enum grafite_key_type *key_type,
 			enum grafite_group_type *group_type);
@@ -111,8 +113,9 @@ int grafite_view_check(struct grafite_view *view, const struct grafite_span *spa
 struct grafite_change;
 
 /*
- * The flags are GRAFITE_COMMIT_REPLACE, _REMOVE and _COMPLETE. To replace a keyspace fails if that
- * would drop a run which the store placed itself, and which nothing else tells of.
+ * The flags are GRAFITE_COMMIT_REMOVE and, on a device, _REPLACE and _COMPLETE. To replace a keyspace
+ * keeps the runs that the store placed itself, unless you drop them. If the change also places
+ * runs, it fails instead.
  */
 int grafite_change_begin(struct grafite_store *store, uint32_t flags,
 			 struct grafite_change **change);
@@ -223,15 +226,17 @@ int grafite_store_repair(struct grafite_store *store, const struct grafite_repai
  * enum grafite_sync_flags - what the owner says of a directory's files
  * @GRAFITE_SYNC_IMMUTABLE: none is ever changed in place. So they are looked at only when a
  *      name has changed, and their filters need no checksum.
+ * @GRAFITE_SYNC_ALLOW_EMPTY: a new pattern need not match any file yet
  */
 enum grafite_sync_flags {
 	GRAFITE_SYNC_IMMUTABLE = 1 << 0,
+	GRAFITE_SYNC_ALLOW_EMPTY = 1 << 1,
 };
 
 /**
  * struct grafite_sync - which files are a directory's runs
  * @size: sizeof(struct grafite_sync)
- * @flags: enum grafite_sync_flags. They are recorded with @match.
+ * @flags: enum grafite_sync_flags. GRAFITE_SYNC_IMMUTABLE is recorded with @match.
  * @match: a pattern as for glob(7), from the directory. Every file that matches it is a run,
  *      now and in future. NULL for the one that is recorded.
  * @recipe: if the keyspace has none yet, it gets this one. May be NULL.

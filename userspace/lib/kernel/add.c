@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Adding extents to a transaction: from a filter, from bounds or from keys. */
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -30,9 +31,42 @@ static int record_add(struct grafite_transaction *transaction, const struct graf
 	return err;
 }
 
-static int stage(struct grafite_transaction *transaction, const struct grafite_place *place,
-		 struct grafite_ioc_stage *extent)
+static int note_add(struct grafite_transaction *transaction, const struct grafite_ioc_stage *extent,
+		    const struct grafite_filter *filter)
 {
+	struct gf_noted_add add = {
+		.id = extent->id,
+		.key_type = filter ? filter->core.shape.types.key : extent->key_type,
+		.group_type = filter ? filter->core.shape.types.group : extent->group_type,
+	};
+	struct stat file;
+	char link[32];
+
+	if (!array_reserve(&transaction->adds, 1, sizeof(add)))
+		return -ENOMEM;
+	/* What cannot be noted only makes a store search the file whole, or ask for it. */
+	if (transaction->label)
+		add.label = strdup(transaction->label);
+	if (extent->fd >= 0 && !fstat(extent->fd, &file)) {
+		snprintf(link, sizeof(link), "/proc/self/fd/%d", extent->fd);
+		add.path = realpath(link, NULL);
+		add.inode = file.st_ino;
+		add.image = filter ? malloc(filter->core.size) : NULL;
+	}
+	if (add.image) {
+		add.image_size = filter->core.size;
+		memcpy(add.image, filter->core.image, add.image_size);
+	}
+	array_append(&transaction->adds, &add, sizeof(add));
+	return 0;
+}
+
+/* @filter is the one whose image @extent has, if any. */
+static int stage(struct grafite_transaction *transaction, const struct grafite_place *place,
+		 struct grafite_ioc_stage *extent, const struct grafite_filter *filter)
+{
+	int err;
+
 	extent->size = sizeof(*extent);
 	extent->id = place->id;
 	extent->offset = place->offset;
@@ -42,10 +76,13 @@ static int stage(struct grafite_transaction *transaction, const struct grafite_p
 		extent->label_size = strnlen(transaction->label, GRAFITE_MAX_LABEL_SIZE + 1);
 	}
 	if (transaction->device->is_directory)
-		extent->fd = extent->extent_flags ? -1 : transaction->file;
+		extent->fd = extent->extent_flags & GRAFITE_EXTENT_STALE ? -1 : transaction->file;
 	else if (transaction->file >= 0)
 		return -EINVAL;
-	return gf_call(transaction->handle, GRAFITE_IOC_STAGE, extent);
+	err = gf_call(transaction->handle, GRAFITE_IOC_STAGE, extent);
+	if (err || !transaction->device->is_directory || transaction->is_recorded)
+		return err;
+	return note_add(transaction, extent, filter);
 }
 
 static int checksum(int fd, uint64_t offset, uint64_t length, u8 *buffer, uint32_t *crc)
@@ -110,13 +147,15 @@ int grafite_add(struct grafite_transaction *transaction, const struct grafite_pl
 	};
 	int err;
 
-	if (flags & ~(GRAFITE_ADD_VERIFY | GRAFITE_ADD_STALE))
+	if (flags & ~(GRAFITE_ADD_VERIFY | GRAFITE_ADD_STALE | GRAFITE_ADD_WATCH))
 		return record_add(transaction, place, -EOPNOTSUPP);
 	if ((flags & GRAFITE_ADD_VERIFY) && !data->has_crc)
 		return record_add(transaction, place, -ENOMSG);
 	if (flags & GRAFITE_ADD_STALE)
-		extent.extent_flags = GRAFITE_SPAN_STALE;
-	err = stage(transaction, place, &extent);
+		extent.extent_flags = GRAFITE_EXTENT_STALE;
+	if (flags & GRAFITE_ADD_WATCH)
+		extent.extent_flags |= GRAFITE_EXTENT_WATCH;
+	err = stage(transaction, place, &extent, filter);
 	if (err || !(flags & GRAFITE_ADD_VERIFY))
 		return record_add(transaction, place, err);
 	if (transaction->device->is_directory && !place->length)
@@ -141,7 +180,7 @@ static int add_bounds(struct grafite_transaction *transaction, const struct graf
 
 	if (extent.key_type != types.key || extent.group_type != types.group)
 		return record_add(transaction, place, -EINVAL);
-	return record_add(transaction, place, stage(transaction, place, &extent));
+	return record_add(transaction, place, stage(transaction, place, &extent, NULL));
 }
 
 int grafite_add_unfiltered(struct grafite_transaction *transaction,
@@ -165,7 +204,7 @@ int grafite_add_stale(struct grafite_transaction *transaction, const struct graf
 	int err;
 
 	if (key_type != GRAFITE_KEY_BYTES)
-		return add_bounds(transaction, place, &bounds, types, GRAFITE_SPAN_STALE);
+		return add_bounds(transaction, place, &bounds, types, GRAFITE_EXTENT_STALE);
 	err = grafite_build_bytes(NULL, 0, NULL, &filter);
 	if (err)
 		return record_add(transaction, place, err);
@@ -224,7 +263,7 @@ static int add_keys(struct grafite_transaction *transaction, const struct grafit
 		err = set_build_options(&extent, &options);
 	extent.source = GRAFITE_SOURCE_KEYS;
 	if (!err)
-		err = stage(transaction, place, &extent);
+		err = stage(transaction, place, &extent, NULL);
 	return record_add(transaction, place, err);
 }
 

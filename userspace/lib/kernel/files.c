@@ -59,16 +59,16 @@ static int read_span(const struct gf_ask *ask, uint64_t hold, const struct grafi
 	return 0;
 }
 
-static int make_room(struct gf_result *result)
+static int make_room(struct gf_result *result, uint64_t max_size)
 {
 	uint64_t size = 0;
 
 	for (size_t i = 0; i < result->public.nr_spans; i++) {
-		struct grafite_span *span = &result->spans[i];
+		struct grafite_span *span = &gf_spans_of(&result->public)[i];
 
 		if (span->flags)
 			continue;
-		if (span->length > GRAFITE_MAX_READ_SIZE - size)
+		if (span->length > max_size - size)
 			return -E2BIG;
 		span->buffer_offset = size;
 		size += span->length;
@@ -79,13 +79,13 @@ static int make_room(struct gf_result *result)
 static int read_and_check(struct gf_ask *ask, uint64_t hold)
 {
 	struct gf_result *result = ask->result;
-	int err = make_room(result), changed;
+	int err = make_room(result, ask->max_size), changed;
 
 	for (size_t i = 0; i < result->public.nr_spans && !err; i++)
-		if (!result->spans[i].flags)
-			err = read_span(ask, hold, &result->spans[i]);
+		if (!result->public.spans[i].flags)
+			err = read_span(ask, hold, &result->public.spans[i]);
 	/* A file that has lost its seal says more than the error that it may cause. */
-	changed = gf_result_check(ask->device, result, hold);
+	changed = gf_check(ask->device, result->keyspace, result->public.version, hold, result->public.spans, result->public.nr_spans);
 	if (changed)
 		return changed;
 	return err;

@@ -33,7 +33,7 @@ int gf_with_retries(struct grafite_device *device, uint32_t keyspace,
 	for (int i = 1; i < ATTEMPTS && err == -EAGAIN; i++) {
 		uint64_t hold = 0;
 
-		/* With an old module, or a device whose memory is used up, race the commits. */
+		/* Where no hold is to be had, race the commits. */
 		grafite_hold(device, keyspace, &hold, NULL);
 		err = attempt(context, hold);
 		if (hold)

@@ -1,72 +1,58 @@
 // SPDX-License-Identifier: MIT
-/* Listing and removing keyspaces. */
+/* KEYSPACES, without its paging. */
 #include "device.h"
 
-#define FIRST_ROOM 64
+#define KEYSPACES_AT_ONCE 256
 
 struct keyspace_list {
 	struct grafite_keyspace_list public;
 	struct grafite_keyspace keyspaces[];
 };
 
-/* Appends keyspaces until there are @room. */
-static int fill(int handle, struct keyspace_list *list, size_t room)
+int gf_keyspace_list_new(const struct array *keyspaces, struct grafite_keyspace_list **out)
 {
-	const size_t have = list->public.nr_keyspaces;
-	struct grafite_ioc_keyspaces call = {
-		.size = sizeof(call),
-		.keyspaces = gf_pointer(list->keyspaces + have),
-		.max_keyspaces = (__u32)(room - have),
-		.keyspace_stride = sizeof(*list->keyspaces),
-	};
-	int err;
+	const size_t size = keyspaces->count * sizeof(struct grafite_keyspace);
+	struct keyspace_list *list = malloc(sizeof(*list) + size);
 
-	if (have)
-		call.first = list->keyspaces[have - 1].number + 1ULL;
-	err = gf_call(handle, GRAFITE_IOC_KEYSPACES, &call);
-	list->public.nr_keyspaces += call.nr_keyspaces;
-	return err;
+	if (!list)
+		return -ENOMEM;
+	if (size)
+		memcpy(list->keyspaces, keyspaces->items, size);
+	list->public = (struct grafite_keyspace_list){ keyspaces->count, list->keyspaces };
+	*out = &list->public;
+	return 0;
 }
 
-int grafite_list_keyspaces(struct grafite_device *device, struct grafite_keyspace_list **out)
+int grafite_list_keyspaces(struct grafite_device *device, struct grafite_keyspace_list **list)
 {
-	struct keyspace_list *list = NULL;
+	struct grafite_ioc_keyspaces call = {
+		.size = sizeof(call),
+		.max_keyspaces = KEYSPACES_AT_ONCE,
+		.keyspace_stride = sizeof(struct grafite_keyspace),
+		.nr_keyspaces = KEYSPACES_AT_ONCE,
+	};
+	struct array found = {};
 	int err = 0;
 
-	for (size_t room = FIRST_ROOM; !err; room *= 2) {
-		struct keyspace_list *grown =
-			realloc(list, sizeof(*list) + room * sizeof(*list->keyspaces));
+	while (!err && call.nr_keyspaces == KEYSPACES_AT_ONCE) {
+		struct grafite_keyspace *end;
 
-		if (!grown) {
+		if (!array_reserve(&found, KEYSPACES_AT_ONCE, sizeof(*end))) {
 			err = -ENOMEM;
 			break;
 		}
-		list = grown;
-		if (room == FIRST_ROOM)
-			list->public.nr_keyspaces = 0;
-		err = fill(device->handle, list, room);
-		if (!err && list->public.nr_keyspaces < room) {
-			list->public.keyspaces = list->keyspaces;
-			*out = &list->public;
-			return 0;
-		}
+		end = (struct grafite_keyspace *)found.items + found.count;
+		call.first = found.count ? end[-1].number + 1ULL : 0;
+		call.keyspaces = gf_pointer(end);
+		err = gf_call(device->handle, GRAFITE_IOC_KEYSPACES, &call);
+		found.count += call.nr_keyspaces;
 	}
-	free(list);
+	err = err ?: gf_keyspace_list_new(&found, list);
+	free(found.items);
 	return err;
 }
 
 void grafite_keyspace_list_free(struct grafite_keyspace_list *list)
 {
 	free(list);
-}
-
-int grafite_remove_keyspace(struct grafite_device *device, uint32_t keyspace)
-{
-	struct grafite_ioc_commit commit = {
-		.size = sizeof(commit),
-		.flags = GRAFITE_COMMIT_REMOVE,
-		.keyspace = keyspace,
-	};
-
-	return gf_call(device->handle, GRAFITE_IOC_COMMIT, &commit);
 }

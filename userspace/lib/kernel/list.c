@@ -14,6 +14,18 @@ struct wish {
 	struct grafite_listing **out;
 };
 
+struct grafite_listing *gf_listing_new(size_t count, struct grafite_extent **extents)
+{
+	struct listing *listing = calloc(1, sizeof(*listing) + count * sizeof(**extents));
+
+	if (!listing)
+		return NULL;
+	listing->public.nr_extents = count;
+	listing->public.extents = listing->extents;
+	*extents = listing->extents;
+	return &listing->public;
+}
+
 static int list_head(int handle, uint32_t keyspace, uint64_t hold, struct grafite_ioc_list *list)
 {
 	*list = (struct grafite_ioc_list){
@@ -25,15 +37,13 @@ static int list_head(int handle, uint32_t keyspace, uint64_t hold, struct grafit
 	return gf_call(handle, GRAFITE_IOC_LIST, list);
 }
 
-static int list_pages(int handle, struct grafite_ioc_list *list, struct listing *listing)
+static int list_pages(int handle, struct grafite_ioc_list *list, const struct grafite_listing *whole, struct grafite_extent *extents)
 {
-	const struct grafite_listing *whole = &listing->public;
-
 	for (size_t done = 0; done < whole->nr_extents; done += list->nr_extents) {
 		int err;
 
-		list->first_id = done ? listing->extents[done - 1].id + 1 : 0;
-		list->extents = gf_pointer(listing->extents + done);
+		list->first_id = done ? extents[done - 1].id + 1 : 0;
+		list->extents = gf_pointer(extents + done);
 		list->max_extents = (__u32)(whole->nr_extents - done);
 		err = gf_call(handle, GRAFITE_IOC_LIST, list);
 		if (err)
@@ -48,26 +58,23 @@ static int list_once(void *context, uint64_t hold)
 {
 	const struct wish *wish = context;
 	struct grafite_ioc_list list;
-	struct listing *listing;
+	struct grafite_listing *listing;
+	struct grafite_extent *extents;
 	int err = list_head(wish->handle, wish->keyspace, hold, &list);
 
 	if (err)
 		return err;
-	listing = calloc(1, sizeof(*listing) + list.total * sizeof(*listing->extents));
+	listing = gf_listing_new(list.total, &extents);
 	if (!listing)
 		return -ENOMEM;
-	listing->public = (struct grafite_listing){
-		.version = list.version,
-		.key_type = list.key_type,
-		.group_type = list.group_type,
-		.nr_extents = list.total,
-		.extents = listing->extents,
-	};
-	err = list_pages(wish->handle, &list, listing);
+	listing->version = list.version;
+	listing->key_type = list.key_type;
+	listing->group_type = list.group_type;
+	err = list_pages(wish->handle, &list, listing, extents);
 	if (err)
 		free(listing);
 	else
-		*wish->out = &listing->public;
+		*wish->out = listing;
 	return err;
 }
 
@@ -112,12 +119,52 @@ struct description {
 	char text[];
 };
 
+/* Points the public part at the text, which has the sizes that the details give. */
+static struct grafite_description *publish(struct description *whole)
+{
+	const struct grafite_ioc_describe *sizes = &whole->details;
+	const char *last_key = whole->text + sizes->first_key_size;
+	const char *note = last_key + sizes->last_key_size;
+
+	whole->public = (struct grafite_description){
+		.details = sizes,
+		.first_key = grafite_bytes_of(whole->text, sizes->first_key_size),
+		.last_key = grafite_bytes_of(last_key, sizes->last_key_size),
+		.note = grafite_bytes_of(note, sizes->note_size),
+		.label = grafite_bytes_of(note + sizes->note_size, sizes->label_size),
+	};
+	return &whole->public;
+}
+
+static uint32_t append(char **end, struct grafite_bytes bytes)
+{
+	if (bytes.length)
+		*end = mempcpy(*end, grafite_bytes_data(bytes), bytes.length);
+	return bytes.length;
+}
+
+int gf_description_copy(const struct grafite_description *parts, struct grafite_description **copy)
+{
+	struct description *whole = calloc(1, sizeof(*whole) + parts->first_key.length + parts->last_key.length + parts->note.length + parts->label.length + 1);
+	char *end;
+
+	if (!whole)
+		return -ENOMEM;
+	end = whole->text;
+	whole->details = *parts->details;
+	whole->details.first_key_size = append(&end, parts->first_key);
+	whole->details.last_key_size = append(&end, parts->last_key);
+	whole->details.note_size = append(&end, parts->note);
+	whole->details.label_size = append(&end, parts->label);
+	*copy = publish(whole);
+	return 0;
+}
+
 /* After -EMSGSIZE, @call has the room that is needed. */
 static int describe_once(int handle, struct grafite_ioc_describe *call,
 			 struct grafite_description **out)
 {
 	struct description *whole = calloc(1, sizeof(*whole) + call->buffer_size + 1);
-	const char *last_key, *note;
 	int err;
 
 	if (!whole)
@@ -130,17 +177,8 @@ static int describe_once(int handle, struct grafite_ioc_describe *call,
 		free(whole);
 		return err;
 	}
-	last_key = whole->text + call->first_key_size;
-	note = last_key + call->last_key_size;
 	whole->details = *call;
-	whole->public = (struct grafite_description){
-		.details = &whole->details,
-		.first_key = grafite_bytes_of(whole->text, call->first_key_size),
-		.last_key = grafite_bytes_of(last_key, call->last_key_size),
-		.note = grafite_bytes_of(note, call->note_size),
-		.label = grafite_bytes_of(note + call->note_size, call->label_size),
-	};
-	*out = &whole->public;
+	*out = publish(whole);
 	return 0;
 }
 

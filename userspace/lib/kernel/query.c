@@ -13,15 +13,14 @@ static int make_room(struct grafite_ioc_query *query, struct gf_result *result, 
 
 	if (err)
 		return err;
-	query->spans = gf_pointer(result->spans + nr_spans);
-	query->max_spans = (__u32)min(result->max_spans - nr_spans, (size_t)UINT32_MAX);
+	query->spans = gf_pointer(gf_spans_of(&result->public) + nr_spans);
+	query->max_spans = (__u32)min(result->spans.capacity - nr_spans, (size_t)UINT32_MAX);
 	if (!(query->scope.flags & GRAFITE_QUERY_ALIGN))
 		return 0;
 
-	err = gf_result_reserve_blocks(result, result->max_spans);
-	if (err)
-		return err;
-	query->blocks = gf_pointer(result->blocks + nr_spans);
+	if (!array_reserve(&result->blocks, result->spans.capacity, sizeof(struct grafite_blocks)))
+		return -ENOMEM;
+	query->blocks = gf_pointer((struct grafite_blocks *)result->blocks.items + nr_spans);
 	return 0;
 }
 
@@ -57,15 +56,15 @@ int gf_query_once(void *context, uint64_t hold)
 			return -EAGAIN;
 		/* The caller has no hold, so it knows nothing of this flag. */
 		for (size_t i = 0; i < nr_spans; i++)
-			result->spans[i].flags &= ~GRAFITE_SPAN_DROPPED;
+			gf_spans_of(&result->public)[i].flags &= ~GRAFITE_SPAN_DROPPED;
 	}
 	gf_ask_answer(ask, query.scope.version, nr_spans);
 	if (query.blocks)
-		result->public.blocks = result->blocks;
+		result->public.blocks = result->blocks.items;
 	return 0;
 }
 
-static int query(struct grafite_device *device, const struct grafite_request *request,
+int gf_query(struct grafite_device *device, const struct grafite_request *request,
 		 struct gf_range_array ranges, struct grafite_result **result)
 {
 	struct gf_ask ask = { .device = device, .ranges = ranges };
@@ -81,33 +80,30 @@ static int query(struct grafite_device *device, const struct grafite_request *re
 int grafite_query(struct grafite_device *device, const struct grafite_request *request,
 		  const struct grafite_range *ranges, size_t count, struct grafite_result **result)
 {
-	return query(device, request, (struct gf_range_array){ ranges, count, false }, result);
+	return gf_query(device, request, (struct gf_range_array){ ranges, count, false }, result);
 }
 
 int grafite_query_bytes(struct grafite_device *device, const struct grafite_request *request,
 			const struct grafite_byte_range *ranges, size_t count,
 			struct grafite_result **result)
 {
-	return query(device, request, (struct gf_range_array){ ranges, count, true }, result);
+	return gf_query(device, request, (struct gf_range_array){ ranges, count, true }, result);
 }
 
-int gf_result_check(const struct grafite_device *device, const struct gf_result *result,
-		    uint64_t hold)
+int gf_check(const struct grafite_device *device, uint32_t keyspace, uint64_t version, uint64_t hold,
+	     const struct grafite_span *spans, size_t count)
 {
-	const struct grafite_result *answer = &result->public;
 	struct grafite_ioc_check check = {
 		.size = sizeof(check),
-		.keyspace = result->keyspace,
-		.version = answer->version,
+		.keyspace = keyspace,
+		.version = version,
 		.hold = hold,
-		.spans = gf_pointer(answer->spans),
-		.nr_spans = (__u32)answer->nr_spans,
-		.span_stride = sizeof(*answer->spans),
+		.spans = gf_pointer(spans),
+		.nr_spans = (__u32)count,
+		.span_stride = sizeof(*spans),
 	};
 
-	if (check.nr_spans != answer->nr_spans)
-		return -E2BIG;
-	return gf_call(device->handle, GRAFITE_IOC_CHECK, &check);
+	return check.nr_spans == count ? gf_call(device->handle, GRAFITE_IOC_CHECK, &check) : -E2BIG;
 }
 
 int grafite_check(struct grafite_device *device, const struct grafite_result *public)
@@ -116,5 +112,5 @@ int grafite_check(struct grafite_device *device, const struct grafite_result *pu
 
 	if (!result->is_answer)
 		return -EINVAL;
-	return gf_result_check(device, result, result->hold);
+	return gf_check(device, result->keyspace, public->version, result->hold, public->spans, public->nr_spans);
 }

@@ -6,26 +6,28 @@
 #define FIRST_BUFFER (64UL << 10)
 
 /* Gives @read the room that its last try asked for, and tries again. */
-static int read_into(int handle, struct grafite_ioc_read *read, struct gf_result *result)
+static int read_into(const struct gf_ask *ask, struct grafite_ioc_read *read)
 {
+	struct gf_result *result = ask->result;
 	int err = gf_result_reserve_spans(result, max((size_t)read->nr_spans, FIRST_SPANS));
 
+	if (read->buffer_used > ask->max_size)
+		return -E2BIG;
 	if (!err)
 		err = gf_result_reserve_buffer(result,
 					       max((size_t)read->buffer_used, FIRST_BUFFER));
 	if (err)
 		return err;
-	read->spans = gf_pointer(result->spans);
-	read->max_spans = (__u32)min(result->max_spans, (size_t)GRAFITE_MAX_READ_SPANS);
+	read->spans = gf_pointer(result->spans.items);
+	read->max_spans = (__u32)min(result->spans.capacity, (size_t)GRAFITE_MAX_READ_SPANS);
 	read->buffer = gf_pointer(result->buffer);
 	read->buffer_size = result->buffer_size;
-	return gf_call(handle, GRAFITE_IOC_READ, read);
+	return gf_call(ask->device->handle, GRAFITE_IOC_READ, read);
 }
 
 static int read_once(void *context, uint64_t hold)
 {
 	struct gf_ask *ask = context;
-	struct gf_result *result = ask->result;
 	struct grafite_ioc_read read = {
 		.size = sizeof(read),
 		.scope = ask->scope,
@@ -39,7 +41,7 @@ static int read_once(void *context, uint64_t hold)
 
 	/* The room only grows, and has a limit. */
 	do
-		err = read_into(ask->device->handle, &read, result);
+		err = read_into(ask, &read);
 	while (err == -EMSGSIZE);
 	if (err)
 		return err;
@@ -48,7 +50,7 @@ static int read_once(void *context, uint64_t hold)
 	return gf_ask_answer_read(ask, read.scope.version, read.nr_spans);
 }
 
-static int read_all(struct grafite_device *device, const struct grafite_request *request,
+int gf_read(struct grafite_device *device, const struct grafite_request *request,
 		    struct gf_range_array ranges, struct grafite_result **result)
 {
 	struct gf_ask ask = { .device = device, .ranges = ranges };
@@ -73,12 +75,12 @@ int grafite_read_ranges(struct grafite_device *device, const struct grafite_requ
 			const struct grafite_range *ranges, size_t count,
 			struct grafite_result **result)
 {
-	return read_all(device, request, (struct gf_range_array){ ranges, count, false }, result);
+	return gf_read(device, request, (struct gf_range_array){ ranges, count, false }, result);
 }
 
 int grafite_read_bytes(struct grafite_device *device, const struct grafite_request *request,
 		       const struct grafite_byte_range *ranges, size_t count,
 		       struct grafite_result **result)
 {
-	return read_all(device, request, (struct gf_range_array){ ranges, count, true }, result);
+	return gf_read(device, request, (struct gf_range_array){ ranges, count, true }, result);
 }

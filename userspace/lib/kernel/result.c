@@ -10,38 +10,38 @@ void grafite_result_free(struct grafite_result *public)
 
 	if (!result)
 		return;
-	free(result->spans);
-	free(result->blocks);
+	free(result->spans.items);
+	free(result->blocks.items);
 	free(result->buffer);
 	free(result);
 }
 
-int gf_result_reserve_spans(struct gf_result *result, size_t count)
+struct gf_result *gf_result_reset(struct grafite_result **public)
 {
-	struct grafite_span *spans;
+	struct gf_result *result = *public ? gf_result_of(*public) : calloc(1, sizeof(*result));
 
-	if (count <= result->max_spans)
-		return 0;
-	count = max(count, 2 * result->max_spans);
-	spans = reallocarray(result->spans, count, sizeof(*spans));
-	if (!spans)
-		return -ENOMEM;
-	result->spans = spans;
-	result->max_spans = count;
-	return 0;
+	if (!result)
+		return NULL;
+	*public = &result->public;
+	result->public = (struct grafite_result){ 0 };
+	result->is_answer = false;
+	return result;
 }
 
-int gf_result_reserve_blocks(struct gf_result *result, size_t count)
+int gf_result_reserve_spans(struct gf_result *result, size_t count)
 {
-	struct grafite_blocks *blocks;
-
-	if (count <= result->max_blocks)
+	if (count <= result->spans.capacity)
 		return 0;
-	blocks = reallocarray(result->blocks, count, sizeof(*blocks));
-	if (!blocks)
+	count = max(count, 2 * result->spans.capacity);
+	return array_reserve(&result->spans, count, sizeof(struct grafite_span)) ? 0 : -ENOMEM;
+}
+
+int gf_result_append(struct gf_result *result, const struct grafite_span *span)
+{
+	if (gf_result_reserve_spans(result, result->public.nr_spans + 1))
 		return -ENOMEM;
-	result->blocks = blocks;
-	result->max_blocks = count;
+	result->public.spans = result->spans.items;
+	gf_spans_of(&result->public)[result->public.nr_spans++] = *span;
 	return 0;
 }
 
@@ -65,13 +65,9 @@ int gf_ask_prepare(struct gf_ask *ask, const struct grafite_request *given,
 	struct grafite_request request;
 	int err;
 
-	ask->result = *public ? (struct gf_result *)*public : calloc(1, sizeof(*ask->result));
+	ask->result = gf_result_reset(public);
 	if (!ask->result)
 		return -ENOMEM;
-	*public = &ask->result->public;
-	ask->result->public = (struct grafite_result){ 0 };
-	ask->result->is_answer = false;
-
 	err = gf_struct_in(&request, sizeof(request), given);
 	if (err)
 		return err;
@@ -80,6 +76,7 @@ int gf_ask_prepare(struct gf_ask *ask, const struct grafite_request *given,
 	if (ask->ranges.bytes)
 		request.flags |= GRAFITE_QUERY_BYTES;
 	ask->hold = request.hold;
+	ask->max_size = min(request.max_size ?: UINT64_MAX, (uint64_t)GRAFITE_MAX_READ_SIZE);
 	ask->descriptor = request.descriptor;
 	ask->context = request.context;
 	ask->scope = (struct grafite_scope){
@@ -104,7 +101,7 @@ bool gf_ask_is_outlived(const struct gf_ask *ask, size_t nr_spans)
 	if (ask->hold)
 		return false;
 	for (size_t i = 0; i < nr_spans; i++)
-		if (ask->result->spans[i].flags & GRAFITE_SPAN_DROPPED)
+		if (gf_spans_of(&ask->result->public)[i].flags & GRAFITE_SPAN_DROPPED)
 			return true;
 	return false;
 }
@@ -115,7 +112,7 @@ void gf_ask_answer(struct gf_ask *ask, uint64_t version, size_t nr_spans)
 
 	result->public.version = version;
 	result->public.nr_spans = nr_spans;
-	result->public.spans = result->spans;
+	result->public.spans = result->spans.items;
 	result->is_answer = true;
 	result->keyspace = ask->scope.keyspace;
 	result->hold = ask->hold;
@@ -128,7 +125,7 @@ int gf_ask_answer_read(struct gf_ask *ask, uint64_t version, size_t nr_spans)
 	gf_ask_answer(ask, version, nr_spans);
 	result->public.data = result->buffer;
 	for (size_t i = 0; i < nr_spans; i++)
-		if (result->spans[i].flags)
+		if (result->public.spans[i].flags)
 			return -EUCLEAN;
 	return 0;
 }

@@ -4,19 +4,39 @@
 #define RESULT_H
 
 #include "device.h"
+#include "lib/array.h"
 
+/**
+ * struct gf_result - an answer, and the memory that it is in
+ * @public: what the caller sees
+ * @is_answer: it is that of a call of the module that succeeded, which grafite_check() needs
+ * @keyspace: where that call asked
+ * @hold: and with which hold
+ * @spans: room for the spans. @public has their count.
+ * @blocks: likewise for their blocks
+ * @buffer: room for @buffer_size bytes, aligned for direct I/O
+ * @buffer_size: see @buffer
+ */
 struct gf_result {
 	struct grafite_result public;
-	bool is_answer; /* of a call that succeeded */
+	bool is_answer;
 	uint32_t keyspace;
 	uint64_t hold;
-	struct grafite_span *spans;
-	size_t max_spans;
-	struct grafite_blocks *blocks;
-	size_t max_blocks;
+	struct array spans;
+	struct array blocks;
 	char *buffer;
 	size_t buffer_size;
 };
+
+static inline struct gf_result *gf_result_of(struct grafite_result *result)
+{
+	return (struct gf_result *)result;
+}
+
+static inline struct grafite_span *gf_spans_of(struct grafite_result *result)
+{
+	return gf_result_of(result)->spans.items;
+}
 
 /* An array of either kind of range. */
 struct gf_range_array {
@@ -30,6 +50,7 @@ struct gf_range_array {
  * @device: where
  * @scope: what it asks
  * @hold: the caller's own hold, or 0
+ * @max_size: the most bytes that it may read
  * @descriptor: see struct grafite_request
  * @context: likewise
  * @ranges: its ranges
@@ -40,6 +61,7 @@ struct gf_ask {
 	struct grafite_device *device;
 	struct grafite_scope scope;
 	uint64_t hold;
+	uint64_t max_size;
 	int (*descriptor)(void *context, uint64_t id);
 	void *context;
 	struct gf_range_array ranges;
@@ -72,13 +94,23 @@ void gf_ask_answer(struct gf_ask *ask, uint64_t version, size_t nr_spans);
 /* The same for a read. Returns -EUCLEAN if a span is flagged, and otherwise 0. */
 int gf_ask_answer_read(struct gf_ask *ask, uint64_t version, size_t nr_spans);
 
-/* As grafite_check(), with the hold that answered. */
-int gf_result_check(const struct grafite_device *device, const struct gf_result *result,
-		    uint64_t hold);
+/* As grafite_query() and grafite_read_ranges(), for either kind of range. */
+int gf_query(struct grafite_device *device, const struct grafite_request *request,
+	     struct gf_range_array ranges, struct grafite_result **result);
+int gf_read(struct grafite_device *device, const struct grafite_request *request,
+	    struct gf_range_array ranges, struct grafite_result **result);
+
+/* CHECK: see struct grafite_ioc_check. */
+int gf_check(const struct grafite_device *device, uint32_t keyspace, uint64_t version, uint64_t hold,
+	     const struct grafite_span *spans, size_t count);
+
+/* Allocates *@result or empties it. NULL if memory ran out. */
+struct gf_result *gf_result_reset(struct grafite_result **result);
+
+int gf_result_append(struct gf_result *result, const struct grafite_span *span);
 
 /* These make room for at least so much. The buffer's bytes are not kept. */
 int gf_result_reserve_spans(struct gf_result *result, size_t count);
-int gf_result_reserve_blocks(struct gf_result *result, size_t count);
 int gf_result_reserve_buffer(struct gf_result *result, size_t size);
 
 #endif

@@ -35,29 +35,40 @@ int grafite_begin(struct grafite_device *device, uint32_t keyspace,
 	return 0;
 }
 
+/* With a NULL @id, all of them. */
+static void forget_adds(struct grafite_transaction *transaction, const uint64_t *id)
+{
+	struct gf_noted_add *adds = transaction->adds.items;
+
+	for (size_t i = transaction->adds.count; i--;) {
+		if (id && adds[i].id != *id)
+			continue;
+		free(adds[i].path);
+		free(adds[i].label);
+		free(adds[i].image);
+		adds[i] = adds[--transaction->adds.count];
+		if (id)
+			return;
+	}
+}
+
 void grafite_end(struct grafite_transaction *transaction)
 {
 	if (!transaction)
 		return;
 	close(transaction->handle);
-	free(transaction->drops);
+	forget_adds(transaction, NULL);
+	free(transaction->adds.items);
+	free(transaction->drops.items);
 	free(transaction);
 }
 
 int grafite_drop(struct grafite_transaction *transaction, uint64_t id)
 {
-	if (transaction->nr_drops == GRAFITE_MAX_EXTENTS)
+	if (transaction->drops.count == GRAFITE_MAX_EXTENTS)
 		return gf_record(transaction, -E2BIG);
-	if (transaction->nr_drops == transaction->max_drops) {
-		uint32_t more = max(2 * transaction->max_drops, 16U);
-		uint64_t *drops = reallocarray(transaction->drops, more, sizeof(*drops));
-
-		if (!drops)
-			return gf_record(transaction, -ENOMEM);
-		transaction->drops = drops;
-		transaction->max_drops = more;
-	}
-	transaction->drops[transaction->nr_drops++] = id;
+	if (!array_append(&transaction->drops, &id, sizeof(id)))
+		return gf_record(transaction, -ENOMEM);
 	return 0;
 }
 
@@ -66,6 +77,8 @@ int grafite_unstage(struct grafite_transaction *transaction, uint64_t id)
 	struct grafite_ioc_unstage unstage = { .size = sizeof(unstage), .id = id };
 	const int err = gf_call(transaction->handle, GRAFITE_IOC_UNSTAGE, &unstage);
 
+	if (!err)
+		forget_adds(transaction, &id);
 	if (!transaction->forgivable || transaction->failed_id != id)
 		return err;
 	/* The add may have failed before the kernel had the extent. */
@@ -86,19 +99,34 @@ int grafite_rollback(struct grafite_transaction *transaction)
 		return err;
 	transaction->error = 0;
 	transaction->forgivable = false;
-	transaction->nr_drops = 0;
+	transaction->drops.count = 0;
+	forget_adds(transaction, NULL);
 	return 0;
 }
 
-int grafite_commit(struct grafite_transaction *transaction, uint32_t flags, uint64_t *version)
+int gf_check_owner(const struct grafite_transaction *transaction)
+{
+	struct grafite_ioc_commit never = {
+		.size = sizeof(never),
+		.flags = GRAFITE_COMMIT_IF_VERSION,
+		.keyspace = transaction->keyspace,
+		.version = UINT64_MAX,
+	};
+	const int err = gf_call(transaction->handle, GRAFITE_IOC_COMMIT, &never);
+
+	return err == -EACCES || err == -ESTALE ? err : 0;
+}
+
+int gf_commit(struct grafite_transaction *transaction, uint32_t flags, uint64_t *version)
 {
 	const bool conditional = flags & GRAFITE_COMMIT_IF_VERSION;
 	struct grafite_ioc_commit commit = {
 		.size = sizeof(commit),
 		.flags = flags,
 		.keyspace = transaction->keyspace,
-		.nr_drops = transaction->nr_drops,
-		.drops = gf_pointer(transaction->drops),
+		.nr_drops = transaction->drops.count,
+		.drops = gf_pointer(transaction->drops.items),
+		.tag = transaction->tag,
 		.version = conditional && version ? *version : 0,
 	};
 	int err = conditional && !version ? -EINVAL : transaction->error;
@@ -108,9 +136,11 @@ int grafite_commit(struct grafite_transaction *transaction, uint32_t flags, uint
 	transaction->culprit = commit.culprit;
 	if (version && (!err || err == -ECANCELED))
 		*version = commit.version;
-	if (!err)
-		transaction->nr_drops = 0;
-	return err;
+	if (err)
+		return err;
+	transaction->drops.count = 0;
+	forget_adds(transaction, NULL);
+	return 0;
 }
 
 uint64_t grafite_culprit(const struct grafite_transaction *transaction)

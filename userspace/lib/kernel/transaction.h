@@ -4,6 +4,18 @@
 
 #include "device.h"
 
+/* An add in a directory, kept so that the commit can record it. */
+struct gf_noted_add {
+	uint64_t id;
+	uint64_t inode;
+	uint32_t key_type;
+	uint32_t group_type;
+	char *path; /* where the file was; NULL if the extent is stale */
+	char *label; /* may be NULL */
+	void *image; /* likewise */
+	size_t image_size;
+};
+
 struct grafite_transaction {
 	const struct grafite_device *device;
 	int handle;
@@ -11,13 +23,20 @@ struct grafite_transaction {
 	bool forgivable; /* the only failure is the add of this id */
 	uint64_t failed_id;
 	uint32_t keyspace;
-	uint32_t nr_drops;
-	uint32_t max_drops;
-	uint64_t *drops;
+	struct array drops; /* uint64_t */
 	uint64_t culprit;
+	uint64_t tag; /* see struct grafite_ioc_commit */
 	int file; /* in a directory: what the next add is about, or -1 */
 	const char *label;
+	bool is_recorded; /* a store makes it, from the records */
+	struct array adds; /* otherwise, in a directory: struct gf_noted_add */
 };
+
+/* grafite_commit(), in the module alone. */
+int gf_commit(struct grafite_transaction *transaction, uint32_t flags, uint64_t *version);
+
+/* 0 if the module would let this user commit. */
+int gf_check_owner(const struct grafite_transaction *transaction);
 
 /* Keeps the outcome of an add or a drop for the commit, and returns it. */
 static inline int gf_record(struct grafite_transaction *transaction, int err)

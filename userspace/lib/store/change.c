@@ -54,6 +54,23 @@ static int check_put(const struct grafite_change *change, struct gf_put *put)
 		grafite_filter_describe(put->filter, &put->info);
 	if (put->source != GF_PUT_WRITTEN && !put->info.has_data_crc)
 		return gf_fail(-ENOMSG, "%s: a run's filter needs its length and checksum", name);
+	return gf_check_recipe(change->store, grafite_bytes_of(change->recipe, change->recipe_size),
+			       put->filter, put->path ?: "the run");
+}
+
+/* The first run of a keyspace gives the recipe that the others must agree with. */
+static int take_recipe(struct grafite_change *change, const struct grafite_filter *filter)
+{
+	size_t size;
+	const void *note = grafite_filter_note(filter, &size);
+
+	if (!gf_is_recipe(grafite_bytes_of(note, size)))
+		return 0;
+	change->recipe = malloc(size);
+	if (!change->recipe)
+		return gf_fail_memory();
+	memcpy(change->recipe, note, size);
+	change->recipe_size = size;
 	return 0;
 }
 
@@ -65,6 +82,8 @@ static int put_run(struct grafite_change *change, struct gf_put put, struct graf
 		put.place = *place;
 	if (!ret)
 		ret = change->store->ops->put(change, &put);
+	if (ret >= 0 && !change->recipe && put.filter)
+		ret = take_recipe(change, put.filter) ?: ret;
 	if (ret >= 0 && place)
 		*place = put.place;
 	return keep_for_commit(change, ret);

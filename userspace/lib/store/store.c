@@ -2,6 +2,9 @@
 /* The calls on a store as a whole. */
 #include "store.h"
 
+#include <inttypes.h>
+#include <unistd.h>
+
 void grafite_store_close(struct grafite_store *store)
 {
 	struct grafite_device *device;
@@ -29,6 +32,73 @@ bool grafite_store_is_directory(const struct grafite_store *store)
 int grafite_store_keyspaces(struct grafite_store *store, struct grafite_keyspace_list **list)
 {
 	return store->ops->keyspaces(store, list);
+}
+
+int gf_fail_no_run(const struct grafite_store *store, uint64_t id)
+{
+	return gf_fail(-ENOENT, "%s: keyspace %" PRIu32 " has no extent %" PRIu64 ": see 'grafitectl list'",
+		       store->name, store->keyspace, id);
+}
+
+bool gf_is_recipe(struct grafite_bytes note)
+{
+	struct grafite_recipe recipe = { .size = sizeof(recipe) };
+
+	return grafite_recipe_decode(grafite_bytes_data(note), note.length, &recipe) != -ENOMSG;
+}
+
+int gf_decode_recipe(const char *name, struct grafite_bytes note, struct grafite_recipe *recipe)
+{
+	const int err = grafite_recipe_decode(grafite_bytes_data(note), note.length, recipe);
+
+	return err ? gf_fail(err, "%s: has a recipe that is damaged, or is of a later release", name) : 0;
+}
+
+int gf_check_recipe(const struct grafite_store *store, struct grafite_bytes keyspace,
+		    const struct grafite_filter *filter, const char *what)
+{
+	struct grafite_recipe ours = { .size = sizeof(ours) }, theirs = ours;
+	struct grafite_bytes note = {};
+	const char *conflict;
+	size_t size;
+	int err;
+
+	if (filter) {
+		note.data = gf_pointer(grafite_filter_note(filter, &size));
+		note.length = size;
+	}
+	if (!keyspace.length || !gf_is_recipe(note))
+		return 0;
+	err = gf_decode_recipe(store->name, keyspace, &ours) ?: gf_decode_recipe(what, note, &theirs);
+	conflict = err ? NULL : grafite_recipe_conflict(&ours, &theirs);
+	if (!conflict)
+		return err;
+	return gf_fail(-EDOM,
+		       "%s: %s differs from the other runs of keyspace %" PRIu32 " in %s: write it as they are written",
+		       store->name, what, store->keyspace, conflict);
+}
+
+int grafite_store_recipe(struct grafite_store *store, struct grafite_recipe *recipe)
+{
+	void *note = NULL;
+	size_t size = 0;
+	const int err = store->ops->recipe(store, &note, &size) ?:
+				gf_decode_recipe(store->name, grafite_bytes_of(note, size), recipe);
+
+	free(note);
+	return err;
+}
+
+int gf_write_all(int fd, const void *bytes, size_t size, uint64_t offset)
+{
+	for (size_t done = 0; done < size;) {
+		const ssize_t written = pwrite(fd, (const char *)bytes + done, size - done, (off_t)(offset + done));
+
+		if (written <= 0)
+			return written ? -errno : -EIO;
+		done += written;
+	}
+	return 0;
 }
 
 int gf_store_check_writable(const struct grafite_store *store)

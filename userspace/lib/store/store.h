@@ -27,10 +27,13 @@ struct grafite_store {
 	struct grafite_device *device;
 };
 
+/* @max_read is what grafite_view_limit() says. */
 struct grafite_view {
 	struct grafite_store *store;
 	enum grafite_key_type key_type;
 	enum grafite_group_type group_type;
+	const struct gf_view_ops *ops;
+	uint64_t max_read;
 };
 
 /**
@@ -76,7 +79,7 @@ struct gf_put {
 };
 
 /*
- * Each does what the public function of its name says. @close, @end_view and @end_change free
+ * Each does what the public function of its name says. @close, @end_change and @end free
  * the struct, but not what the common part points to. @recipe gives the bytes of a stored one,
  * for the caller to free, or -ENOMSG.
  */
@@ -88,7 +91,18 @@ struct gf_store_ops {
 	int (*verify)(struct grafite_store *store, grafite_verified *report, void *context);
 
 	int (*begin_view)(struct grafite_store *store, struct grafite_view **view);
-	void (*end_view)(struct grafite_view *view);
+
+	int (*begin_change)(struct grafite_store *store, uint32_t flags,
+			    struct grafite_change **change);
+	void (*end_change)(struct grafite_change *change);
+	int (*put)(struct grafite_change *change, struct gf_put *put);
+	int (*drop)(struct grafite_change *change, uint64_t id);
+	int (*commit)(struct grafite_change *change);
+};
+
+/* Likewise. */
+struct gf_view_ops {
+	void (*end)(struct grafite_view *view);
 	int (*list)(struct grafite_view *view, struct grafite_listing **listing);
 	int (*describe)(struct grafite_view *view, uint64_t id,
 			struct grafite_description **description);
@@ -98,14 +112,22 @@ struct gf_store_ops {
 		    struct grafite_result **result);
 	int (*open)(struct grafite_view *view, struct grafite_span *span);
 	int (*check)(struct grafite_view *view, const struct grafite_span *spans, size_t count);
-
-	int (*begin_change)(struct grafite_store *store, uint32_t flags,
-			    struct grafite_change **change);
-	void (*end_change)(struct grafite_change *change);
-	int (*put)(struct grafite_change *change, struct gf_put *put);
-	int (*drop)(struct grafite_change *change, uint64_t id);
-	int (*commit)(struct grafite_change *change);
 };
+
+int gf_fail_no_run(const struct grafite_store *store, uint64_t id);
+
+/* A program may keep anything else in its filters' notes. */
+bool gf_is_recipe(struct grafite_bytes note);
+
+/* As grafite_recipe_decode(), for a recipe of the store @name. */
+int gf_decode_recipe(const char *name, struct grafite_bytes note, struct grafite_recipe *recipe);
+
+/* -EDOM if the filter of the run @what has a recipe that disagrees with the keyspace's. */
+int gf_check_recipe(const struct grafite_store *store, struct grafite_bytes keyspace,
+		    const struct grafite_filter *filter, const char *what);
+
+/* As pwrite(2), but all of it or a negative errno. It leaves no sentence. */
+int gf_write_all(int fd, const void *bytes, size_t size, uint64_t offset);
 
 /* Fails unless the store was opened to write. */
 int gf_store_check_writable(const struct grafite_store *store);

@@ -4,13 +4,22 @@
 
 int grafite_view_begin(struct grafite_store *store, struct grafite_view **view)
 {
-	return store->ops->begin_view(store, view);
+	const int err = store->ops->begin_view(store, view);
+
+	if (!err)
+		(*view)->max_read = GRAFITE_MAX_READ_SIZE;
+	return err;
+}
+
+void grafite_view_limit(struct grafite_view *view, uint64_t bytes)
+{
+	view->max_read = clamp_t(uint64_t, bytes, 1, GRAFITE_MAX_READ_SIZE);
 }
 
 void grafite_view_end(struct grafite_view *view)
 {
 	if (view)
-		view->store->ops->end_view(view);
+		view->ops->end(view);
 }
 
 void grafite_view_types(const struct grafite_view *view, enum grafite_key_type *key_type,
@@ -22,48 +31,48 @@ void grafite_view_types(const struct grafite_view *view, enum grafite_key_type *
 
 int grafite_view_list(struct grafite_view *view, struct grafite_listing **listing)
 {
-	return view->store->ops->list(view, listing);
+	return view->ops->list(view, listing);
 }
 
 int grafite_view_describe(struct grafite_view *view, uint64_t id,
 			  struct grafite_description **description)
 {
-	return view->store->ops->describe(view, id, description);
+	return view->ops->describe(view, id, description);
 }
 
 int grafite_view_query(struct grafite_view *view, const struct grafite_range *ranges, size_t count,
 		       struct grafite_result **result)
 {
-	return view->store->ops->query(view, (struct gf_range_array){ ranges, count, false },
+	return view->ops->query(view, (struct gf_range_array){ ranges, count, false },
 				       result);
 }
 
 int grafite_view_query_bytes(struct grafite_view *view, const struct grafite_byte_range *ranges,
 			     size_t count, struct grafite_result **result)
 {
-	return view->store->ops->query(view, (struct gf_range_array){ ranges, count, true },
+	return view->ops->query(view, (struct gf_range_array){ ranges, count, true },
 				       result);
 }
 
 int grafite_view_read(struct grafite_view *view, const struct grafite_range *ranges, size_t count,
 		      struct grafite_result **result)
 {
-	return view->store->ops->read(view, (struct gf_range_array){ ranges, count, false },
+	return view->ops->read(view, (struct gf_range_array){ ranges, count, false },
 				      result);
 }
 
 int grafite_view_read_bytes(struct grafite_view *view, const struct grafite_byte_range *ranges,
 			    size_t count, struct grafite_result **result)
 {
-	return view->store->ops->read(view, (struct gf_range_array){ ranges, count, true }, result);
+	return view->ops->read(view, (struct gf_range_array){ ranges, count, true }, result);
 }
 
 int grafite_view_open(struct grafite_view *view, struct grafite_span *span)
 {
-	return view->store->ops->open(view, span);
+	return view->ops->open(view, span);
 }
 
 int grafite_view_check(struct grafite_view *view, const struct grafite_span *spans, size_t count)
 {
-	return view->store->ops->check(view, spans, count);
+	return view->ops->check(view, spans, count);
 }

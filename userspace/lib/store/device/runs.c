@@ -57,13 +57,6 @@ void gf_runs_sort(struct array *runs)
 		qsort(run, runs->count, sizeof(*run), by_offset);
 }
 
-bool gf_is_recipe(struct grafite_bytes note)
-{
-	struct grafite_recipe recipe = { .size = sizeof(recipe) };
-
-	return grafite_recipe_decode(grafite_bytes_data(note), note.length, &recipe) != -ENOMSG;
-}
-
 bool gf_append_bytes(struct array *array, struct grafite_bytes bytes)
 {
 	if (!bytes.length)

@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: MIT
+/* A view for which the module answers alone. */
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "reading.h"
+#include "scan.h"
+#include "survey.h"
+
+static int list(struct grafite_view *view, struct grafite_listing **listing)
+{
+	return gf_held_list(gf_directory_of(view->store), gf_view_of(view)->hold, listing);
+}
+
+static int describe(struct grafite_view *view, uint64_t id,
+		    struct grafite_description **description)
+{
+	return gf_held_describe(gf_directory_of(view->store), gf_view_of(view)->hold, id, description);
+}
+
+/* The module does not know how long a stale file has become. */
+static void measure(struct grafite_view *view, struct grafite_span *span)
+{
+	const struct gf_directory *directory = gf_directory_of(view->store);
+	struct grafite_description *member;
+	struct gf_identity now;
+
+	if (describe(view, span->id, &member))
+		return;
+	if (gf_identify(directory, directory->fd, grafite_bytes_data(member->label), &now))
+		span->length = now.size;
+	grafite_description_free(member);
+}
+
+static int query(struct grafite_view *view, struct gf_range_array ranges,
+		 struct grafite_result **result)
+{
+	const int err = gf_held_query(gf_directory_of(view->store), gf_view_of(view)->hold, ranges, result);
+	struct grafite_span *spans;
+	size_t start = 0;
+
+	if (err)
+		return err;
+	spans = gf_spans_of(*result);
+	for (size_t i = 0; i < (*result)->nr_spans; i++) {
+		if (spans[i].range != spans[start].range)
+			start = i;
+		if (!spans[i].flags)
+			continue;
+		/* Each range begins with the same stale spans. */
+		if (start && spans[i - start].flags && spans[i - start].id == spans[i].id)
+			spans[i].length = spans[i - start].length;
+		else
+			measure(view, &spans[i]);
+	}
+	return 0;
+}
+
+/* Nothing but the stamps says that the name is still the same file's. */
+static int open_stale(struct grafite_view *view, const char *name, struct grafite_span *span)
+{
+	const struct gf_member missing = { .id = span->id, .name = name, .is_missing = true };
+	const struct gf_directory *directory = gf_directory_of(view->store);
+	const int fd = gf_open_member(directory, name);
+	struct gf_identity now;
+
+	if (!gf_stamps_hold(directory, &gf_view_of(view)->edit.records.head.stamps) ||
+	    (fd >= 0 && !gf_identify(directory, fd, "", &now))) {
+		if (fd >= 0)
+			close(fd);
+		return gf_fail_changed(view, name);
+	}
+	if (fd == -ENOENT || fd == -ENOTDIR)
+		return gf_check_member(directory, &missing);
+	if (fd >= 0)
+		span->length = now.size;
+	return fd;
+}
+
+static int open_span(struct grafite_view *view, struct grafite_span *span)
+{
+	struct grafite_description *member;
+	const char *name;
+	int ret = describe(view, span->id, &member);
+
+	if (ret)
+		return ret;
+	name = grafite_bytes_data(member->label);
+	if (span->flags) {
+		ret = open_stale(view, name, span);
+	} else {
+		ret = grafite_open_file(view->store->device, member);
+		if (ret == -EIDRM)
+			ret = gf_fail_changed(view, name);
+	}
+	if (ret < 0 && ret != -EAGAIN && ret != -EIDRM) {
+		errno = -ret;
+		gf_fail_path(gf_directory_of(view->store), name);
+	}
+	grafite_description_free(member);
+	return ret;
+}
+
+static int check(struct grafite_view *view, const struct grafite_span *spans, size_t count)
+{
+	return gf_held_check(gf_directory_of(view->store), gf_view_of(view)->hold, spans, count);
+}
+
+const struct gf_view_ops gf_loaded_view_ops = {
+	.end = gf_directory_end_view,
+	.list = list,
+	.describe = describe,
+	.query = query,
+	.read = gf_directory_read,
+	.open = open_span,
+	.check = check,
+};

@@ -1,0 +1,409 @@
+// SPDX-License-Identifier: MIT
+#include "records.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "format.h"
+
+/* A commit that writes the logs anew removes the old ones, perhaps under a reader. */
+#define MAX_ATTEMPTS 100
+
+static struct gf_folder_file file_of(const struct gf_records *records, enum gf_file_kind kind,
+				     uint64_t number)
+{
+	return (struct gf_folder_file){ kind, records->folder.directory->store.keyspace, number };
+}
+
+/* Frees the memory if it cannot be kept. */
+static bool own(struct gf_records *records, void *memory)
+{
+	if (memory && array_append(&records->memory, &memory, sizeof(memory)))
+		return true;
+	free(memory);
+	return false;
+}
+
+void *gf_records_keep(struct gf_records *records, const void *bytes, size_t size)
+{
+	char *copy = calloc(1, size + 1);
+
+	if (copy && size)
+		memcpy(copy, bytes, size);
+	return own(records, copy) ? copy : NULL;
+}
+
+static int read_file(const struct gf_folder *folder, struct gf_folder_file name, void **bytes,
+		     size_t *size)
+{
+	const int fd = gf_folder_open_file(folder, name, O_RDONLY);
+	struct stat file;
+	int err = -EBADMSG;
+
+	*bytes = NULL;
+	if (fd < 0)
+		return fd;
+	if (!fstat(fd, &file) && file.st_size <= GRAFITE_MAX_IMAGE_SIZE) {
+		*size = file.st_size;
+		*bytes = malloc(*size + 1);
+		err = *bytes ? 0 : -ENOMEM;
+	}
+	if (!err && read(fd, *bytes, *size) != file.st_size)
+		err = -EIO;
+	close(fd);
+	return err;
+}
+
+/* As gf_decode_head(), or -ENOENT. */
+static int read_head(struct gf_records *records)
+{
+	const struct gf_folder_file name = file_of(records, GF_FILE_HEAD, 0);
+	size_t size = 0;
+	void *bytes;
+	int err = read_file(&records->folder, name, &bytes, &size);
+
+	if (bytes && !own(records, bytes))
+		err = -ENOMEM;
+	if (!err)
+		err = gf_decode_head(grafite_bytes_of(bytes, size), name.keyspace, &records->head);
+	if (!err)
+		return 0;
+	free(records->head.stamps.items);
+	records->head = (struct gf_head){ .match = "" };
+	if (err == -EPROTONOSUPPORT)
+		return gf_fail(err, "%s: a later release wrote its records: update dm-grafite",
+			       records->folder.directory->store.name);
+	return gf_folder_fail(&records->folder, name, err);
+}
+
+int gf_records_read_head(struct gf_records *records)
+{
+	const int err = read_head(records);
+
+	return err == -ENOENT || err == -EBADMSG ? 0 : err;
+}
+
+/* -EBADMSG unless the log has the bytes that the head tells of. */
+static int map_log(struct gf_records *records, enum gf_log log)
+{
+	const struct gf_head *head = &records->head;
+	const struct gf_folder_file name = file_of(records, (enum gf_file_kind)log, head->epoch);
+	const int fd = gf_folder_open_file(&records->folder, name, O_RDONLY);
+	const uint64_t size = head->log_size[log];
+	uint8_t *bytes = MAP_FAILED;
+	struct stat file;
+
+	if (fd < 0)
+		return fd == -ENOENT ? -EBADMSG : gf_folder_fail(&records->folder, name, fd);
+	if (size >= GF_LOG_START && !fstat(fd, &file) && (uint64_t)file.st_size >= size)
+		bytes = mmap(NULL, size, PROT_READ, MAP_SHARED | MAP_POPULATE, fd, 0);
+	close(fd);
+	if (bytes == MAP_FAILED)
+		return -EBADMSG;
+	if (gf_crc32(0, bytes + GF_LOG_START, size - GF_LOG_START) != head->log_crc[log]) {
+		munmap(bytes, size);
+		return -EBADMSG;
+	}
+	records->logs[log] = grafite_bytes_of(bytes, size);
+	return 0;
+}
+
+static struct grafite_bytes entries_of(struct grafite_bytes log)
+{
+	if (!log.length)
+		return log;
+	return (struct grafite_bytes){ log.data + GF_LOG_START, log.length - GF_LOG_START };
+}
+
+/* Sets @has_lost if something is amiss that a commit under way could explain. */
+static int read_logs(struct gf_records *records, bool *has_lost)
+{
+	const struct gf_head *head = &records->head;
+	const struct grafite_bytes *logs = records->logs;
+	int err = map_log(records, GF_LOG_MEMBERS);
+
+	records->state = GF_RECORDS_DAMAGED;
+	*has_lost = true;
+	if (!err && get_unaligned_le64(grafite_bytes_data(logs[GF_LOG_MEMBERS])) >
+			    head->log_size[GF_LOG_MEMBERS])
+		return 0;
+	if (!err && gf_folder_is_ours(&records->folder) && !map_log(records, GF_LOG_BOUNDS))
+		records->shelf = gf_shelf_get(&records->folder, head);
+	if (!err)
+		err = gf_decode_members(head, entries_of(logs[GF_LOG_MEMBERS]),
+					records->shelf ? entries_of(logs[GF_LOG_BOUNDS]) :
+							 (struct grafite_bytes){},
+					&records->members);
+	if (err == -ENOMEM)
+		return gf_fail_memory();
+	if (err && err != -EBADMSG)
+		return err;
+	if (err)
+		records->members.count = 0;
+	/* The pattern finds the other members again. */
+	if (!err || !head->nr_added)
+		records->state = GF_RECORDS_WHOLE;
+	records->can_append = !err && records->shelf;
+	*has_lost = err || (gf_folder_is_ours(&records->folder) && !records->shelf);
+	return 0;
+}
+
+int gf_records_take_recipe(struct gf_records *records, struct gf_member *member,
+			   const struct grafite_filter *filter)
+{
+	size_t size = 0;
+	const void *note = filter ? grafite_filter_note(filter, &size) : NULL;
+
+	if (!gf_is_recipe(grafite_bytes_of(note, size)))
+		return 0;
+	note = gf_records_keep(records, note, size);
+	if (!note)
+		return gf_fail_memory();
+	member->recipe = grafite_bytes_of(note, size);
+	/* Only a file with rows has shown all that a recipe says. */
+	if (!records->head.recipe.length || member->filter.has_keys)
+		records->head.recipe = member->recipe;
+	return 0;
+}
+
+int gf_records_read_old(struct gf_records *records, uint64_t id, struct gf_member *member,
+			struct grafite_filter **filter, void **memory)
+{
+	const struct gf_folder_file file = file_of(records, GF_FILE_OLD, id);
+	struct grafite_bytes name = {}, image = {};
+	size_t size = 0;
+	int err = read_file(&records->folder, file, memory, &size);
+
+	*filter = NULL;
+	*member = (struct gf_member){ .version = 1, .flags = GF_ADDED };
+	if (!err)
+		err = gf_decode_old_record(grafite_bytes_of(*memory, size), file.keyspace,
+					   &records->head, member, &name, &image);
+	if (!err)
+		member->name = gf_records_keep(records, grafite_bytes_data(name), name.length);
+	if (!err && !member->name)
+		err = -ENOMEM;
+	if (!err && (member->id != id || !gf_is_member_name(member->name)))
+		err = -EBADMSG;
+	/* A file whose image is damaged is still a member. */
+	if (!err && grafite_filter_open(grafite_bytes_data(image), image.length, filter, NULL) ==
+			    -ENOMEM)
+		err = -ENOMEM;
+	return err ? gf_folder_fail(&records->folder, file, err) : 0;
+}
+
+static int by_id(const void *left, const void *right)
+{
+	const struct gf_member *a = left, *b = right;
+
+	return (a->id > b->id) - (a->id < b->id);
+}
+
+static int take_old(struct gf_records *records, uint64_t id)
+{
+	struct grafite_filter *filter;
+	struct gf_member member;
+	void *memory;
+	int err = gf_records_read_old(records, id, &member, &filter, &memory);
+
+	if (!err)
+		err = gf_records_take_recipe(records, &member, filter);
+	if (!err && !array_append(&records->members, &member, sizeof(member)))
+		err = gf_fail_memory();
+	grafite_filter_free(filter);
+	free(memory);
+	return err;
+}
+
+/* The keyspace's recipe is that of its latest run. */
+static void finish_old(struct gf_records *records)
+{
+	qsort(records->members.items, records->members.count, sizeof(struct gf_member), by_id);
+	gf_for_each_member(member, records) {
+		records->head.last_id = member->id;
+		if (member->recipe.length)
+			records->head.recipe = member->recipe;
+	}
+	records->state = GF_RECORDS_OLD;
+}
+
+static bool tells_of_added(const struct gf_records *records, struct gf_folder_file log)
+{
+	size_t size = 0;
+	void *bytes;
+	const bool tells = !read_file(&records->folder, log, &bytes, &size) && size > GF_LOG_START &&
+			   gf_has_added_entry(entries_of(grafite_bytes_of(bytes, size)));
+
+	free(bytes);
+	return tells;
+}
+
+/*
+ * A first commit writes a head of version zero before any log, and a removal keeps one until the
+ * logs are gone. So a log with no head at all means that the head was lost. @found is what
+ * read_head() gave.
+ */
+static int read_without_version(struct gf_records *records, int found)
+{
+	const uint32_t keyspace = records->folder.directory->store.keyspace;
+	const bool was_removed = records->head.tag;
+	bool is_damaged = found == -EBADMSG;
+	const struct gf_folder_file *file;
+	struct array files = {};
+	int err = gf_folder_list(&records->folder, &files);
+
+	file = files.items;
+	for (size_t i = 0; i < files.count && !err && !was_removed; i++) {
+		if (file[i].keyspace != keyspace)
+			continue;
+		if (file[i].kind < GF_FILE_DRAFT && found)
+			is_damaged = true;
+		if (file[i].kind == GF_FILE_OLD)
+			err = take_old(records, file[i].number);
+		if (file[i].kind == GF_FILE_OLD ||
+		    (file[i].kind == GF_FILE_MEMBERS && found && tells_of_added(records, file[i])))
+			records->head.nr_added++;
+	}
+	free(files.items);
+	if (is_damaged || err == -EBADMSG || err == -ENOENT) {
+		records->state = GF_RECORDS_DAMAGED;
+		records->members.count = 0;
+		return 0;
+	}
+	if (!err && records->members.count)
+		finish_old(records);
+	return err;
+}
+
+static int read_once(struct gf_records *records, bool *has_lost)
+{
+	const int found = read_head(records);
+
+	*has_lost = true;
+	if (found && found != -ENOENT && found != -EBADMSG)
+		return found;
+	if (records->head.version)
+		return read_logs(records, has_lost);
+	return read_without_version(records, found);
+}
+
+int gf_records_read(struct gf_records *records)
+{
+	for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+		const uint64_t tag = records->head.tag;
+		bool has_lost;
+		int err;
+
+		gf_records_clear(records);
+		err = read_once(records, &has_lost);
+		/* What is amiss twice under one head is no commit's doing. */
+		if (err || !has_lost || records->folder.lock >= 0 ||
+		    (attempt && tag == records->head.tag))
+			return err;
+	}
+	return gf_fail(-EAGAIN, "%s: its records keep changing: try again",
+		       records->folder.directory->store.name);
+}
+
+int gf_records_check(const struct gf_records *records)
+{
+	const struct grafite_store *store = &records->folder.directory->store;
+
+	if (records->state == GF_RECORDS_NONE)
+		return gf_fail(
+			-ENODATA,
+			"%s: has no keyspace %" PRIu32
+			", which does not mean \"empty\": say which files to search, with 'grafitectl sync --match' or 'grafitectl add'",
+			store->name, store->keyspace);
+	if (records->state == GF_RECORDS_DAMAGED)
+		return gf_fail(
+			-ENODATA,
+			"%s: a file in " GF_FOLDER " is lost, damaged or out of date, so the runs of keyspace %" PRIu32
+			" are not known: restore all of that folder; or run 'grafitectl drop --all', which leaves your files alone, and name them all again in one 'add' or 'sync --match'",
+			store->name, store->keyspace);
+	return 0;
+}
+
+void gf_records_clear(struct gf_records *records)
+{
+	void **memory = records->memory.items;
+
+	for (size_t i = 0; i < records->memory.count; i++)
+		free(memory[i]);
+	for (enum gf_log log = 0; log < GF_LOG_FILTERS; log++)
+		if (records->logs[log].length)
+			munmap((void *)grafite_bytes_data(records->logs[log]),
+			       records->logs[log].length);
+	gf_shelf_put(records->shelf);
+	free(records->memory.items);
+	free(records->dropped.items);
+	free(records->members.items);
+	free(records->head.stamps.items);
+	*records = (struct gf_records){ .folder = records->folder, .head.match = "" };
+}
+
+void gf_records_free(struct gf_records *records)
+{
+	gf_records_clear(records);
+	gf_folder_close(&records->folder);
+}
+
+struct gf_member *gf_records_find(const struct gf_records *records, uint64_t id)
+{
+	const struct gf_member wanted = { .id = id };
+
+	if (!records->members.count)
+		return NULL;
+	return bsearch(&wanted, records->members.items, records->members.count, sizeof(wanted),
+		       by_id);
+}
+
+int gf_records_add(struct gf_records *records, const char *name, const uint64_t *id,
+		   struct gf_member **out)
+{
+	const char *store = records->folder.directory->store.name;
+	struct gf_member added = {
+		.id = id ? *id : records->head.last_id + 1,
+		.version = records->head.version + 1,
+		.is_changed = true,
+	};
+	struct gf_member *member;
+
+	if (records->members.count >= GRAFITE_MAX_EXTENTS || !gf_is_member_name(name))
+		return gf_fail(-E2BIG, "%s: takes at most %u files, with paths of under %d bytes",
+			       store, GRAFITE_MAX_EXTENTS, GRAFITE_MAX_LABEL_SIZE);
+	/* Once the greatest id has been used, any that is free will do. */
+	while (!id && (!added.id || gf_records_find(records, added.id)))
+		added.id++;
+	if (gf_records_find(records, added.id))
+		return gf_fail(-EEXIST, "%s: id %" PRIu64 " is taken: choose another, or give none",
+			       store, added.id);
+	added.name = gf_records_keep(records, name, strlen(name));
+	if (!added.name || !array_reserve(&records->members, 1, sizeof(added)))
+		return gf_fail_memory();
+
+	member = (struct gf_member *)records->members.items + records->members.count++;
+	for (; member != records->members.items && member[-1].id > added.id; member--)
+		*member = member[-1];
+	*member = added;
+	records->head.last_id = max(records->head.last_id, added.id);
+	*out = member;
+	return 0;
+}
+
+int gf_records_prune(struct gf_records *records)
+{
+	struct gf_member *kept = records->members.items;
+
+	gf_for_each_member(member, records) {
+		if (!(member->flags & GF_REMOVED))
+			*kept++ = *member;
+		else if (member->is_recorded &&
+			 !array_append(&records->dropped, &member->id, sizeof(member->id)))
+			return gf_fail_memory();
+	}
+	records->members.count = kept - (struct gf_member *)records->members.items;
+	return 0;
+}
