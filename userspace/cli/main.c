@@ -8,22 +8,20 @@
 
 /* In the order of --help. */
 static const struct command *const commands[] = {
-	&cmd_build, &cmd_probe,	    &cmd_dump,	 &cmd_tune,   &cmd_plan,   &cmd_format, &cmd_open,
-	&cmd_close, &cmd_add,	    &cmd_load,	 &cmd_drop,   &cmd_query,  &cmd_read,	&cmd_scan,
-	&cmd_list,  &cmd_keyspaces, &cmd_status, &cmd_verify, &cmd_repair, NULL,
+	&cmd_sync, &cmd_add, &cmd_read, &cmd_query, &cmd_drop, &cmd_compact, &cmd_list, &cmd_keyspaces, &cmd_verify, &cmd_repair, &cmd_format, &cmd_open, &cmd_close, &cmd_status, &cmd_load, &cmd_scan, &cmd_build, &cmd_probe, &cmd_dump, &cmd_tune, &cmd_plan, NULL,
 };
 
 static void print_overview(FILE *stream)
 {
 	fputs("Usage: grafitectl COMMAND [OPTION...] [ARGUMENT...]\n\n"
-	      "Builds range filters, and manages the dm-grafite devices that use them to\n"
-	      "answer empty key ranges with no I/O.\n\nCommands:\n",
+	      "Finds the rows of a key range in a directory or on a dm-grafite device, and reads\n"
+	      "only the blocks that can hold them.\n\nCommands:\n",
 	      stream);
 	for (size_t i = 0; commands[i]; i++)
 		fprintf(stream, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
 	fputs("\nExample:\n"
-	      "  grafitectl build data.csv --key 1 --fences 4K -o data.grf\n"
-	      "  grafitectl probe data.grf 1000 1999\n\n"
+	      "  grafitectl sync orders --match '*.csv' --key order_id\n"
+	      "  grafitectl read orders 1000 1999 --rows\n\n"
 	      "Exit status: 0 done, 1 bad arguments or input, 2 no permission, 3 out of\n"
 	      "memory, 4 wrong device, 5 busy, 6 no complete answer.\n\n"
 	      "See 'grafitectl COMMAND --help', 'grafitectl --version' and grafitectl(8).\n",

@@ -1,171 +1,147 @@
 // SPDX-License-Identifier: MIT
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 
 #include "commands.h"
 #include "cli/output/report.h"
 #include "cli/output/summary.h"
-#include "cli/sort/sorter.h"
-#include "cli/store/open.h"
+#include "cli/store/import.h"
+#include "cli/store/recipe.h"
+#include "cli/store/store.h"
 
 static struct store store;
-static struct optional_u64 id;
 static struct given_recipe given;
-static struct import import = {
-	.memory = DEFAULT_SORT_MEMORY,
-};
+static struct optional_u64 id, at;
+static uint64_t memory = DEFAULT_SORT_MEMORY;
+static struct array drops;
+static bool again, allow_empty;
 
 static const struct option_spec options[] = {
 	{ "id", "N", "your name for the extent (default: above all others)", option_u64, &id },
-	{ "at", "BYTES", "where on a device it goes; a formatted one finds room", option_size,
-	  &import.at },
-	MEMORY_OPTION(import.memory),
+	{ "at", "BYTES", "where on a device it goes (default: where there is room)", option_size, &at },
+	DROP_OPTION(drops),
+	{ "again", NULL, "on a device, take rows that are a run already", option_flag, &again },
+	ALLOW_EMPTY_OPTION(allow_empty),
+	MEMORY_OPTION(memory),
 	KEYSPACE_OPTION(store),
 	BUILD_OPTIONS(given),
 	JSON_OPTION,
 	{},
 };
 
-static enum status check_types(const struct grafite_listing *listing, struct key_types types)
+struct added {
+	struct grafite_place place;
+	uint64_t nr_rows;
+};
+
+static enum status put(struct grafite_change *change, const char *path, const struct import *import,
+		       struct grafite_place *place)
 {
-	if (!listing->nr_extents ||
-	    (types.key == listing->key_type && types.group == listing->group_type))
-		return STATUS_OK;
-	return fail(STATUS_INPUT,
-		    "%s: the file differs from keyspace %" PRIu32
-		    " in --type or --group-type, which are %s and %s there",
-		    store.name, store.keyspace, key_type_names[listing->key_type],
-		    group_type_names[listing->group_type]);
+	const uint32_t flags = (id.given ? GRAFITE_PUT_ID : 0) | (at.given ? GRAFITE_PUT_AT : 0) |
+			       (again ? GRAFITE_PUT_AGAIN : 0);
+	const struct grafite_filter *filter = import->built.filter;
+
+	*place = (struct grafite_place){ .id = id.value, .offset = at.value };
+	if (grafite_store_is_directory(store.handle))
+		return checked(grafite_put_file(change, path, filter, place, flags));
+	return checked(grafite_put_copy(change, import->fd, import->start, filter, place, flags));
 }
 
-static enum status choose_id(const struct grafite_listing *listing, uint64_t *chosen)
+/* The first file with rows shows how those after it are read. */
+static void learn_recipe(const struct built *built)
 {
-	if (!id.given && listing->nr_extents)
-		*chosen = listing->extents[listing->nr_extents - 1].id + 1;
-	if (!id.given && !*chosen)
-		return fail(STATUS_INPUT, "%s: the greatest id is taken: give --id", store.name);
-	if (listing_find(listing, *chosen))
-		return fail(STATUS_INPUT,
-			    "%s: id %" PRIu64 " is taken: choose another, or leave out --id",
-			    store.name, *chosen);
-	return STATUS_OK;
+	size_t size;
+	const void *note = grafite_filter_note(built->filter, &size);
+
+	if (!store.recipe && built->nr_rows && !grafite_recipe_decode(note, size, &store.found))
+		store.recipe = &store.found;
 }
 
-/* Gives the run its id, and finds what would make the commit fail. */
-static enum status fit_into_keyspace(struct run *run, bool *is_first)
+/* The change begins only once a file is ready, since other writers have to wait for it. */
+static enum status add_file(const char *path, bool is_alone, struct grafite_change **change,
+			    struct added *added)
 {
-	struct grafite_listing *listing;
-	enum status status = store_list_if_any(&store, &listing);
+	const bool stays = grafite_store_is_directory(store.handle);
+	const unsigned int flags = (allow_empty ? BUILD_ALLOW_EMPTY : 0) | (is_alone ? 0 : BUILD_QUIET);
+	struct grafite_recipe recipe;
+	struct import import = {};
+	enum status status;
 
-	if (status)
-		return status;
-	run->place.id = id.given ? id.value : 1;
-	*is_first = !listing;
-	if (!listing)
-		return STATUS_OK;
-	status = check_types(listing, run->types);
+	if (stays && (at.given || !strcmp(path, "-")))
+		return fail_usage("in a directory the run is a file that is there: give its path, and no --at");
+	status = recipe_for_new(&given, store.recipe, &recipe) ?:
+			 import_file(&import, path, &recipe, stays ? 0 : memory, flags);
+	if (!status && !*change)
+		status = checked(grafite_change_begin(store.handle, 0, change)) ?: drop_all(*change, &drops);
 	if (!status)
-		status = choose_id(listing, &run->place.id);
-	grafite_listing_free(listing);
+		status = put(*change, path, &import, &added->place);
+	if (!status)
+		learn_recipe(&import.built);
+	if (!status && is_alone)
+		summary_note(import.built.filter, import.built.nr_rows, import.built.nr_cut);
+	added->nr_rows = import.built.nr_rows;
+	import_free(&import);
 	return status;
 }
 
-/* Sets @committed, unless another add took the id meanwhile. */
-static enum status try_commit(const struct run *run, bool *committed)
-{
-	struct grafite_transaction *transaction;
-	enum status status = store_begin(&store, &transaction);
-
-	if (status)
-		return status;
-	status = store_stage(&store, transaction, run);
-	/* First, so that no row that a query has found is gone after the next mount. */
-	if (!status)
-		status = store_record(&store, run);
-	if (!status) {
-		int error = grafite_commit(transaction, 0, NULL);
-
-		*committed = !error;
-		if (error)
-			store_forget(&store, &run->place.id);
-		if (error && error != -EEXIST)
-			status = store_fail_commit(&store, transaction, error);
-	}
-	grafite_end(transaction);
-	return status;
-}
-
-static enum status report(const struct run *run)
+static enum status report(const struct added *added)
 {
 	const struct cell cells[] = {
-		cell_count("keyspace", store.keyspace),	 cell_word("id", run->place.id),
-		cell_count("offset", run->place.offset), cell_size("length", run->place.length),
-		cell_count("rows", run->built.nr_rows),
+		cell_count("keyspace", store.keyspace),	   cell_word("id", added->place.id),
+		cell_count("offset", added->place.offset), cell_size("length", added->place.length),
+		cell_count("rows", added->nr_rows),
 	};
 
-	summary_note(run->built.filter, run->built.nr_rows, run->built.nr_cut);
-	note("%s: added extent %" PRIu64 ", of %s", store.name, run->place.id,
-	     format_size(run->place.length).text);
-	if (report_json)
-		return report_record(cells, ARRAY_SIZE(cells));
-	return STATUS_OK;
+	note("%s: added extent %" PRIu64 ", of %s", store.name, added->place.id,
+	     format_size(added->place.length).text);
+	return report_json ? report_record(cells, ARRAY_SIZE(cells)) : STATUS_OK;
 }
 
-static enum status add(struct run *run)
+static enum status add_files(char *const *paths, size_t count)
 {
-	bool is_first, committed = false;
-	enum status status = fit_into_keyspace(run, &is_first);
+	struct added *added = calloc(count, sizeof(*added));
+	enum status status = added ? STATUS_OK : fail_memory();
+	struct grafite_change *change = NULL;
 
+	for (size_t i = 0; i < count && !status; i++)
+		status = add_file(paths[i], count == 1, &change, &added[i]);
 	if (!status)
-		status = store.ops->import(&store, &import, run);
-	if (!status)
-		status = store_begin_change(&store);
-	while (!status && !committed) {
-		status = fit_into_keyspace(run, &is_first);
-		if (!status)
-			status = try_commit(run, &committed);
-	}
-	if (!status)
-		status = report(run);
-	if (!status && is_first)
-		store_note_first_extent(&store);
+		status = checked(grafite_change_commit(change));
+	grafite_change_end(change);
+	for (size_t i = 0; i < count && !status; i++)
+		status = report(&added[i]);
+	free(added);
 	return status;
 }
 
 static enum status run(char **operands)
 {
-	struct run added = RUN_INIT;
 	enum status status;
+	size_t count = 1;
 
-	import.path = operands[1];
-	status = recipe_resolve(&given, NULL, &import.recipe);
-	import.recipe.block_size = import.recipe.block_size ?: DEFAULT_FENCES;
-	added.types = recipe_types(&import.recipe);
-	if (!status)
-		status = store_open(&store, operands[0], O_RDWR);
-	if (!status)
-		status = add(&added);
-	run_free(&added);
+	while (operands[1 + count])
+		count++;
+	if (count > 1 && (id.given || at.given))
+		return fail_usage("--id and --at go with one FILE");
+	status = store_open(&store, operands[0], GRAFITE_STORE_WRITE) ?: store_find_recipe(&store) ?:
+			 add_files(operands + 1, count);
 	store_close(&store);
+	free(drops.items);
 	return status;
 }
 
 const struct command cmd_add = {
 	.name = "add",
-	.summary = "store a file of rows, with its filter",
-	.usage = "STORE FILE [OPTION...]",
-	.details =
-		"Makes an extent of a list of keys, a CSV file or binary keys, in one step. On a\n"
-		"device it sorts the rows if need be, writes them where no extent is, and reads\n"
-		"them back; FILE may be - for standard input. In a directory FILE itself is the\n"
-		"run, and cannot be written to until it is dropped. Queries see all of the rows\n"
-		"or none. The filter has a fence every 4K, and records how the rows are read.",
+	.summary = "store files of rows, with their filters",
+	.usage = "STORE FILE... [OPTION...]",
+	.details = "Makes an extent of each file, all in one commit. On a device it sorts the rows\n"
+		   "if need be and finds room for them; FILE may be - for standard input. In a\n"
+		   "directory the file itself is the run. The keyspace keeps the options of its\n"
+		   "first add, so later ones need none.",
 	.example = "add store orders.csv --key order_id\n"
-		   "add store paths.txt --type bytes --cut / --at 64M\n"
-		   "add /srv/db /srv/db/a.csv --key 1",
+		   "add store monday.csv tuesday.csv\n"
+		   "add store corrected.csv --drop 2",
 	.options = options,
 	.min_operands = 2,
-	.max_operands = 2,
+	.max_operands = INT_MAX,
 	.run = run,
 };

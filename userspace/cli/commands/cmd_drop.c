@@ -1,10 +1,6 @@
 // SPDX-License-Identifier: MIT
-#include <errno.h>
-#include <fcntl.h>
-#include <inttypes.h>
-
 #include "commands.h"
-#include "cli/store/open.h"
+#include "cli/store/store.h"
 
 static struct store store;
 static bool all;
@@ -15,50 +11,18 @@ static const struct option_spec options[] = {
 	{},
 };
 
-static enum status drop_extents(const uint64_t *ids, size_t count)
-{
-	struct grafite_transaction *transaction;
-	enum status status = store_begin(&store, &transaction);
-
-	if (status)
-		return status;
-	/* If one of these fails, so does the commit. */
-	for (size_t i = 0; i < count; i++)
-		grafite_drop(transaction, ids[i]);
-	status = store_commit(&store, transaction, 0);
-	grafite_end(transaction);
-	for (size_t i = 0; i < count && !status; i++)
-		status = store_forget(&store, &ids[i]);
-	return status;
-}
-
-static enum status remove_keyspace(void)
-{
-	int error = grafite_remove_keyspace(store.handle, store.keyspace);
-
-	if (error == -ENODATA)
-		return fail(STATUS_INPUT,
-			    "%s: has no keyspace %" PRIu32 " to remove: see 'grafitectl keyspaces'",
-			    store.name, store.keyspace);
-	if (error)
-		return store_fail(&store, error);
-	return store_forget(&store, NULL);
-}
-
 static enum status run(char **operands)
 {
+	struct grafite_change *change = NULL;
 	struct array ids = {};
 	enum status status;
 
 	if (all == (operands[1] != NULL))
 		return fail_usage("give the IDs to drop, or --all");
-	status = ids_parse(operands + 1, &ids);
-	if (!status)
-		status = store_open(&store, operands[0], O_RDWR);
-	if (!status)
-		status = store_begin_change(&store);
-	if (!status)
-		status = all ? remove_keyspace() : drop_extents(ids.items, ids.count);
+	status = ids_parse(operands + 1, &ids) ?: store_open(&store, operands[0], GRAFITE_STORE_WRITE) ?:
+		checked(grafite_change_begin(store.handle, all ? GRAFITE_COMMIT_REMOVE : 0, &change)) ?:
+		drop_all(change, &ids) ?: checked(grafite_change_commit(change));
+	grafite_change_end(change);
 	store_close(&store);
 	free(ids.items);
 	return status;

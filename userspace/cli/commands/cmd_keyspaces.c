@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: MIT
-#include <fcntl.h>
-
 #include "commands.h"
 #include "cli/output/report.h"
-#include "cli/store/open.h"
+#include "cli/store/store.h"
 
 static const struct option_spec options[] = { JSON_OPTION, {} };
 
@@ -34,10 +32,10 @@ static enum status run(char **operands)
 	struct table table = { .name = "keyspaces" };
 	struct grafite_keyspace_list *list = NULL;
 	struct store store = {};
-	enum status status = store_open(&store, operands[0], O_RDONLY);
+	enum status status = store_open(&store, operands[0], 0);
 
 	if (!status)
-		status = store_keyspaces(&store, &list);
+		status = checked(grafite_store_keyspaces(store.handle, &list));
 	for (size_t i = 0; !status && i < list->nr_keyspaces; i++)
 		status = print_keyspace(&table, &list->keyspaces[i]);
 	if (!status && !list->nr_keyspaces && !report_json)

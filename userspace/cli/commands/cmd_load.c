@@ -1,67 +1,101 @@
 // SPDX-License-Identifier: MIT
-#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/param.h>
 
 #include "commands.h"
-#include "cli/store/device.h"
-#include "cli/store/directory.h"
-#include "cli/store/load.h"
+#include "cli/input/filter-file.h"
+#include "cli/input/manifest.h"
+#include "cli/store/store.h"
 
 static struct store store;
-static struct load load;
 static struct optional_u64 id, offset, length;
+static struct array drops;
 static const char *manifest;
-static bool verify, no_verify, allow_stale, allow_empty, one_keyspace;
-
-static const char *option_keyspace(const char *text, void *target)
-{
-	one_keyspace = true;
-	return option_u32(text, target);
-}
-
-static const char *option_ids(const char *text, void *target)
-{
-	do {
-		struct text item = { text, strcspn(text, ",") };
-		uint64_t value;
-
-		if (parse_u64(text_trim(item), &value))
-			return "is not a list of ids, such as 1,2,3";
-		if (!array_append(target, &value, sizeof(value)))
-			return "does not fit in memory";
-		text += item.length;
-	} while (*text++);
-	return NULL;
-}
+static bool verify, no_verify, allow_stale, allow_empty, complete;
 
 static const struct option_spec options[] = {
 	{ "id", "N", "your name for the extent", option_u64, &id },
 	{ "at", "BYTES", "where its data starts on the device", option_size, &offset },
 	{ "length", "BYTES", "its size, if the filter has no fences", option_size, &length },
-	{ "drop", "ID,...", "drop these extents in the same commit", option_ids, &load.drops },
+	DROP_OPTION(drops),
 	{ "manifest", "FILE", "replace the keyspace by these 'ID BYTES FILTER' lines",
 	  option_string, &manifest },
 	{ "allow-empty", NULL, "accept a manifest that lists no extent", option_flag,
 	  &allow_empty },
 	{ "complete", NULL, "after a lost log: no keyspace is missing once this is loaded",
-	  option_flag, &load.complete },
-	{ "verify", NULL, "load nothing unless all data matches its filter's checksum", option_flag,
+	  option_flag, &complete },
+	{ "verify", NULL, "compare all data with its checksum, as is the default", option_flag,
 	  &verify },
-	{ "no-verify", NULL, "read no data; by default one FILTER's is checked, for a warning",
+	{ "no-verify", NULL, "your word that the data is right: read none of it",
 	  option_flag, &no_verify },
-	{ "allow-stale", NULL, "check all data, and let each damaged run come in stale",
+	{ "allow-stale", NULL, "let a run whose data or filter is damaged come in stale",
 	  option_flag, &allow_stale },
 	{ "keyspace", "N", "the set of extents to use (default 0; in a directory, all)",
-	  option_keyspace, &store.keyspace },
+	  option_keyspace, &store },
 	{},
 };
 
-static enum status load_device(const char *name)
+static enum status put(struct grafite_change *change, struct manifest_entry *entry,
+		       const struct grafite_filter *filter)
 {
-	enum status status = device_open(&store, name, O_RDWR);
+	const uint32_t flags = (allow_stale ? GRAFITE_PUT_ALLOW_STALE : 0) | (no_verify ? GRAFITE_PUT_UNCHECKED : 0);
+	const int ret = grafite_put_written(change, filter, &entry->place, flags);
 
-	if (!status)
-		status = load_commit(&store, &load);
+	if (ret > 0)
+		note_at(&entry->position, "extent %" PRIu64 " comes in stale: see 'grafitectl repair'", entry->place.id);
+	return checked(ret);
+}
+
+/* Only its filter knew the run's length, so it gets all the bytes up to the next run. */
+static enum status put_lost(struct grafite_change *change, struct manifest_entry *entries, size_t count, size_t lost)
+{
+	struct grafite_info info = { .size = sizeof(info) };
+	const enum status status = checked_call(store.name, grafite_device_info(grafite_store_device(store.handle), &info));
+	struct grafite_place *place = &entries[lost].place;
+	uint64_t end = info.device_size;
+
+	for (size_t i = 0; i < count; i++)
+		if (entries[i].place.offset > place->offset)
+			end = MIN(end, entries[i].place.offset);
+	place->length = end - place->offset;
+	return status ?: put(change, &entries[lost], NULL);
+}
+
+static enum status put_all(struct grafite_change *change, struct manifest_entry *entries, size_t count)
+{
+	enum status status = STATUS_OK;
+	struct array lost = {};
+
+	for (size_t i = 0; i < count && !status; i++) {
+		struct filter_file file;
+
+		status = filter_file_open(&file, entries[i].filter);
+		if (!status)
+			status = put(change, &entries[i], file.filter);
+		else if (manifest && allow_stale && status == STATUS_INPUT)
+			status = array_append(&lost, &i, sizeof(i)) ? STATUS_OK : fail_memory();
+		else if (manifest)
+			note_at(&entries[i].position,
+				"names that filter; paths start at the manifest's folder, and --allow-stale loads a run whose filter is lost");
+		filter_file_close(&file);
+	}
+	for (size_t i = 0; i < lost.count && !status; i++)
+		status = put_lost(change, entries, count, ((size_t *)lost.items)[i]);
+	free(lost.items);
+	return status;
+}
+
+static enum status load_device(const char *name, struct manifest_entry *entries, size_t count)
+{
+	const uint32_t flags = (manifest ? GRAFITE_COMMIT_REPLACE : 0) | (complete ? GRAFITE_COMMIT_COMPLETE : 0);
+	struct grafite_change *change = NULL;
+	const enum status status = store_open(&store, name, GRAFITE_STORE_WRITE) ?:
+		checked(grafite_change_begin(store.handle, flags, &change)) ?: drop_all(change, &drops) ?:
+		put_all(change, entries, count) ?: checked(grafite_change_commit(change));
+
+	grafite_change_end(change);
 	store_close(&store);
+	free(drops.items);
 	return status;
 }
 
@@ -75,62 +109,44 @@ static enum status load_manifest(const char *name)
 			STATUS_INPUT,
 			"%s: lists no extent, which would make every range \"empty\": if that is right, give --allow-empty",
 			manifest);
-	load.entries = entries.items;
-	load.count = entries.count;
-	load.is_manifest = true;
 	if (!status)
-		status = load_device(name);
+		status = load_device(name, entries.items, entries.count);
 	manifest_free(&entries);
 	return status;
 }
 
-static enum status load_directory(const char *name)
+static void note_difference(void *context __attribute__((unused)), const struct grafite_extent *run,
+			    enum grafite_checksum checksum)
 {
-	enum status status = directory_open(&store, name);
-
-	if (!status)
-		status = directory_load(&store, one_keyspace, verify);
-	store_close(&store);
-	return status;
+	if (checksum == GRAFITE_CHECKSUM_DIFFERS)
+		note("%s: extent %" PRIu64 " comes in stale: see 'grafitectl repair'", store.name, (uint64_t)run->id);
 }
 
-static enum load_check choose_check(void)
+/* The owner's view checks the files and loads the module. */
+static enum status load_directory(struct store *keyspace)
 {
-	if (allow_stale)
-		return CHECK_MARK;
+	if (!grafite_store_is_directory(keyspace->handle))
+		return fail_usage("give FILTER with --id and --at, or --manifest, or a directory");
 	if (verify)
-		return CHECK_REQUIRE;
-	if (no_verify)
-		return CHECK_NEVER;
-	/* A manifest is what a boot waits for. */
-	if (manifest)
-		return CHECK_STALE;
-	return CHECK_WARN;
+		return checked(grafite_store_verify(keyspace->handle, note_difference, NULL));
+	return store_look(keyspace);
 }
 
 static enum status run(char **operands)
 {
-	static struct manifest_entry entry;
+	struct manifest_entry entry = { { id.value, offset.value, length.value }, .filter = operands[1] };
 
 	if (no_verify && (verify || allow_stale))
 		return fail_usage("--no-verify goes without --verify and --allow-stale");
-	load.check = choose_check();
-	if (manifest &&
-	    (operands[1] || id.given || offset.given || length.given || load.drops.count))
-		return fail_usage(
-			"--manifest goes without FILTER, --id, --at, --length and --drop");
+	if (manifest && (operands[1] || id.given || offset.given || length.given || drops.count))
+		return fail_usage("--manifest goes without FILTER, --id, --at, --length and --drop");
 	if (manifest)
 		return load_manifest(operands[0]);
-	if (!operands[1] && !id.given && !offset.given && is_directory(operands[0]))
-		return load_directory(operands[0]);
+	if (!operands[1] && !id.given && !offset.given)
+		return store_each_keyspace(&store, operands[0], verify ? GRAFITE_STORE_WRITE : 0, load_directory);
 	if (!operands[1] || !id.given || !offset.given)
 		return fail_usage("give FILTER with --id and --at, or --manifest, or a directory");
-
-	entry.place = (struct grafite_place){ id.value, offset.value, length.value };
-	entry.filter = operands[1];
-	load.entries = &entry;
-	load.count = 1;
-	return load_device(operands[0]);
+	return load_device(operands[0], &entry, 1);
 }
 
 const struct command cmd_load = {

@@ -5,9 +5,9 @@
 #include <sys/sysmacros.h>
 
 #include "commands.h"
-#include "cli/store/device.h"
 #include "cli/store/disk.h"
 #include "cli/store/mapper.h"
+#include "cli/store/store.h"
 
 static struct choice plain_reads = { .names = plain_reads_names };
 static struct optional_u64 max_memory, user_memory;
@@ -87,13 +87,14 @@ static struct sentence table_of(const struct disk *data, const struct disk *home
 /* The device is open by now, whatever this finds. */
 static void note_log(const char *name)
 {
-	struct store store = { .name = name };
-	char path[PATH_MAX];
+	struct grafite_info info = { .size = sizeof(info) };
+	struct grafite_store *store;
 
-	snprintf(path, sizeof(path), "/dev/mapper/%s", name);
-	if (!grafite_open(path, O_RDONLY, &store.handle))
-		store_note_log(&store);
-	store_close(&store);
+	if (grafite_store_open(name, 0, 0, &store))
+		return;
+	if (!grafite_device_info(grafite_store_device(store), &info) && grafite_log_advice(info.log_state))
+		note("%s: %s", name, grafite_log_advice(info.log_state));
+	grafite_store_close(store);
 }
 
 static enum status map(const char *name, const struct disk *data, const struct disk *metadata)

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
-#include <fcntl.h>
-
 #include "commands.h"
-#include "cli/store/open.h"
+#include "cli/store/store.h"
 #include "cli/input/ranges.h"
 #include "cli/output/report.h"
 
@@ -31,12 +29,14 @@ static enum status print_span(const struct range_batch *batch, const struct graf
 static enum status query(const struct range_batch *batch, void *context)
 {
 	struct grafite_result **result = context;
-	int error = store_query(&store, batch, result);
+	unsigned int attempts = 0;
 	enum status status;
+	int error;
 
-	if (error)
-		return store_fail(&store, error);
-	status = store_confirm(&store);
+	do
+		error = store_query(&store, batch, 0, batch->count, result);
+	while (store_looks_again(&store, error, &attempts));
+	status = checked(error);
 	for (size_t i = 0; !status && i < (*result)->nr_spans; i++)
 		status = print_span(batch, &(*result)->spans[i]);
 	answered = batch->end;
@@ -49,15 +49,12 @@ static enum status run(char **operands)
 {
 	enum status status = ranges_take_operands(&source, operands + 1);
 	struct grafite_result *result = NULL;
-	struct key_types types;
 	struct cell total;
 
+	status = status ?: store_open(&store, operands[0], 0) ?: store_look(&store) ?: store_find_recipe(&store);
+	source.recipe = store.recipe;
 	if (!status)
-		status = store_open(&store, operands[0], O_RDONLY);
-	if (!status)
-		status = store_types(&store, &types);
-	if (!status)
-		status = ranges_read(&source, types, query, &result);
+		status = ranges_read(&source, store_types(&store), query, &result);
 	grafite_result_free(result);
 	store_close(&store);
 	total = cell_count("ranges", answered);

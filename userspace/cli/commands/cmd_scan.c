@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "commands.h"
-#include "cli/store/device.h"
+#include "cli/store/store.h"
 #include "cli/input/map-file.h"
 #include "cli/common/progress.h"
 #include "cli/output/report.h"
@@ -25,6 +25,9 @@ static const struct option_spec options[] = {
 	{},
 };
 
+/* The device, open for direct reads. */
+static struct grafite_device *device;
+
 static enum status check(const struct store *store, int error)
 {
 	if (error == -EOPNOTSUPP)
@@ -33,15 +36,10 @@ static enum status check(const struct store *store, int error)
 	if (error == -ECANCELED)
 		return fail(STATUS_BUSY, "%s: its table was reloaded during the scan: scan again",
 			    store->name);
-	/* Release 1's module wants a writer, which a mounted device may not admit. */
-	if (error == -EACCES)
-		return store_fail(store, -ENOPROTOOPT);
 	if (error == -EPERM)
 		return fail(STATUS_PERMISSION, "%s: a scan needs CAP_SYS_ADMIN: run as root",
 			    store->name);
-	if (error)
-		return store_fail(store, error);
-	return STATUS_OK;
+	return checked_call(store->name, error);
 }
 
 static enum status add_blocks(struct occupancy *occupancy, const char *bytes, size_t size,
@@ -59,13 +57,13 @@ static enum status add_blocks(struct occupancy *occupancy, const char *bytes, si
 /* Neither the old filter's zeros nor the page cache's may stand in for the data. */
 static enum status read_device(const struct store *store, struct occupancy *occupancy)
 {
-	const int fd = grafite_device_fd(store->handle);
+	const int fd = grafite_device_fd(device);
 	char *buffer = aligned_alloc(sysconf(_SC_PAGESIZE), READ_SIZE);
 	enum status status;
 
 	if (!buffer)
 		return fail_memory();
-	status = check(store, grafite_occupancy_drop(store->handle));
+	status = check(store, grafite_occupancy_drop(device));
 	for (uint64_t offset = 0; offset < occupancy->size && !status; offset += READ_SIZE) {
 		const size_t size = MIN(READ_SIZE, occupancy->size - offset);
 		const ssize_t got = pread(fd, buffer, size, (off_t)offset);
@@ -90,8 +88,8 @@ static enum status read_device(const struct store *store, struct occupancy *occu
 static enum status load(const struct store *store, const struct occupancy *occupancy,
 			uint64_t epoch, struct occupancy_filter *built)
 {
-	struct grafite_info info;
-	enum status status = store_info(store, &info);
+	struct grafite_info info = { .size = sizeof(info) };
+	enum status status = check(store, grafite_device_info(device, &info));
 	uint64_t others;
 	int error;
 
@@ -104,12 +102,12 @@ static enum status load(const struct store *store, const struct occupancy *occup
 	if (status)
 		return status;
 
-	error = grafite_occupancy_set(store->handle, built->filter, epoch, 0);
+	error = grafite_occupancy_set(device, built->filter, epoch, 0);
 	/* There may be no room beside the old filter. */
 	if (error == -EDQUOT) {
-		error = grafite_occupancy_drop(store->handle);
+		error = grafite_occupancy_drop(device);
 		if (!error)
-			error = grafite_occupancy_set(store->handle, built->filter, epoch, 0);
+			error = grafite_occupancy_set(device, built->filter, epoch, 0);
 	}
 	return check(store, error);
 }
@@ -179,11 +177,18 @@ static enum status scan(const struct store *store, const struct grafite_info *in
 static enum status run(char **operands)
 {
 	struct store store = {};
-	struct grafite_info info;
-	enum status status = device_open(&store, operands[0], O_RDONLY | O_DIRECT);
+	struct grafite_info info = { .size = sizeof(info) };
+	enum status status = store_open(&store, operands[0], 0);
 
+	if (!status && grafite_store_is_directory(store.handle))
+		status = fail(STATUS_DEVICE, "%s: not a block device: give the NAME from 'grafitectl open'", store.name);
+	if (!status) {
+		device = grafite_store_device(store.handle);
+		if (fcntl(grafite_device_fd(device), F_SETFL, O_DIRECT))
+			status = fail_file(store.name);
+	}
 	if (!status)
-		status = store_info(&store, &info);
+		status = check(&store, grafite_device_info(device, &info));
 	if (!status)
 		status = scan(&store, &info);
 	store_close(&store);

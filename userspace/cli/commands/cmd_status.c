@@ -5,9 +5,8 @@
 #include <unistd.h>
 
 #include "commands.h"
-#include "cli/store/device.h"
 #include "cli/store/mapper.h"
-#include "cli/store/open.h"
+#include "cli/store/store.h"
 #include "cli/output/report.h"
 
 #define NS_PER_SECOND 1000000000
@@ -99,11 +98,13 @@ static enum status print_info(struct table *table, const char *name,
 static enum status print_device(const char *name, void *table)
 {
 	struct store store = {};
-	struct grafite_info info;
-	enum status status = store_open(&store, name, O_RDONLY);
+	struct grafite_info info = { .size = sizeof(info) };
+	enum status status = store_open(&store, name, 0);
 
+	if (!status && !grafite_store_device(store.handle))
+		status = fail(STATUS_DEVICE, "%s: is a directory that does without the module: see 'grafitectl keyspaces'", name);
 	if (!status)
-		status = store_info(&store, &info);
+		status = checked_call(name, grafite_device_info(grafite_store_device(store.handle), &info));
 	store_close(&store);
 	if (!status)
 		status = print_info(table, name, &info);

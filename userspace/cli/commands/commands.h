@@ -14,6 +14,8 @@ extern const struct command cmd_format;
 extern const struct command cmd_open;
 extern const struct command cmd_close;
 extern const struct command cmd_add;
+extern const struct command cmd_sync;
+extern const struct command cmd_compact;
 extern const struct command cmd_load;
 extern const struct command cmd_drop;
 extern const struct command cmd_query;

@@ -11,12 +11,16 @@
 #include "progress.h"
 #include "text.h"
 
+bool notes_are_muted;
+
 void note_at(const struct position *position, const char *format, ...)
 {
 	char line[3 * PATH_MAX];
 	va_list arguments;
 	int used = 0;
 
+	if (notes_are_muted)
+		return;
 	if (position && position->file && !position->line)
 		used = snprintf(line, sizeof(line), "%.*s: ", PATH_MAX, position->file);
 	else if (position && position->file)

@@ -3,6 +3,7 @@
 #ifndef MESSAGE_H
 #define MESSAGE_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* A function that returns anything but STATUS_OK has said why. */
@@ -25,6 +26,9 @@ struct position {
 /* Prints one line, with control characters escaped. The position may be NULL. */
 void note_at(const struct position *position, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
+
+/* While it is set, nothing is printed: for a first try that may fail. */
+extern bool notes_are_muted;
 
 #define note(...) note_at(NULL, __VA_ARGS__)
 #define fail(result, ...) (note(__VA_ARGS__), (enum status)(result))

@@ -10,11 +10,13 @@
 
 /**
  * struct record - what is sorted
- * @head: the encoded key, which decides first
- * @key: for a key that @head cannot hold in full: all its bytes, which decide next
+ * @part: which list of rows it goes into. This decides first.
+ * @head: the encoded key, which decides next
+ * @key: for a key that @head cannot hold in full: all its bytes, which decide last
  * @row: the bytes that go along
  */
 struct record {
+	uint32_t part;
 	struct grafite_key head;
 	struct text key;
 	struct text row;
@@ -23,15 +25,16 @@ struct record {
 /* A packed record is this, at any alignment, then the key's bytes, then the row's. */
 struct record_header {
 	struct grafite_key head;
+	uint32_t part;
 	uint32_t key_length;
 	uint32_t row_length;
-};
+} __attribute__((packed));
 
 typedef enum status record_consumer(const struct record *record, void *context);
 
 static inline struct record_header record_header_of(const struct record *record)
 {
-	return (struct record_header){ record->head, record->key.length, record->row.length };
+	return (struct record_header){ record->head, record->part, record->key.length, record->row.length };
 }
 
 static inline size_t record_packed_size(const struct record *record)
@@ -47,6 +50,7 @@ static inline struct record record_unpack(const char *packed)
 
 	memcpy(&header, packed, sizeof(header));
 	return (struct record){
+		.part = header.part,
 		.head = header.head,
 		.key = { key, header.key_length },
 		.row = { key + header.key_length, header.row_length },
@@ -59,6 +63,8 @@ static inline int record_compare(const struct record *a, const struct record *b)
 	const struct grafite_bytes b_key = grafite_bytes_of(b->key.bytes, b->key.length);
 	const int order = grafite_compare_keys(&a->head, &b->head);
 
+	if (a->part != b->part)
+		return a->part < b->part ? -1 : 1;
 	if (order)
 		return order;
 	return grafite_compare_bytes(&a_key, &b_key);

@@ -4,10 +4,11 @@
 
 #define MIN_SORT_MEMORY (UINT64_C(1) << 20)
 
-/* The head is here too, so that most comparisons need not fetch the record. */
+/* The part and the head are here too, so that most comparisons need not fetch the record. */
 struct entry {
 	struct grafite_key head;
-	size_t offset;
+	uint64_t part : 16;
+	uint64_t offset : 48;
 };
 
 const char *option_sort_memory(const char *text, void *target)
@@ -23,7 +24,7 @@ const char *option_sort_memory(const char *text, void *target)
 static int compare_entries(const void *left, const void *right, void *packed)
 {
 	const struct entry *a = left, *b = right;
-	int order = grafite_compare_keys(&a->head, &b->head);
+	int order = (int)a->part - (int)b->part ?: grafite_compare_keys(&a->head, &b->head);
 
 	if (!order) {
 		const struct record a_record = record_unpack((const char *)packed + a->offset);
@@ -74,7 +75,7 @@ static void pack(struct array *packed, const void *bytes, size_t length)
 enum status sorter_add(struct sorter *sorter, const struct record *record)
 {
 	const struct record_header header = record_header_of(record);
-	const struct entry entry = { record->head, sorter->packed.count };
+	const struct entry entry = { record->head, record->part, sorter->packed.count };
 
 	if (!array_reserve(&sorter->packed, record_packed_size(record), 1) ||
 	    !array_append(&sorter->index, &entry, sizeof(entry)))
@@ -115,4 +116,5 @@ void sorter_free(struct sorter *sorter)
 {
 	free_memory(sorter);
 	spill_free(&sorter->spill);
+	*sorter = (struct sorter){ .memory = sorter->memory };
 }

@@ -21,7 +21,7 @@ static const char *temporary_folder(void)
 	return "/var/tmp";
 }
 
-static enum status fail_spill(void)
+enum status fail_spill(void)
 {
 	enum status status = fail_file(temporary_folder());
 
@@ -29,7 +29,7 @@ static enum status fail_spill(void)
 	return status;
 }
 
-static FILE *create_file(void)
+FILE *create_temporary_file(void)
 {
 	char path[PATH_MAX];
 	FILE *file;
@@ -57,7 +57,7 @@ enum status spill_add(const struct record *record, void *context)
 	struct spill *spill = context;
 
 	if (!spill->file)
-		spill->file = create_file();
+		spill->file = create_temporary_file();
 	if (!spill->file || !put(spill->file, &header, sizeof(header)) ||
 	    !put(spill->file, record->key.bytes, record->key.length) ||
 	    !put(spill->file, record->row.bytes, record->row.length))

@@ -28,4 +28,8 @@ enum status spill_merge(struct spill *spill, uint64_t memory, record_consumer *c
 
 void spill_free(struct spill *spill);
 
+/* A file in $TMPDIR that has no name, or NULL; and the error for that or for a write to it. */
+FILE *create_temporary_file(void);
+enum status fail_spill(void);
+
 #endif

@@ -1,12 +1,35 @@
 /* SPDX-License-Identifier: MIT */
-/* Writing a file of rows to a device as a sorted run. */
+/* Getting rows ready to be a run: in key order if they are to be copied, and with their filter. */
 #ifndef IMPORT_H
 #define IMPORT_H
 
-#include "store.h"
+#include "cli/input/build.h"
+#include "cli/sort/sorted-file.h"
 
-/* A device's store_ops.import. */
-enum status import_to_device(const struct store *store, const struct import *import,
-			     struct run *run);
+/**
+ * struct import - rows that are ready; start with zeros
+ * @built: their filter, with their length, checksum and recipe
+ * @fd: a file that has them
+ * @start: at this offset
+ * @file: private
+ * @sorted: private
+ */
+struct import {
+	struct built built;
+	int fd;
+	uint64_t start;
+	struct input file;
+	FILE *sorted;
+};
+
+/* With no @memory to sort in, the file stays as it is. @flags are enum build_flags. */
+enum status import_file(struct import *import, const char *path, const struct grafite_recipe *recipe,
+			uint64_t memory, unsigned int flags);
+
+/* The filter's options are those of @recipe, and the rest is as the rows were read. */
+enum status import_sorted(struct import *import, struct sorted_file *rows,
+			  const struct grafite_recipe *recipe, unsigned int flags);
+
+void import_free(struct import *import);
 
 #endif

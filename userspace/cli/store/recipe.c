@@ -4,19 +4,21 @@
 #include <errno.h>
 #include <inttypes.h>
 
-#include "run.h"
 
-static int decode_note(const struct grafite_description *extent, struct grafite_recipe *recipe)
+/* The size of a run's blocks, unless --fences gives another. */
+#define DEFAULT_FENCES 4096
+
+static int decode_note(const struct grafite_description *run, struct grafite_recipe *recipe)
 {
 	recipe->size = sizeof(*recipe);
-	return grafite_recipe_decode(grafite_bytes_data(extent->note), extent->note.length, recipe);
+	return grafite_recipe_decode(grafite_bytes_data(run->note), run->note.length, recipe);
 }
 
-bool recipe_is_recorded(const struct grafite_description *extent)
+bool recipe_is_recorded(const struct grafite_description *run)
 {
 	struct grafite_recipe recipe;
 
-	return decode_note(extent, &recipe) != -ENOMSG;
+	return decode_note(run, &recipe) != -ENOMSG;
 }
 
 /* The types are the extent's, and so is the filter unless the user chooses another. */
@@ -51,36 +53,47 @@ static enum status take_description(const struct grafite_ioc_describe *extent,
 	return recipe_resolve(&amended, NULL, recipe);
 }
 
-enum status recipe_find(const struct grafite_description *extent, const struct given_recipe *given,
+enum status recipe_for_run(const struct grafite_description *run, const struct given_recipe *given,
 			struct grafite_recipe *recipe)
 {
-	int error = decode_note(extent, recipe);
+	int error = decode_note(run, recipe);
 
 	if (error == -ENOMSG)
-		return take_description(extent->details, given, recipe);
+		return take_description(run->details, given, recipe);
 	if (error)
 		return fail(STATUS_INPUT,
 			    "the recipe of extent %" PRIu64
 			    " is damaged, or needs a later grafitectl",
-			    (uint64_t)extent->details->id);
+			    (uint64_t)run->details->extent.id);
 	return STATUS_OK;
 }
 
-enum status recipe_amend(const struct grafite_description *extent, const struct given_recipe *given,
-			 struct grafite_recipe *recipe)
+enum status recipe_for_new(const struct given_recipe *given, const struct grafite_recipe *keyspace,
+			   struct grafite_recipe *recipe)
 {
-	const bool is_recorded = recipe_is_recorded(extent);
+	const enum status status = recipe_resolve(given, keyspace, recipe);
+
+	recipe->block_size = recipe->block_size ?: DEFAULT_FENCES;
+	return status;
+}
+
+enum status recipe_for_changed(const struct grafite_description *run,
+			       const struct given_recipe *given,
+			       const struct grafite_recipe *keyspace, struct grafite_recipe *recipe)
+{
 	struct grafite_recipe recorded;
 
-	/* A default in place of a forgotten option could read other keys, and give a wrong "empty".
-	 */
-	if (!is_recorded && !row_options_are_given(given))
+	if (run && recipe_is_recorded(run) && !given->has_format)
+		return recipe_for_run(run, given, &recorded) ?: recipe_for_new(given, &recorded, recipe);
+	/* A file has a label. An extent of a device may have been loaded from rows of another kind. */
+	if (!run || (keyspace && run->label.length && !given->has_format))
+		return recipe_for_new(given, keyspace, recipe);
+	/* A default in place of a forgotten option could read other keys than the right ones. */
+	if (!row_options_are_given(given))
 		return fail(
 			STATUS_INPUT,
 			"extent %" PRIu64
-			" does not record how its rows are read: give all the options that its filter was built with, or --format text if there were none; --unfiltered needs none",
-			(uint64_t)extent->details->id);
-	if (!is_recorded || given->has_format)
-		return take_description(extent->details, given, recipe);
-	return recipe_find(extent, given, &recorded) ?: recipe_resolve(given, &recorded, recipe);
+			" does not record how its rows are read: give all the options that its filter was built with, or --format text if there were none",
+			(uint64_t)run->details->extent.id);
+	return take_description(run->details, given, recipe);
 }

@@ -1,18 +1,36 @@
 // SPDX-License-Identifier: MIT
-/* What all kinds of store do alike. */
 #include "store.h"
 
 #include <errno.h>
-#include <inttypes.h>
-#include <sys/param.h>
-#include <sys/stat.h>
-#include <unistd.h>
-#include <zlib.h>
 
 #include "cli/common/progress.h"
-#include "records.h"
 
-#define CHECKSUM_BUFFER (1 << 20)
+#define MAX_ATTEMPTS 10
+
+const char *const plain_reads_names[] = { "off", "observe", "on", NULL };
+
+const char *option_keyspace(const char *text, void *target)
+{
+	struct store *store = target;
+
+	store->has_keyspace = true;
+	return option_u32(text, &store->keyspace);
+}
+
+const char *option_ids(const char *text, void *target)
+{
+	do {
+		struct text item = { text, strcspn(text, ",") };
+		uint64_t value;
+
+		if (parse_u64(text_trim(item), &value))
+			return "is not a list of ids, such as 1,2,3";
+		if (!array_append(target, &value, sizeof(value)))
+			return "does not fit in memory";
+		text += item.length;
+	} while (*text++);
+	return NULL;
+}
 
 enum status ids_parse(char *const *operands, struct array *ids)
 {
@@ -28,232 +46,139 @@ enum status ids_parse(char *const *operands, struct array *ids)
 	return STATUS_OK;
 }
 
-bool is_directory(const char *path)
+static enum status status_of(int error)
 {
-	struct stat status;
+	static const struct {
+		enum status status;
+		int errors[12];
+	} kinds[] = {
+		{ STATUS_INPUT,
+		  { EINVAL, EEXIST, ENOENT, EDOM, EALREADY, ERANGE, E2BIG, EBADMSG, ENOMSG, EISDIR,
+		    ENOTDIR, EPROTONOSUPPORT } },
+		{ STATUS_PERMISSION, { EACCES, EPERM, EROFS } },
+		{ STATUS_MEMORY, { ENOMEM, EDQUOT } },
+		{ STATUS_DEVICE, { ENODEV, ENXIO, ENOPKG, ENOTBLK, ESTALE, ENOPROTOOPT } },
+		{ STATUS_BUSY, { EBUSY, EAGAIN, ETXTBSY } },
+	};
 
-	return !stat(path, &status) && S_ISDIR(status.st_mode);
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
+		for (size_t k = 0; k < ARRAY_SIZE(kinds[i].errors); k++)
+			if (kinds[i].errors[k] == -error)
+				return kinds[i].status;
+	return STATUS_INCOMPLETE;
+}
+
+enum status checked(int ret)
+{
+	progress_clear();
+	return ret < 0 ? fail(status_of(ret), "%s", grafite_last_error()) : STATUS_OK;
+}
+
+enum status checked_call(const char *name, int error)
+{
+	return error ? fail(status_of(error), "%s: %s", name, grafite_strerror(error)) : STATUS_OK;
+}
+
+enum status store_open(struct store *store, const char *name, uint32_t flags)
+{
+	store->name = name;
+	return checked(grafite_store_open(name, store->keyspace, flags, &store->handle));
 }
 
 void store_close(struct store *store)
 {
-	records_close(store->records);
-	store->records = NULL;
-	grafite_close(store->handle);
+	grafite_view_end(store->view);
+	grafite_store_close(store->handle);
+	store->view = NULL;
 	store->handle = NULL;
 }
 
-void store_hold(struct store *store)
-{
-	if (grafite_hold(store->handle, store->keyspace, &store->hold, NULL))
-		store->hold = 0;
-}
-
-struct grafite_request store_request(const struct store *store)
-{
-	return (struct grafite_request){
-		.size = sizeof(struct grafite_request),
-		.keyspace = store->keyspace,
-		.hold = store->hold,
-	};
-}
-
-int store_query(const struct store *store, const struct range_batch *batch,
-		struct grafite_result **result)
-{
-	const struct grafite_request request = store_request(store);
-
-	if (batch->types.key == GRAFITE_KEY_BYTES)
-		return grafite_query_bytes(store->handle, &request, batch->byte_ranges,
-					   batch->count, result);
-	return grafite_query(store->handle, &request, batch->ranges, batch->count, result);
-}
-
-int store_read(const struct store *store, const struct range_batch *batch,
-	       struct grafite_result **result)
-{
-	const struct grafite_request request = store_request(store);
-
-	if (batch->types.key == GRAFITE_KEY_BYTES)
-		return grafite_read_bytes(store->handle, &request, batch->byte_ranges, batch->count,
-					  result);
-	return grafite_read_ranges(store->handle, &request, batch->ranges, batch->count, result);
-}
-
-enum status store_confirm(const struct store *store)
-{
-	return store->ops->confirm ? store->ops->confirm(store) : STATUS_OK;
-}
-
-enum status store_begin_change(struct store *store)
-{
-	return store->ops->begin_change ? store->ops->begin_change(store) : STATUS_OK;
-}
-
-enum status store_record(const struct store *store, const struct run *run)
-{
-	return store->ops->record ? store->ops->record(store, run) : STATUS_OK;
-}
-
-enum status store_forget(const struct store *store, const uint64_t *id)
-{
-	return store->ops->forget ? store->ops->forget(store, id) : STATUS_OK;
-}
-
-enum status store_info(const struct store *store, struct grafite_info *info)
+enum status store_find_recipe(struct store *store)
 {
 	int error;
 
-	*info = (struct grafite_info){ .size = sizeof(*info) };
-	error = grafite_device_info(store->handle, info);
-	if (error)
-		return store_fail(store, error);
-	return STATUS_OK;
+	store->found.size = sizeof(store->found);
+	error = grafite_store_recipe(store->handle, &store->found);
+	store->recipe = error ? NULL : &store->found;
+	return error == -ENOMSG ? STATUS_OK : checked(error);
 }
 
-enum status store_types(const struct store *store, struct key_types *types)
+static int look(struct store *store)
 {
-	int error = grafite_keyspace_types(store->handle, store->keyspace, &types->key,
-					   &types->group);
-
-	if (error)
-		return store_fail(store, error);
-	return STATUS_OK;
+	grafite_view_end(store->view);
+	store->view = NULL;
+	return grafite_view_begin(store->handle, &store->view);
 }
 
-enum status store_keyspaces(const struct store *store, struct grafite_keyspace_list **list)
+enum status store_look(struct store *store)
 {
-	int error = grafite_list_keyspaces(store->handle, list);
-
-	if (error)
-		return store_fail(store, error);
-	return STATUS_OK;
+	return checked(look(store));
 }
 
-enum status store_describe(const struct store *store, uint64_t id,
-			   struct grafite_description **description)
+struct key_types store_types(const struct store *store)
 {
-	int error = grafite_describe(store->handle, store->keyspace, store->hold, id, description);
+	struct key_types types;
 
-	if (error == -ENOENT)
-		return fail(STATUS_INPUT,
-			    "%s: keyspace %" PRIu32 " has no extent %" PRIu64
-			    ": see 'grafitectl list'",
-			    store->name, store->keyspace, id);
-	if (error)
-		return store_fail(store, error);
-	return STATUS_OK;
+	grafite_view_types(store->view, &types.key, &types.group);
+	return types;
 }
 
-enum status store_list(const struct store *store, struct grafite_listing **listing)
+int store_query(const struct store *store, const struct range_batch *batch, size_t first,
+		size_t count, struct grafite_result **result)
 {
-	int error = grafite_list_held(store->handle, store->keyspace, store->hold, listing);
-
-	if (error)
-		return store_fail(store, error);
-	return STATUS_OK;
+	if (batch->types.key == GRAFITE_KEY_BYTES)
+		return grafite_view_query_bytes(store->view, batch->byte_ranges + first, count, result);
+	return grafite_view_query(store->view, batch->ranges + first, count, result);
 }
 
-enum status store_list_if_any(const struct store *store, struct grafite_listing **listing)
+int store_read(const struct store *store, const struct range_batch *batch, size_t first,
+	       size_t count, struct grafite_result **result)
 {
-	int error = grafite_list_held(store->handle, store->keyspace, store->hold, listing);
-
-	if (error == -ENODATA)
-		*listing = NULL;
-	else if (error)
-		return store_fail(store, error);
-	return STATUS_OK;
+	if (batch->types.key == GRAFITE_KEY_BYTES)
+		return grafite_view_read_bytes(store->view, batch->byte_ranges + first, count, result);
+	return grafite_view_read(store->view, batch->ranges + first, count, result);
 }
 
-static int compare_id(const void *wanted, const void *item)
+bool store_looks_again(struct store *store, int error, unsigned int *attempts)
 {
-	const uint64_t id = *(const uint64_t *)wanted;
-	const struct grafite_extent *extent = item;
+	struct key_types before, after;
 
-	return (id > extent->id) - (id < extent->id);
+	if (error != -EAGAIN || ++*attempts == MAX_ATTEMPTS)
+		return false;
+	before = store_types(store);
+	if (look(store))
+		return false;
+	/* The bounds were read for the old types. */
+	after = store_types(store);
+	return before.key == after.key && before.group == after.group;
 }
 
-const struct grafite_extent *listing_find(const struct grafite_listing *listing, uint64_t id)
+enum status drop_all(struct grafite_change *change, const struct array *ids)
 {
-	if (!listing->nr_extents)
-		return NULL;
-	return bsearch(&id, listing->extents, listing->nr_extents, sizeof(*listing->extents),
-		       compare_id);
+	enum status status = STATUS_OK;
+
+	for (size_t i = 0; i < ids->count && !status; i++)
+		status = checked(grafite_change_drop(change, ((uint64_t *)ids->items)[i]));
+	return status;
 }
 
-enum status store_begin(const struct store *store, struct grafite_transaction **transaction)
+enum status store_each_keyspace(struct store *store, const char *name, uint32_t flags,
+				enum status (*visit)(struct store *store))
 {
-	int error = grafite_begin(store->handle, store->keyspace, transaction);
+	struct grafite_keyspace_list *list = NULL;
+	enum status status = store_open(store, name, flags);
 
-	if (error)
-		return store_fail(store, error);
-	return STATUS_OK;
-}
-
-enum status store_stage(const struct store *store, struct grafite_transaction *transaction,
-			const struct run *run)
-{
-	int error;
-
-	progress_step("verifying");
-	error = run_stage(run, transaction, GRAFITE_ADD_VERIFY);
-	progress_clear();
-	if (error == -EILSEQ || (error == -ERANGE && run->file))
-		return fail(
-			STATUS_BUSY,
-			"%s: the rows of extent %" PRIu64
-			" changed while its filter was built, so nothing was changed: stop the writer, and try again",
-			store->name, run->place.id);
-	if (error && run->file)
-		return store_fail_file(store, run->file, error);
-	if (error)
-		return store_fail(store, error);
-	return STATUS_OK;
-}
-
-enum status store_commit(const struct store *store, struct grafite_transaction *transaction,
-			 uint32_t flags)
-{
-	int error = grafite_commit(transaction, flags, NULL);
-
-	if (error)
-		return store_fail_commit(store, transaction, error);
-	return STATUS_OK;
-}
-
-static bool has_checksum(const struct store *store, int fd, const struct grafite_span *span,
-			 uint32_t expected)
-{
-	static unsigned char buffer[CHECKSUM_BUFFER];
-	uint64_t done = 0;
-	uint32_t crc = 0;
-
-	while (done < span->length) {
-		const size_t wanted = MIN(sizeof(buffer), span->length - done);
-		const ssize_t got = pread(fd, buffer, wanted, (off_t)(span->offset + done));
-
-		if (got < 0)
-			note("%s: cannot read extent %" PRIu64 ": %m", store->name,
-			     (uint64_t)span->id);
-		if (got <= 0)
-			return false;
-		crc = crc32_z(crc, buffer, got);
-		done += got;
-		progress_update("verifying", done, span->length);
+	if (!status && !store->has_keyspace)
+		status = checked(grafite_store_keyspaces(store->handle, &list));
+	/* With no keyspace at all, the visit fails and says so. */
+	if (!status && (!list || !list->nr_keyspaces))
+		status = visit(store);
+	for (size_t i = 0; !status && list && i < list->nr_keyspaces; i++) {
+		store_close(store);
+		store->keyspace = list->keyspaces[i].number;
+		status = store_open(store, name, flags) ?: visit(store);
 	}
-	return crc == expected;
-}
-
-enum status store_check(const struct store *store, struct grafite_span span, uint32_t crc,
-			bool *matches)
-{
-	int fd;
-	enum status status = store->ops->open_data(store, &span, &fd);
-
-	if (status)
-		return status;
-	*matches = has_checksum(store, fd, &span, crc);
-	progress_clear();
-	close(fd);
-	return STATUS_OK;
+	grafite_keyspace_list_free(list);
+	store_close(store);
+	return status;
 }

@@ -239,7 +239,7 @@ enum grafite_sync_flags {
  * @flags: enum grafite_sync_flags. GRAFITE_SYNC_IMMUTABLE is recorded with @match.
  * @match: a pattern as for glob(7), from the directory. Every file that matches it is a run,
  *      now and in future. NULL for the one that is recorded.
- * @recipe: if the keyspace has none yet, it gets this one. May be NULL.
+ * @recipe: the keyspace's from now on, which must agree with the one that it has. May be NULL.
  * @key_type: for a new keyspace with no recipe: enum grafite_key_type
  * @group_type: likewise enum grafite_group_type
  * @index: builds the filter of each file that has none and has no writer

@@ -1,36 +1,71 @@
 // SPDX-License-Identifier: MIT
-/* The reader of a directory's records. */
-#include <fcntl.h>
-
-#include "store/records.h"
+/* The readers of a directory's records. A head's checksum is repaired, so that it gets further. */
+#include "lib/store/directory/format.h"
 #include "fuzz.h"
 
-static const struct record_name name = { 0, 1 };
+#define CHECKED_FROM 12
 
 static void write_seeds(void)
 {
-	const struct run_record record = { .file = text_of("a.csv"), .size = 9 };
-	char folder[] = "/tmp/records-XXXXXX", bytes[128];
-	struct records *records;
-	int directory, fd;
+	struct gf_stamp stamp = { .name = "logs/" };
+	const struct gf_head head = { .version = 1, .match = "*/*.log", .stamps = { &stamp, 1 } };
+	const struct gf_member member = { .id = 1, .name = "a.csv", .filter.size = 9 };
+	struct array bytes = {}, entries = {};
 
-	directory = open(mkdtemp(folder), O_RDONLY);
-	if (records_open(&records, directory, folder) || records_write(records, name, &record))
+	if (!gf_encode_head(&head, 0, &bytes) || !gf_encode_member(&member, &entries, &entries))
 		abort();
-	fd = openat(directory, ".grafite/0-1.run", O_RDONLY);
-	write_seed(bytes, read(fd, bytes, sizeof(bytes)));
-	records_remove(records, name);
-	records_close(records);
-	unlinkat(directory, ".grafite", AT_REMOVEDIR);
-	rmdir(folder);
+	write_seed(bytes.items, bytes.count);
+	write_seed(entries.items, entries.count);
+	free(bytes.items);
+	free(entries.items);
+}
+
+static void as_head(uint8_t *bytes, size_t size)
+{
+	struct gf_head head = {};
+
+	if (size >= CHECKED_FROM)
+		put_unaligned_le32(gf_crc32(0, bytes + CHECKED_FROM, size - CHECKED_FROM), bytes + 8);
+	if (!gf_decode_head(grafite_bytes_of(bytes, size), 0, &head))
+		assert(!*head.match || gf_is_member_name(head.match));
+	free(head.stamps.items);
+}
+
+static void as_logs(struct grafite_bytes bytes)
+{
+	const struct gf_head head = { .nr_entries = 1 + bytes.length / 256, .nr_images = 1,
+				      .log_size[GF_LOG_FILTERS] = 100 };
+	struct array members = {};
+
+	if (!gf_decode_members(&head, bytes, bytes, &members)) {
+		const struct gf_member *member = members.items;
+
+		for (size_t i = 0; i < members.count; i++)
+			assert(gf_is_member_name(member[i].name) && member[i].filter.size <= 100 &&
+			       (!i || member[i - 1].id < member[i].id));
+	}
+	free(members.items);
+	gf_has_added_entry(bytes);
+}
+
+static void as_old_record(struct grafite_bytes bytes)
+{
+	struct grafite_bytes name = {}, image;
+	struct gf_member member = {};
+	struct gf_head head = {};
+
+	if (!gf_decode_old_record(bytes, 0, &head, &member, &name, &image))
+		assert(name.length && image.data + image.length <= bytes.data + bytes.length);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct run_record record;
+	uint8_t *copy = malloc(size + 1);
 
-	if (!record_parse((struct text){ (const char *)data, size }, name, &record))
-		assert(record.file.length &&
-		       record.image.bytes + record.image.length == (const char *)data + size);
+	memcpy(copy, data, size);
+	as_head(copy, size);
+	as_logs(grafite_bytes_of(data, size));
+	as_old_record(grafite_bytes_of(data, size));
+	free(copy);
 	return 0;
 }

@@ -173,6 +173,17 @@ static int take_pattern(struct gf_records *records, const char *match)
 	return records->head.match ? 0 : gf_fail_memory();
 }
 
+static bool agrees(const struct gf_records *records, const struct grafite_recipe *recipe)
+{
+	const struct gf_head *head = &records->head;
+	struct grafite_recipe ours = { .size = sizeof(ours) };
+
+	if (recipe->key_type != head->key_type || recipe->group_type != head->group_type)
+		return false;
+	return grafite_recipe_decode(grafite_bytes_data(head->recipe), head->recipe.length, &ours) ||
+	       !grafite_recipe_conflict(&ours, recipe);
+}
+
 static int take_recipe(struct gf_records *records, const struct grafite_sync *sync, bool is_blank)
 {
 	const char *store = records->folder.directory->store.name;
@@ -186,12 +197,15 @@ static int take_recipe(struct gf_records *records, const struct grafite_sync *sy
 		head->key_type = sync->recipe ? sync->recipe->key_type : sync->key_type;
 		head->group_type = sync->recipe ? sync->recipe->group_type : sync->group_type;
 	}
-	if (is_blank || !head->recipe.length) {
+	if (!is_blank && sync->recipe && !agrees(records, sync->recipe))
+		return gf_fail(-EDOM, "%s: the recipe differs from that of the keyspace", store);
+	if (is_blank || (size && (size != head->recipe.length || memcmp(note, grafite_bytes_data(head->recipe), size) != 0))) {
 		const void *kept = gf_records_keep(records, note, size);
 
 		if (!kept)
 			return gf_fail_memory();
 		head->recipe = grafite_bytes_of(kept, size);
+		records->is_changed = true;
 	}
 	return 0;
 }
