@@ -8,7 +8,10 @@
 
 /* In the order of --help. */
 static const struct command *const commands[] = {
-	&cmd_sync, &cmd_add, &cmd_read, &cmd_query, &cmd_drop, &cmd_compact, &cmd_list, &cmd_keyspaces, &cmd_verify, &cmd_repair, &cmd_format, &cmd_open, &cmd_close, &cmd_status, &cmd_load, &cmd_scan, &cmd_build, &cmd_probe, &cmd_dump, &cmd_tune, &cmd_plan, NULL,
+	&cmd_sync,  &cmd_add,	    &cmd_read,	 &cmd_query,  &cmd_drop,   &cmd_compact,
+	&cmd_list,  &cmd_keyspaces, &cmd_verify, &cmd_repair, &cmd_format, &cmd_open,
+	&cmd_close, &cmd_status,    &cmd_load,	 &cmd_scan,   &cmd_build,  &cmd_probe,
+	&cmd_dump,  &cmd_tune,	    &cmd_plan,	 NULL,
 };
 
 static void print_overview(FILE *stream)

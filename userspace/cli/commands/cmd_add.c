@@ -17,7 +17,8 @@ static bool again, allow_empty;
 
 static const struct option_spec options[] = {
 	{ "id", "N", "your name for the extent (default: above all others)", option_u64, &id },
-	{ "at", "BYTES", "where on a device it goes (default: where there is room)", option_size, &at },
+	{ "at", "BYTES", "where on a device it goes (default: where there is room)", option_size,
+	  &at },
 	DROP_OPTION(drops),
 	{ "again", NULL, "on a device, take rows that are a run already", option_flag, &again },
 	ALLOW_EMPTY_OPTION(allow_empty),
@@ -61,17 +62,20 @@ static enum status add_file(const char *path, bool is_alone, struct grafite_chan
 			    struct added *added)
 {
 	const bool stays = grafite_store_is_directory(store.handle);
-	const unsigned int flags = (allow_empty ? BUILD_ALLOW_EMPTY : 0) | (is_alone ? 0 : BUILD_QUIET);
+	const unsigned int flags = (allow_empty ? BUILD_ALLOW_EMPTY : 0) |
+				   (is_alone ? 0 : BUILD_QUIET);
 	struct grafite_recipe recipe;
 	struct import import = {};
 	enum status status;
 
 	if (stays && (at.given || !strcmp(path, "-")))
-		return fail_usage("in a directory the run is a file that is there: give its path, and no --at");
+		return fail_usage(
+			"in a directory the run is a file that is there: give its path, and no --at");
 	status = recipe_for_new(&given, store.recipe, &recipe) ?:
 			 import_file(&import, path, &recipe, stays ? 0 : memory, flags);
 	if (!status && !*change)
-		status = checked(grafite_change_begin(store.handle, 0, change)) ?: drop_all(*change, &drops);
+		status = checked(grafite_change_begin(store.handle, 0, change)) ?:
+				 drop_all(*change, &drops);
 	if (!status)
 		status = put(*change, path, &import, &added->place);
 	if (!status)
@@ -122,7 +126,8 @@ static enum status run(char **operands)
 		count++;
 	if (count > 1 && (id.given || at.given))
 		return fail_usage("--id and --at go with one FILE");
-	status = store_open(&store, operands[0], GRAFITE_STORE_WRITE) ?: store_find_recipe(&store) ?:
+	status = store_open(&store, operands[0], GRAFITE_STORE_WRITE) ?:
+			 store_find_recipe(&store)		      ?:
 			 add_files(operands + 1, count);
 	store_close(&store);
 	free(drops.items);
@@ -133,10 +138,11 @@ const struct command cmd_add = {
 	.name = "add",
 	.summary = "store files of rows, with their filters",
 	.usage = "STORE FILE... [OPTION...]",
-	.details = "Makes an extent of each file, all in one commit. On a device it sorts the rows\n"
-		   "if need be and finds room for them; FILE may be - for standard input. In a\n"
-		   "directory the file itself is the run. The keyspace keeps the options of its\n"
-		   "first add, so later ones need none.",
+	.details =
+		"Makes an extent of each file, all in one commit. On a device it sorts the rows\n"
+		"if need be and finds room for them; FILE may be - for standard input. In a\n"
+		"directory the file itself is the run. The keyspace keeps the options of its\n"
+		"first add, so later ones need none.",
 	.example = "add store orders.csv --key order_id\n"
 		   "add store monday.csv tuesday.csv\n"
 		   "add store corrected.csv --drop 2",

@@ -20,7 +20,8 @@ static const struct option_spec options[] = {
 static enum status read_rows(const struct grafite_description *run)
 {
 	const struct grafite_ioc_describe *details = run->details;
-	struct grafite_span all = { details->extent.id, details->extent.offset, .length = details->data_length };
+	struct grafite_span all = { details->extent.id, details->extent.offset,
+				    .length = details->data_length };
 	const struct label name = format_label("extent %" PRIu64, (uint64_t)all.id);
 	struct grafite_result unread = {};
 	const struct spans spans = { .store = &store, .result = &unread };
@@ -35,8 +36,10 @@ static enum status read_rows(const struct grafite_description *run)
 	bytes.wants_crc = true;
 	status = sorted_file_add(&merged, &bytes, &recipe, true);
 	if (!status && bytes.crc != details->data_crc)
-		status = fail(STATUS_INCOMPLETE, "%s: %s is not what its filter was built from: run 'grafitectl verify'",
-			      store.name, name.text);
+		status = fail(
+			STATUS_INCOMPLETE,
+			"%s: %s is not what its filter was built from: run 'grafitectl verify'",
+			store.name, name.text);
 	error = span_close(&spans, &all, &bytes);
 	return checked(error) ?: status;
 }
@@ -46,10 +49,13 @@ static enum status take_run(uint64_t id)
 	struct grafite_description *run = NULL;
 	enum status status = checked(grafite_view_describe(store.view, id, &run));
 
-	if (!status && (run->details->extent.flags || !recipe_is_recorded(run) || !run->details->has_data_crc))
-		status = fail(STATUS_INCOMPLETE,
-			      "%s: extent %" PRIu64 " is stale, or does not record how its rows are read: give it to 'grafitectl repair' first",
-			      store.name, id);
+	if (!status &&
+	    (run->details->extent.flags || !recipe_is_recorded(run) || !run->details->has_data_crc))
+		status = fail(
+			STATUS_INCOMPLETE,
+			"%s: extent %" PRIu64
+			" is stale, or does not record how its rows are read: give it to 'grafitectl repair' first",
+			store.name, id);
 	if (!status)
 		status = read_rows(run);
 	grafite_description_free(run);
@@ -84,14 +90,17 @@ static enum status merge(struct grafite_change *change, struct array *ids)
 
 	qsort(ids->items, ids->count, sizeof(*id), ascending);
 	for (size_t i = 0; i < ids->count && !status; i++)
-		status = i && id[i] == id[i - 1] ? fail_usage("give each ID once") : take_run(id[i]);
-	status = status ?: import_sorted(&import, &merged, store.recipe ?: &merged.recipe, BUILD_ALLOW_EMPTY) ?:
+		status = i && id[i] == id[i - 1] ? fail_usage("give each ID once") :
+						   take_run(id[i]);
+	status =
+		status ?:
+			import_sorted(&import, &merged, store.recipe ?: &merged.recipe, BUILD_ALLOW_EMPTY) ?:
 			drop_all(change, ids) ?:
 			checked(grafite_put_copy(change, import.fd, 0, import.built.filter, &place, GRAFITE_PUT_AGAIN)) ?:
 			checked(grafite_change_commit(change));
 	if (!status)
-		note("%s: merged %zu extent%s into extent %" PRIu64 ", of %s", store.name, ids->count,
-		     plural(ids->count), place.id, format_size(place.length).text);
+		note("%s: merged %zu extent%s into extent %" PRIu64 ", of %s", store.name,
+		     ids->count, plural(ids->count), place.id, format_size(place.length).text);
 	import_free(&import);
 	return status;
 }
@@ -100,19 +109,24 @@ static enum status run(char **operands)
 {
 	struct grafite_change *change = NULL;
 	struct array ids = {};
-	enum status status = ids_parse(operands + 1, &ids) ?: store_open(&store, operands[0], GRAFITE_STORE_WRITE);
+	enum status status = ids_parse(operands + 1, &ids) ?:
+				     store_open(&store, operands[0], GRAFITE_STORE_WRITE);
 
 	if (!status && grafite_store_is_directory(store.handle))
-		status = fail(STATUS_INPUT, "%s: is a directory, whose files are yours to merge", store.name);
+		status = fail(STATUS_INPUT, "%s: is a directory, whose files are yours to merge",
+			      store.name);
 	/* The change comes first, so that no other can replace a run while it is read. */
-	status = status ?: checked(grafite_change_begin(store.handle, 0, &change)) ?:
-			store_find_recipe(&store) ?: store_look(&store);
+	status = status								 ?:
+			 checked(grafite_change_begin(store.handle, 0, &change)) ?:
+			 store_find_recipe(&store)				 ?:
+										   store_look(&store);
 	if (!status && !ids.count)
 		status = list_all(&ids);
 	if (!status && ids.count > 1)
 		status = merge(change, &ids);
 	else if (!status && ids.count)
-		status = operands[1] ? fail_usage("give two IDs or more, or none for all") : STATUS_OK;
+		status = operands[1] ? fail_usage("give two IDs or more, or none for all") :
+				       STATUS_OK;
 	grafite_change_end(change);
 	sorted_file_free(&merged);
 	store_close(&store);

@@ -64,24 +64,28 @@ static enum status print_extent(struct table *table, const struct grafite_descri
 		cell_word("resolution", extent->resolution),
 		cell_count("fences", extent->nr_fences),
 		cell_size("memory", extent->memory),
-		cell_if(grafite_store_is_directory(store.handle), cell_bytes("file", text_of_bytes(description->label))),
+		cell_if(grafite_store_is_directory(store.handle),
+			cell_bytes("file", text_of_bytes(description->label))),
 		cell_count("version", extent->version),
 		cell_if(!stale, cell_text("guarantee", words->guarantee)),
-		cell_text("lacks", stale ? "a filter that is known to describe its bytes" : words->lacks),
+		cell_text("lacks",
+			  stale ? "a filter that is known to describe its bytes" : words->lacks),
 		cell_if(details->nr_cuts, cell_text("cuts", cuts.text)),
 		cell_if(extent->mode == GRAFITE_MODE_FITTED, cell_count("tail", details->tail)),
 	};
 
 	return table_add(table, cells,
-			 report_json ? ARRAY_SIZE(cells) : TEXT_CELLS + grafite_store_is_directory(store.handle));
+			 report_json ? ARRAY_SIZE(cells) :
+				       TEXT_CELLS + grafite_store_is_directory(store.handle));
 }
 
 static enum status describe_and_print(struct table *table, const struct grafite_extent *extent,
 				      struct key_types types)
 {
 	struct grafite_description *description = NULL;
-	const enum status status = checked(grafite_view_describe(store.view, extent->id, &description)) ?:
-		print_extent(table, description, types);
+	const enum status status =
+		checked(grafite_view_describe(store.view, extent->id, &description)) ?:
+			print_extent(table, description, types);
 
 	grafite_description_free(description);
 	return status;
@@ -109,7 +113,10 @@ static enum status run(char **operands)
 	enum status status = store_open(&store, operands[0], 0);
 	struct grafite_listing *listing = NULL;
 
-	status = status ?: store_look(&store) ?: checked(grafite_view_list(store.view, &listing)) ?: print_listing(listing);
+	status = status							  ?:
+			 store_look(&store)				  ?:
+			 checked(grafite_view_list(store.view, &listing)) ?:
+									    print_listing(listing);
 	grafite_listing_free(listing);
 	store_close(&store);
 	return status;

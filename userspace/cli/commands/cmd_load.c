@@ -26,8 +26,8 @@ static const struct option_spec options[] = {
 	  option_flag, &complete },
 	{ "verify", NULL, "compare all data with its checksum, as is the default", option_flag,
 	  &verify },
-	{ "no-verify", NULL, "your word that the data is right: read none of it",
-	  option_flag, &no_verify },
+	{ "no-verify", NULL, "your word that the data is right: read none of it", option_flag,
+	  &no_verify },
 	{ "allow-stale", NULL, "let a run whose data or filter is damaged come in stale",
 	  option_flag, &allow_stale },
 	{ "keyspace", "N", "the set of extents to use (default 0; in a directory, all)",
@@ -38,19 +38,24 @@ static const struct option_spec options[] = {
 static enum status put(struct grafite_change *change, struct manifest_entry *entry,
 		       const struct grafite_filter *filter)
 {
-	const uint32_t flags = (allow_stale ? GRAFITE_PUT_ALLOW_STALE : 0) | (no_verify ? GRAFITE_PUT_UNCHECKED : 0);
+	const uint32_t flags = (allow_stale ? GRAFITE_PUT_ALLOW_STALE : 0) |
+			       (no_verify ? GRAFITE_PUT_UNCHECKED : 0);
 	const int ret = grafite_put_written(change, filter, &entry->place, flags);
 
 	if (ret > 0)
-		note_at(&entry->position, "extent %" PRIu64 " comes in stale: see 'grafitectl repair'", entry->place.id);
+		note_at(&entry->position,
+			"extent %" PRIu64 " comes in stale: see 'grafitectl repair'",
+			entry->place.id);
 	return checked(ret);
 }
 
 /* Only its filter knew the run's length, so it gets all the bytes up to the next run. */
-static enum status put_lost(struct grafite_change *change, struct manifest_entry *entries, size_t count, size_t lost)
+static enum status put_lost(struct grafite_change *change, struct manifest_entry *entries,
+			    size_t count, size_t lost)
 {
 	struct grafite_info info = { .size = sizeof(info) };
-	const enum status status = checked_call(store.name, grafite_device_info(grafite_store_device(store.handle), &info));
+	const enum status status = checked_call(
+		store.name, grafite_device_info(grafite_store_device(store.handle), &info));
 	struct grafite_place *place = &entries[lost].place;
 	uint64_t end = info.device_size;
 
@@ -61,7 +66,8 @@ static enum status put_lost(struct grafite_change *change, struct manifest_entry
 	return status ?: put(change, &entries[lost], NULL);
 }
 
-static enum status put_all(struct grafite_change *change, struct manifest_entry *entries, size_t count)
+static enum status put_all(struct grafite_change *change, struct manifest_entry *entries,
+			   size_t count)
 {
 	enum status status = STATUS_OK;
 	struct array lost = {};
@@ -87,11 +93,15 @@ static enum status put_all(struct grafite_change *change, struct manifest_entry 
 
 static enum status load_device(const char *name, struct manifest_entry *entries, size_t count)
 {
-	const uint32_t flags = (manifest ? GRAFITE_COMMIT_REPLACE : 0) | (complete ? GRAFITE_COMMIT_COMPLETE : 0);
+	const uint32_t flags = (manifest ? GRAFITE_COMMIT_REPLACE : 0) |
+			       (complete ? GRAFITE_COMMIT_COMPLETE : 0);
 	struct grafite_change *change = NULL;
-	const enum status status = store_open(&store, name, GRAFITE_STORE_WRITE) ?:
-		checked(grafite_change_begin(store.handle, flags, &change)) ?: drop_all(change, &drops) ?:
-		put_all(change, entries, count) ?: checked(grafite_change_commit(change));
+	const enum status status =
+		store_open(&store, name, GRAFITE_STORE_WRITE)			    ?:
+			checked(grafite_change_begin(store.handle, flags, &change)) ?:
+			drop_all(change, &drops)				    ?:
+			put_all(change, entries, count)				    ?:
+			checked(grafite_change_commit(change));
 
 	grafite_change_end(change);
 	store_close(&store);
@@ -119,7 +129,8 @@ static void note_difference(void *context __attribute__((unused)), const struct 
 			    enum grafite_checksum checksum)
 {
 	if (checksum == GRAFITE_CHECKSUM_DIFFERS)
-		note("%s: extent %" PRIu64 " comes in stale: see 'grafitectl repair'", store.name, (uint64_t)run->id);
+		note("%s: extent %" PRIu64 " comes in stale: see 'grafitectl repair'", store.name,
+		     (uint64_t)run->id);
 }
 
 /* The owner's view checks the files and loads the module. */
@@ -134,16 +145,19 @@ static enum status load_directory(struct store *keyspace)
 
 static enum status run(char **operands)
 {
-	struct manifest_entry entry = { { id.value, offset.value, length.value }, .filter = operands[1] };
+	struct manifest_entry entry = { { id.value, offset.value, length.value },
+					.filter = operands[1] };
 
 	if (no_verify && (verify || allow_stale))
 		return fail_usage("--no-verify goes without --verify and --allow-stale");
 	if (manifest && (operands[1] || id.given || offset.given || length.given || drops.count))
-		return fail_usage("--manifest goes without FILTER, --id, --at, --length and --drop");
+		return fail_usage(
+			"--manifest goes without FILTER, --id, --at, --length and --drop");
 	if (manifest)
 		return load_manifest(operands[0]);
 	if (!operands[1] && !id.given && !offset.given)
-		return store_each_keyspace(&store, operands[0], verify ? GRAFITE_STORE_WRITE : 0, load_directory);
+		return store_each_keyspace(&store, operands[0], verify ? GRAFITE_STORE_WRITE : 0,
+					   load_directory);
 	if (!operands[1] || !id.given || !offset.given)
 		return fail_usage("give FILTER with --id and --at, or --manifest, or a directory");
 	return load_device(operands[0], &entry, 1);

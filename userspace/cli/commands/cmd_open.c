@@ -92,7 +92,8 @@ static void note_log(const char *name)
 
 	if (grafite_store_open(name, 0, 0, &store))
 		return;
-	if (!grafite_device_info(grafite_store_device(store), &info) && grafite_log_advice(info.log_state))
+	if (!grafite_device_info(grafite_store_device(store), &info) &&
+	    grafite_log_advice(info.log_state))
 		note("%s: %s", name, grafite_log_advice(info.log_state));
 	grafite_store_close(store);
 }

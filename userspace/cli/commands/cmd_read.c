@@ -15,18 +15,22 @@ static bool rows;
 
 static const struct option_spec options[] = {
 	{ "rows", NULL, "print only the rows within the range, in key order", option_flag, &rows },
-	{ "newline", NULL, "add a newline to each span that ends without one", option_flag, &printer.ends_lines },
-	{ "stale", NULL, "on a device: read all of each stale extent, instead of failing", option_flag, &spans.take_stale },
+	{ "newline", NULL, "add a newline to each span that ends without one", option_flag,
+	  &printer.ends_lines },
+	{ "stale", NULL, "on a device: read all of each stale extent, instead of failing",
+	  option_flag, &spans.take_stale },
 	RANGE_FILE_OPTIONS(source),
 	RANGE_OPTIONS(source),
 	KEYSPACE_OPTION(store),
 	MEMORY_OPTION(spans.memory),
 	KEY_COLUMN_OPTIONS(given),
-	{ "group-column", "COL", "the column of the keys' groups", option_column, &given.recipe.group },
+	{ "group-column", "COL", "the column of the keys' groups", option_column,
+	  &given.recipe.group },
 	{},
 };
 
-static enum status read_batch(const struct range_batch *batch, void *context __attribute__((unused)))
+static enum status read_batch(const struct range_batch *batch,
+			      void *context __attribute__((unused)))
 {
 	if (!batch->count)
 		return STATUS_OK;
@@ -43,8 +47,10 @@ static enum status run(char **operands)
 		return fail_usage("the options that say where the keys are go with --rows");
 	/* The blocks that are read and the rows that are sorted each get half. */
 	spans.memory /= 2;
-	status = ranges_take_operands(&source, operands + 1) ?: store_open(&store, operands[0], 0) ?:
-		store_look(&store) ?: store_find_recipe(&store);
+	status = ranges_take_operands(&source, operands + 1) ?:
+			 store_open(&store, operands[0], 0)  ?:
+			 store_look(&store)		     ?:
+							       store_find_recipe(&store);
 	source.recipe = store.recipe;
 	if (!status)
 		status = ranges_read(&source, store_types(&store), read_batch, NULL);
@@ -59,12 +65,13 @@ const struct command cmd_read = {
 	.usage = "STORE LO HI [--rows] [OPTION...]\n"
 		 "STORE --prefix P [--rows] [OPTION...]\n"
 		 "STORE --ranges|--keys|--prefixes FILE [--rows] [OPTION...]",
-	.details = "With --rows, prints the rows of each range, merged in key order. An extent\n"
-		   "from add or sync knows how its rows are read; for others, give --key and so on.\n"
-		   "Without, prints the exact bytes of each span, by extent id and offset. Spans\n"
-		   "are whole blocks, so rows outside the range come too. An empty range prints\n"
-		   "nothing and costs no I/O. A stale file is searched whole; a stale extent of a\n"
-		   "device is an error.",
+	.details =
+		"With --rows, prints the rows of each range, merged in key order. An extent\n"
+		"from add or sync knows how its rows are read; for others, give --key and so on.\n"
+		"Without, prints the exact bytes of each span, by extent id and offset. Spans\n"
+		"are whole blocks, so rows outside the range come too. An empty range prints\n"
+		"nothing and costs no I/O. A stale file is searched whole; a stale extent of a\n"
+		"device is an error.",
 	.example = "read store 1000 1999 --rows\n"
 		   "read store --prefix /usr/share/ --rows",
 	.options = options,

@@ -12,14 +12,18 @@ static bool all;
 
 static const struct option_spec options[] = {
 	{ "all", NULL, "every stale extent, and every run that a lost log had", option_flag, &all },
-	{ "unfiltered", NULL, "read no rows: make the extents \"maybe\" for every range", option_flag, &indexer.unfiltered },
-	{ "length", "BYTES", "the size of the rows that are on the device now, for one ID", option_size, &length },
+	{ "unfiltered", NULL, "read no rows: make the extents \"maybe\" for every range",
+	  option_flag, &indexer.unfiltered },
+	{ "length", "BYTES", "the size of the rows that are on the device now, for one ID",
+	  option_size, &length },
 	KEYSPACE_OPTION(store),
 	BUILD_OPTIONS(indexer.given),
 	{},
 };
 
-static struct grafite_repair request = { .size = sizeof(request), .index = index_rows, .context = &indexer };
+static struct grafite_repair request = { .size = sizeof(request),
+					 .index = index_rows,
+					 .context = &indexer };
 
 static enum status repair(struct store *keyspace)
 {
@@ -28,7 +32,8 @@ static enum status repair(struct store *keyspace)
 
 	for (size_t i = 0; i < indexer.indexed.count && !error; i++) {
 		if (indexer.unfiltered)
-			note("%s: extent %" PRIu64 " is \"maybe\" for every range", store.name, run[i].id);
+			note("%s: extent %" PRIu64 " is \"maybe\" for every range", store.name,
+			     run[i].id);
 		else
 			note("%s: extent %" PRIu64 " has %" PRIu64 " key%s", store.name, run[i].id,
 			     run[i].nr_keys, plural(run[i].nr_keys));
@@ -62,9 +67,10 @@ const struct command cmd_repair = {
 	.summary = "build stale extents' filters again",
 	.usage = "STORE ID... [OPTION...]\n"
 		 "STORE --all [OPTION...]",
-	.details = "Builds each extent's filter from the rows that it holds now, in one commit for\n"
-		   "each keyspace. It writes no rows. An extent from add or sync knows its options;\n"
-		   "for any other, give all that build had, or --format text if it had none.",
+	.details =
+		"Builds each extent's filter from the rows that it holds now, in one commit for\n"
+		"each keyspace. It writes no rows. An extent from add or sync knows its options;\n"
+		"for any other, give all that build had, or --format text if it had none.",
 	.example = "repair store --all\n"
 		   "repair store 1 --unfiltered",
 	.options = options,

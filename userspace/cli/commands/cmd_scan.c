@@ -181,7 +181,9 @@ static enum status run(char **operands)
 	enum status status = store_open(&store, operands[0], 0);
 
 	if (!status && grafite_store_is_directory(store.handle))
-		status = fail(STATUS_DEVICE, "%s: not a block device: give the NAME from 'grafitectl open'", store.name);
+		status = fail(STATUS_DEVICE,
+			      "%s: not a block device: give the NAME from 'grafitectl open'",
+			      store.name);
 	if (!status) {
 		device = grafite_store_device(store.handle);
 		if (fcntl(grafite_device_fd(device), F_SETFL, O_DIRECT))

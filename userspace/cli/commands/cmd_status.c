@@ -102,9 +102,13 @@ static enum status print_device(const char *name, void *table)
 	enum status status = store_open(&store, name, 0);
 
 	if (!status && !grafite_store_device(store.handle))
-		status = fail(STATUS_DEVICE, "%s: is a directory that does without the module: see 'grafitectl keyspaces'", name);
+		status = fail(
+			STATUS_DEVICE,
+			"%s: is a directory that does without the module: see 'grafitectl keyspaces'",
+			name);
 	if (!status)
-		status = checked_call(name, grafite_device_info(grafite_store_device(store.handle), &info));
+		status = checked_call(name, grafite_device_info(grafite_store_device(store.handle),
+								&info));
 	store_close(&store);
 	if (!status)
 		status = print_info(table, name, &info);

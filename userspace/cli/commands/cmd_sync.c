@@ -7,12 +7,17 @@
 
 static struct store store;
 static struct indexer indexer = { .flags = BUILD_QUIET };
-static struct grafite_sync request = { .size = sizeof(request), .index = index_rows, .context = &indexer };
+static struct grafite_sync request = { .size = sizeof(request),
+				       .index = index_rows,
+				       .context = &indexer };
 
 static const struct option_spec options[] = {
-	{ "match", "GLOB", "the files to search, now and in future, such as '*.log*'", option_string, &request.match },
-	BIT_OPTION("immutable", "your word that no file is ever changed in place", request.flags, GRAFITE_SYNC_IMMUTABLE),
-	BIT_OPTION("allow-empty", "take a pattern that no file matches yet", request.flags, GRAFITE_SYNC_ALLOW_EMPTY),
+	{ "match", "GLOB", "the files to search, now and in future, such as '*.log*'",
+	  option_string, &request.match },
+	BIT_OPTION("immutable", "your word that no file is ever changed in place", request.flags,
+		   GRAFITE_SYNC_IMMUTABLE),
+	BIT_OPTION("allow-empty", "take a pattern that no file matches yet", request.flags,
+		   GRAFITE_SYNC_ALLOW_EMPTY),
 	KEYSPACE_OPTION(store),
 	BUILD_OPTIONS(indexer.given),
 	JSON_OPTION,
@@ -27,8 +32,10 @@ static enum status print_counts(const struct grafite_listing *files, size_t nr_i
 		nr_whole += !!files->extents[i].flags;
 	if (report_json) {
 		const struct cell cells[] = {
-			cell_count("keyspace", store.keyspace), cell_count("files", files->nr_extents),
-			cell_count("indexed", nr_indexed), cell_count("stale", nr_whole),
+			cell_count("keyspace", store.keyspace),
+			cell_count("files", files->nr_extents),
+			cell_count("indexed", nr_indexed),
+			cell_count("stale", nr_whole),
 		};
 
 		return report_record(cells, ARRAY_SIZE(cells));
@@ -48,12 +55,15 @@ static enum status sync_files(void)
 
 	if (status)
 		return status;
-	if (!store.recipe || memcmp(&indexer.given, &(struct given_recipe){}, sizeof(indexer.given)) != 0)
+	if (!store.recipe ||
+	    memcmp(&indexer.given, &(struct given_recipe){}, sizeof(indexer.given)) != 0)
 		request.recipe = &recipe;
 	error = grafite_store_sync(store.handle, &request);
 	nr_indexed = indexer.indexed.count;
-	status = indexer_end(&indexer, error) ?: store_look(&store) ?:
-			 checked(grafite_view_list(store.view, &files)) ?: print_counts(files, nr_indexed);
+	status = indexer_end(&indexer, error)				?:
+			 store_look(&store)				?:
+			 checked(grafite_view_list(store.view, &files)) ?:
+			 print_counts(files, nr_indexed);
 	grafite_listing_free(files);
 	return status;
 }
@@ -63,8 +73,11 @@ static enum status run(char **operands)
 	enum status status;
 
 	if (operands[1])
-		return fail_usage("give one DIRECTORY, and put the pattern in quotes to keep it from the shell");
-	status = store_open(&store, operands[0], GRAFITE_STORE_WRITE) ?: store_find_recipe(&store) ?: sync_files();
+		return fail_usage(
+			"give one DIRECTORY, and put the pattern in quotes to keep it from the shell");
+	status = store_open(&store, operands[0], GRAFITE_STORE_WRITE) ?:
+			 store_find_recipe(&store)		      ?:
+									sync_files();
 	store_close(&store);
 	return status;
 }
@@ -73,10 +86,11 @@ const struct command cmd_sync = {
 	.name = "sync",
 	.summary = "make a directory's files fast to search",
 	.usage = "DIRECTORY [--match GLOB] [--immutable] [OPTION...]",
-	.details = "The first call records which files to search, and how their rows are read. Each\n"
-		   "call builds the filters that are missing. Between calls, read is right all the\n"
-		   "same: it searches a new, growing or changed file whole. It needs no root and\n"
-		   "no module, and never makes a writer fail.",
+	.details =
+		"The first call records which files to search, and how their rows are read. Each\n"
+		"call builds the filters that are missing. Between calls, read is right all the\n"
+		"same: it searches a new, growing or changed file whole. It needs no root and\n"
+		"no module, and never makes a writer fail.",
 	.example = "sync logs --match '*.log*' --type time --key 1 --separator space --ragged\n"
 		   "sync logs",
 	.options = options,

@@ -34,7 +34,8 @@ typedef enum status record_consumer(const struct record *record, void *context);
 
 static inline struct record_header record_header_of(const struct record *record)
 {
-	return (struct record_header){ record->head, record->part, record->key.length, record->row.length };
+	return (struct record_header){ record->head, record->part, record->key.length,
+				       record->row.length };
 }
 
 static inline size_t record_packed_size(const struct record *record)

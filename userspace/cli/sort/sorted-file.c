@@ -100,7 +100,8 @@ static enum status take_start(struct sorted_file *file, const struct key_reader 
 	const bool has_header = recipe->reading & GRAFITE_READ_HEADER;
 	const bool had_header = file->recipe.reading & GRAFITE_READ_HEADER;
 	const uint32_t flags = (file->recipe.reading | recipe->reading) & ~header_flags;
-	const char *conflict = file->nr_rows ? grafite_recipe_conflict(&file->recipe, recipe) : NULL;
+	const char *conflict = file->nr_rows ? grafite_recipe_conflict(&file->recipe, recipe) :
+					       NULL;
 
 	if (has_header && had_header &&
 	    text_compare(header_of(preamble), header_of(text_in(&file->preamble))))
@@ -116,7 +117,8 @@ static enum status take_start(struct sorted_file *file, const struct key_reader 
 	file->recipe.reading |= flags;
 	if (!reading_check(file->recipe.reading))
 		return STATUS_OK;
-	return fail(STATUS_INPUT, "%s: was read with one of those, and the rows before it with the other",
+	return fail(STATUS_INPUT,
+		    "%s: was read with one of those, and the rows before it with the other",
 		    reader->input->name);
 }
 
@@ -127,7 +129,8 @@ static enum status take_rows(struct sorted_file *file, struct key_reader *reader
 	enum status status = reader->status;
 
 	if (!status && first_offset > MAX_PREAMBLE)
-		return fail(STATUS_INPUT, "%s: more than %s, the limit, stands before its first row",
+		return fail(STATUS_INPUT,
+			    "%s: more than %s, the limit, stands before its first row",
 			    reader->input->name, format_size(MAX_PREAMBLE).text);
 	start.length = first_offset;
 	if (!status && (row || !file->nr_rows))
@@ -161,7 +164,8 @@ enum status sorted_file_add(struct sorted_file *file, struct input *input,
 
 static enum status write_row(const struct record *record, void *stream)
 {
-	return fwrite_unlocked(record->row.bytes, record->row.length, 1, stream) ? STATUS_OK : fail_spill();
+	return fwrite_unlocked(record->row.bytes, record->row.length, 1, stream) ? STATUS_OK :
+										   fail_spill();
 }
 
 enum status sorted_file_write(struct sorted_file *file, FILE **stream)

@@ -88,7 +88,8 @@ enum status print_blocks(struct block_printer *printer, const struct range_batch
 	struct spans *spans = printer->spans;
 	enum status status = STATUS_OK;
 
-	for (size_t first = 0, count = batch->count; first < batch->count && !status; first += count) {
+	for (size_t first = 0, count = batch->count; first < batch->count && !status;
+	     first += count) {
 		struct grafite_span *span;
 
 		if (count > batch->count - first)

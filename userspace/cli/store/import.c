@@ -17,7 +17,8 @@ static void open_pass(struct import *import, struct input *pass)
 			file->size - MIN(import->start, file->size));
 }
 
-static enum status can_be_copied(struct import *import, const struct grafite_recipe *recipe, bool *can)
+static enum status can_be_copied(struct import *import, const struct grafite_recipe *recipe,
+				 bool *can)
 {
 	enum status status;
 	struct input pass;
@@ -42,7 +43,8 @@ enum status import_sorted(struct import *import, struct sorted_file *rows,
 	if (status)
 		return status;
 	/* The options of the filter are the last members of a recipe. */
-	memcpy(&settled.flags, &recipe->flags, sizeof(settled) - offsetof(struct grafite_recipe, flags));
+	memcpy(&settled.flags, &recipe->flags,
+	       sizeof(settled) - offsetof(struct grafite_recipe, flags));
 	import->fd = fileno(import->sorted);
 	import->start = 0;
 	input_open_part(&written, import->file.name ?: "the sorted rows", import->fd, 0,
@@ -50,13 +52,14 @@ enum status import_sorted(struct import *import, struct sorted_file *rows,
 	status = build_from(&settled, &written, flags | RUN_FLAGS | BUILD_QUIET, &import->built);
 	input_close(&written);
 	if (!status && import->built.nr_rows != rows->nr_rows)
-		return fail(STATUS_INCOMPLETE,
-			    "the sorted rows do not read as they did before, so nothing was changed");
+		return fail(
+			STATUS_INCOMPLETE,
+			"the sorted rows do not read as they did before, so nothing was changed");
 	return status;
 }
 
-enum status import_file(struct import *import, const char *path, const struct grafite_recipe *recipe,
-			uint64_t memory, unsigned int flags)
+enum status import_file(struct import *import, const char *path,
+			const struct grafite_recipe *recipe, uint64_t memory, unsigned int flags)
 {
 	struct sorted_file sorted = { .rows.memory = memory };
 	enum status status = input_open(&import->file, path);

@@ -23,8 +23,8 @@ struct import {
 };
 
 /* With no @memory to sort in, the file stays as it is. @flags are enum build_flags. */
-enum status import_file(struct import *import, const char *path, const struct grafite_recipe *recipe,
-			uint64_t memory, unsigned int flags);
+enum status import_file(struct import *import, const char *path,
+			const struct grafite_recipe *recipe, uint64_t memory, unsigned int flags);
 
 /* The filter's options are those of @recipe, and the rest is as the rows were read. */
 enum status import_sorted(struct import *import, struct sorted_file *rows,

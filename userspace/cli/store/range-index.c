@@ -42,7 +42,8 @@ void range_index_init(struct range_index *index, const struct range_batch *batch
 		index->order[i] = i;
 	qsort_r(index->order, batch->count, sizeof(*index->order), by_lower_bound, (void *)batch);
 	for (size_t i = 0; i < batch->count; i++) {
-		const bool is_further = !i || ends_before(batch, index->furthest[i - 1], index->order[i]);
+		const bool is_further = !i ||
+					ends_before(batch, index->furthest[i - 1], index->order[i]);
 
 		index->furthest[i] = is_further ? index->order[i] : index->furthest[i - 1];
 	}

@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <inttypes.h>
 
-
 /* The size of a run's blocks, unless --fences gives another. */
 #define DEFAULT_FENCES 4096
 
@@ -54,7 +53,7 @@ static enum status take_description(const struct grafite_ioc_describe *extent,
 }
 
 enum status recipe_for_run(const struct grafite_description *run, const struct given_recipe *given,
-			struct grafite_recipe *recipe)
+			   struct grafite_recipe *recipe)
 {
 	int error = decode_note(run, recipe);
 
@@ -84,8 +83,10 @@ enum status recipe_for_changed(const struct grafite_description *run,
 	struct grafite_recipe recorded;
 
 	if (run && recipe_is_recorded(run) && !given->has_format)
-		return recipe_for_run(run, given, &recorded) ?: recipe_for_new(given, &recorded, recipe);
-	/* A file has a label. An extent of a device may have been loaded from rows of another kind. */
+		return recipe_for_run(run, given, &recorded) ?:
+			       recipe_for_new(given, &recorded, recipe);
+	/* A file has a label. An extent of a device may have been loaded from rows of another kind.
+	 */
 	if (!run || (keyspace && run->label.length && !given->has_format))
 		return recipe_for_new(given, keyspace, recipe);
 	/* A default in place of a forgotten option could read other keys than the right ones. */

@@ -19,6 +19,7 @@ enum status recipe_for_run(const struct grafite_description *run, const struct g
 /* For a run whose bytes may have changed. @run and @keyspace may be NULL. */
 enum status recipe_for_changed(const struct grafite_description *run,
 			       const struct given_recipe *given,
-			       const struct grafite_recipe *keyspace, struct grafite_recipe *recipe);
+			       const struct grafite_recipe *keyspace,
+			       struct grafite_recipe *recipe);
 
 #endif

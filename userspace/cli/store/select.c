@@ -71,7 +71,9 @@ static enum status trim_padding(const struct selection *selection, struct input 
 static enum status settle_recipe(struct selection *selection)
 {
 	const struct grafite_extent *extent = &selection->run->details->extent;
-	struct grafite_span whole = { .id = extent->id, .offset = extent->offset, .length = extent->length };
+	struct grafite_span whole = { .id = extent->id,
+				      .offset = extent->offset,
+				      .length = extent->length };
 	const char *name = name_of(selection, &whole);
 	const int fd = grafite_view_open(selection->spans->store->view, &whole);
 	struct key_reader reader;
@@ -198,7 +200,8 @@ static enum status read_growing(struct selection *selection, struct grafite_span
 	if (!status || selection->error)
 		return status;
 	if (status != STATUS_INPUT)
-		return fail(status, "%s: cannot be read and sorted: check it, and the room in $TMPDIR",
+		return fail(status,
+			    "%s: cannot be read and sorted: check it, and the room in $TMPDIR",
 			    name_of(selection, span));
 	half_line = measure_half_line(selection, *span);
 	status = read_span(selection, span, span->length - half_line);
@@ -305,7 +308,9 @@ enum status print_rows(struct spans *spans, const struct range_batch *batch,
 	do
 		status = gather(&selection);
 	while (store_looks_again(spans->store, selection.error, &attempts));
-	status = checked(selection.error) ?: status ?: sorter_drain(&selection.rows, print_row, stdout);
+	status = checked(selection.error) ?:
+			 status		  ?:
+					    sorter_drain(&selection.rows, print_row, stdout);
 	sorter_free(&selection.rows);
 	return status;
 }

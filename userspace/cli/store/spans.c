@@ -16,7 +16,8 @@ static int keep(struct spans *spans, int error)
 	if (error && error != -EUCLEAN)
 		return error;
 	for (size_t i = 0; i < spans->result->nr_spans; i++)
-		if (!array_append(&spans->items, &spans->result->spans[i], sizeof(struct grafite_span)))
+		if (!array_append(&spans->items, &spans->result->spans[i],
+				  sizeof(struct grafite_span)))
 			return -ENOMEM;
 	return 0;
 }
@@ -61,7 +62,8 @@ int span_open(const struct spans *spans, struct grafite_span *span, const char *
 
 	if (span_is_in_memory(spans, span)) {
 		input_open_memory(input, name,
-				  (struct text){ spans->result->data + span->buffer_offset, span->length });
+				  (struct text){ spans->result->data + span->buffer_offset,
+						 span->length });
 		return 0;
 	}
 	fd = grafite_view_open(spans->store->view, span);

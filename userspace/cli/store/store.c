@@ -127,7 +127,8 @@ int store_query(const struct store *store, const struct range_batch *batch, size
 		size_t count, struct grafite_result **result)
 {
 	if (batch->types.key == GRAFITE_KEY_BYTES)
-		return grafite_view_query_bytes(store->view, batch->byte_ranges + first, count, result);
+		return grafite_view_query_bytes(store->view, batch->byte_ranges + first, count,
+						result);
 	return grafite_view_query(store->view, batch->ranges + first, count, result);
 }
 
@@ -135,7 +136,8 @@ int store_read(const struct store *store, const struct range_batch *batch, size_
 	       size_t count, struct grafite_result **result)
 {
 	if (batch->types.key == GRAFITE_KEY_BYTES)
-		return grafite_view_read_bytes(store->view, batch->byte_ranges + first, count, result);
+		return grafite_view_read_bytes(store->view, batch->byte_ranges + first, count,
+					       result);
 	return grafite_view_read(store->view, batch->ranges + first, count, result);
 }
 

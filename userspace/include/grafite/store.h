@@ -113,9 +113,9 @@ int grafite_view_check(struct grafite_view *view, const struct grafite_span *spa
 struct grafite_change;
 
 /*
- * The flags are GRAFITE_COMMIT_REMOVE and, on a device, _REPLACE and _COMPLETE. To replace a keyspace
- * keeps the runs that the store placed itself, unless you drop them. If the change also places
- * runs, it fails instead.
+ * The flags are GRAFITE_COMMIT_REMOVE and, on a device, _REPLACE and _COMPLETE. To replace a
+ * keyspace keeps the runs that the store placed itself, unless you drop them. If the change also
+ * places runs, it fails instead.
  */
 int grafite_change_begin(struct grafite_store *store, uint32_t flags,
 			 struct grafite_change **change);

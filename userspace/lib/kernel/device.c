@@ -14,7 +14,9 @@ int gf_call(int handle, unsigned long request, void *argument)
 
 int gf_handle_open(const struct grafite_device *device)
 {
-	struct grafite_ioc_bind bind = { .size = sizeof(bind), .fd = device->data, .interface_version = GRAFITE_INTERFACE_VERSION };
+	struct grafite_ioc_bind bind = { .size = sizeof(bind),
+					 .fd = device->data,
+					 .interface_version = GRAFITE_INTERFACE_VERSION };
 	int handle = open(GRAFITE_CONTROL_PATH, O_RDONLY | O_CLOEXEC);
 	int err;
 

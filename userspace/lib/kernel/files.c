@@ -85,7 +85,8 @@ static int read_and_check(struct gf_ask *ask, uint64_t hold)
 		if (!result->public.spans[i].flags)
 			err = read_span(ask, hold, &result->public.spans[i]);
 	/* A file that has lost its seal says more than the error that it may cause. */
-	changed = gf_check(ask->device, result->keyspace, result->public.version, hold, result->public.spans, result->public.nr_spans);
+	changed = gf_check(ask->device, result->keyspace, result->public.version, hold,
+			   result->public.spans, result->public.nr_spans);
 	if (changed)
 		return changed;
 	return err;

@@ -37,7 +37,8 @@ static int list_head(int handle, uint32_t keyspace, uint64_t hold, struct grafit
 	return gf_call(handle, GRAFITE_IOC_LIST, list);
 }
 
-static int list_pages(int handle, struct grafite_ioc_list *list, const struct grafite_listing *whole, struct grafite_extent *extents)
+static int list_pages(int handle, struct grafite_ioc_list *list,
+		      const struct grafite_listing *whole, struct grafite_extent *extents)
 {
 	for (size_t done = 0; done < whole->nr_extents; done += list->nr_extents) {
 		int err;
@@ -145,7 +146,9 @@ static uint32_t append(char **end, struct grafite_bytes bytes)
 
 int gf_description_copy(const struct grafite_description *parts, struct grafite_description **copy)
 {
-	struct description *whole = calloc(1, sizeof(*whole) + parts->first_key.length + parts->last_key.length + parts->note.length + parts->label.length + 1);
+	struct description *whole = calloc(1, sizeof(*whole) + parts->first_key.length +
+						      parts->last_key.length + parts->note.length +
+						      parts->label.length + 1);
 	char *end;
 
 	if (!whole)

@@ -65,7 +65,7 @@ int gf_query_once(void *context, uint64_t hold)
 }
 
 int gf_query(struct grafite_device *device, const struct grafite_request *request,
-		 struct gf_range_array ranges, struct grafite_result **result)
+	     struct gf_range_array ranges, struct grafite_result **result)
 {
 	struct gf_ask ask = { .device = device, .ranges = ranges };
 	const int err = gf_ask_prepare(&ask, request, result);
@@ -90,8 +90,8 @@ int grafite_query_bytes(struct grafite_device *device, const struct grafite_requ
 	return gf_query(device, request, (struct gf_range_array){ ranges, count, true }, result);
 }
 
-int gf_check(const struct grafite_device *device, uint32_t keyspace, uint64_t version, uint64_t hold,
-	     const struct grafite_span *spans, size_t count)
+int gf_check(const struct grafite_device *device, uint32_t keyspace, uint64_t version,
+	     uint64_t hold, const struct grafite_span *spans, size_t count)
 {
 	struct grafite_ioc_check check = {
 		.size = sizeof(check),
@@ -103,7 +103,8 @@ int gf_check(const struct grafite_device *device, uint32_t keyspace, uint64_t ve
 		.span_stride = sizeof(*spans),
 	};
 
-	return check.nr_spans == count ? gf_call(device->handle, GRAFITE_IOC_CHECK, &check) : -E2BIG;
+	return check.nr_spans == count ? gf_call(device->handle, GRAFITE_IOC_CHECK, &check) :
+					 -E2BIG;
 }
 
 int grafite_check(struct grafite_device *device, const struct grafite_result *public)
@@ -112,5 +113,6 @@ int grafite_check(struct grafite_device *device, const struct grafite_result *pu
 
 	if (!result->is_answer)
 		return -EINVAL;
-	return gf_check(device, result->keyspace, public->version, result->hold, public->spans, public->nr_spans);
+	return gf_check(device, result->keyspace, public->version, result->hold, public->spans,
+			public->nr_spans);
 }

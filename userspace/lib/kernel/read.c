@@ -51,7 +51,7 @@ static int read_once(void *context, uint64_t hold)
 }
 
 int gf_read(struct grafite_device *device, const struct grafite_request *request,
-		    struct gf_range_array ranges, struct grafite_result **result)
+	    struct gf_range_array ranges, struct grafite_result **result)
 {
 	struct gf_ask ask = { .device = device, .ranges = ranges };
 	int err = gf_ask_prepare(&ask, request, result);

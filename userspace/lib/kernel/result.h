@@ -101,8 +101,8 @@ int gf_read(struct grafite_device *device, const struct grafite_request *request
 	    struct gf_range_array ranges, struct grafite_result **result);
 
 /* CHECK: see struct grafite_ioc_check. */
-int gf_check(const struct grafite_device *device, uint32_t keyspace, uint64_t version, uint64_t hold,
-	     const struct grafite_span *spans, size_t count);
+int gf_check(const struct grafite_device *device, uint32_t keyspace, uint64_t version,
+	     uint64_t hold, const struct grafite_span *spans, size_t count);
 
 /* Allocates *@result or empties it. NULL if memory ran out. */
 struct gf_result *gf_result_reset(struct grafite_result **result);

@@ -36,7 +36,8 @@ int grafite_store_keyspaces(struct grafite_store *store, struct grafite_keyspace
 
 int gf_fail_no_run(const struct grafite_store *store, uint64_t id)
 {
-	return gf_fail(-ENOENT, "%s: keyspace %" PRIu32 " has no extent %" PRIu64 ": see 'grafitectl list'",
+	return gf_fail(-ENOENT,
+		       "%s: keyspace %" PRIu32 " has no extent %" PRIu64 ": see 'grafitectl list'",
 		       store->name, store->keyspace, id);
 }
 
@@ -51,7 +52,9 @@ int gf_decode_recipe(const char *name, struct grafite_bytes note, struct grafite
 {
 	const int err = grafite_recipe_decode(grafite_bytes_data(note), note.length, recipe);
 
-	return err ? gf_fail(err, "%s: has a recipe that is damaged, or is of a later release", name) : 0;
+	return err ? gf_fail(err, "%s: has a recipe that is damaged, or is of a later release",
+			     name) :
+		     0;
 }
 
 int gf_check_recipe(const struct grafite_store *store, struct grafite_bytes keyspace,
@@ -69,12 +72,14 @@ int gf_check_recipe(const struct grafite_store *store, struct grafite_bytes keys
 	}
 	if (!keyspace.length || !gf_is_recipe(note))
 		return 0;
-	err = gf_decode_recipe(store->name, keyspace, &ours) ?: gf_decode_recipe(what, note, &theirs);
+	err = gf_decode_recipe(store->name, keyspace, &ours) ?:
+							       gf_decode_recipe(what, note, &theirs);
 	conflict = err ? NULL : grafite_recipe_conflict(&ours, &theirs);
 	if (!conflict)
 		return err;
 	return gf_fail(-EDOM,
-		       "%s: %s differs from the other runs of keyspace %" PRIu32 " in %s: write it as they are written",
+		       "%s: %s differs from the other runs of keyspace %" PRIu32
+		       " in %s: write it as they are written",
 		       store->name, what, store->keyspace, conflict);
 }
 
@@ -92,7 +97,8 @@ int grafite_store_recipe(struct grafite_store *store, struct grafite_recipe *rec
 int gf_write_all(int fd, const void *bytes, size_t size, uint64_t offset)
 {
 	for (size_t done = 0; done < size;) {
-		const ssize_t written = pwrite(fd, (const char *)bytes + done, size - done, (off_t)(offset + done));
+		const ssize_t written = pwrite(fd, (const char *)bytes + done, size - done,
+					       (off_t)(offset + done));
 
 		if (written <= 0)
 			return written ? -errno : -EIO;

@@ -43,22 +43,19 @@ int grafite_view_describe(struct grafite_view *view, uint64_t id,
 int grafite_view_query(struct grafite_view *view, const struct grafite_range *ranges, size_t count,
 		       struct grafite_result **result)
 {
-	return view->ops->query(view, (struct gf_range_array){ ranges, count, false },
-				       result);
+	return view->ops->query(view, (struct gf_range_array){ ranges, count, false }, result);
 }
 
 int grafite_view_query_bytes(struct grafite_view *view, const struct grafite_byte_range *ranges,
 			     size_t count, struct grafite_result **result)
 {
-	return view->ops->query(view, (struct gf_range_array){ ranges, count, true },
-				       result);
+	return view->ops->query(view, (struct gf_range_array){ ranges, count, true }, result);
 }
 
 int grafite_view_read(struct grafite_view *view, const struct grafite_range *ranges, size_t count,
 		      struct grafite_result **result)
 {
-	return view->ops->read(view, (struct gf_range_array){ ranges, count, false },
-				      result);
+	return view->ops->read(view, (struct gf_range_array){ ranges, count, false }, result);
 }
 
 int grafite_view_read_bytes(struct grafite_view *view, const struct grafite_byte_range *ranges,

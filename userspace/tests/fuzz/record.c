@@ -25,7 +25,8 @@ static void as_head(uint8_t *bytes, size_t size)
 	struct gf_head head = {};
 
 	if (size >= CHECKED_FROM)
-		put_unaligned_le32(gf_crc32(0, bytes + CHECKED_FROM, size - CHECKED_FROM), bytes + 8);
+		put_unaligned_le32(gf_crc32(0, bytes + CHECKED_FROM, size - CHECKED_FROM),
+				   bytes + 8);
 	if (!gf_decode_head(grafite_bytes_of(bytes, size), 0, &head))
 		assert(!*head.match || gf_is_member_name(head.match));
 	free(head.stamps.items);
@@ -33,7 +34,8 @@ static void as_head(uint8_t *bytes, size_t size)
 
 static void as_logs(struct grafite_bytes bytes)
 {
-	const struct gf_head head = { .nr_entries = 1 + bytes.length / 256, .nr_images = 1,
+	const struct gf_head head = { .nr_entries = 1 + bytes.length / 256,
+				      .nr_images = 1,
 				      .log_size[GF_LOG_FILTERS] = 100 };
 	struct array members = {};
 

@@ -29,14 +29,14 @@ static int list(struct grafite_view *view, struct grafite_listing **listing)
 }
 
 static int describe(struct grafite_view *view, uint64_t id,
-			    struct grafite_description **description)
+		    struct grafite_description **description)
 {
 	return gf_device_describe(view->store, view->store->keyspace, request_of(view)->hold, id,
 				  description);
 }
 
 static int query(struct grafite_view *view, struct gf_range_array ranges,
-		    struct grafite_result **result)
+		 struct grafite_result **result)
 {
 	const int err = gf_query(view->store->device, request_of(view), ranges, result);
 
@@ -57,7 +57,7 @@ static int fail_flagged(const struct grafite_store *store, const struct grafite_
 }
 
 static int read_spans(struct grafite_view *view, struct gf_range_array ranges,
-		   struct grafite_result **result)
+		      struct grafite_result **result)
 {
 	struct grafite_device *device = view->store->device;
 	struct grafite_request request = *request_of(view);
@@ -80,7 +80,8 @@ static int open_span(struct grafite_view *view, struct grafite_span *span)
 static int check_spans(struct grafite_view *view, const struct grafite_span *spans, size_t count)
 {
 	const int err = gf_check(view->store->device, view->store->keyspace,
-				 ((struct device_view *)view)->version, request_of(view)->hold, spans, count);
+				 ((struct device_view *)view)->version, request_of(view)->hold,
+				 spans, count);
 
 	return err ? gf_device_fail(view->store, err) : 0;
 }

@@ -24,9 +24,10 @@ static bool may_tell_owner(const struct gf_records *records, const char *name, i
 
 static int fail_busy(const struct gf_directory *directory, const struct gf_member *member)
 {
-	return gf_fail(-ETXTBSY,
-		       "%s: '%s' is open for writing, or mapped for that: try again once its writer is done",
-		       directory->store.name, member->name);
+	return gf_fail(
+		-ETXTBSY,
+		"%s: '%s' is open for writing, or mapped for that: try again once its writer is done",
+		directory->store.name, member->name);
 }
 
 static int get_ready(const struct gf_records *records, struct gf_member *member, int fd)
@@ -49,7 +50,8 @@ static int get_ready(const struct gf_records *records, struct gf_member *member,
 	if (!err && !may_tell_owner(records, member->name, fd))
 		err = -ENOLCK;
 	/* This also makes any mapping that a lease cannot see fault at its next write. */
-	if (!err && !records->head.is_immutable && fdatasync(fd) && errno != EINVAL && errno != EROFS)
+	if (!err && !records->head.is_immutable && fdatasync(fd) && errno != EINVAL &&
+	    errno != EROFS)
 		err = gf_fail_path(directory, member->name);
 	return err;
 }
@@ -88,10 +90,12 @@ int gf_admit_filter(struct gf_edit *edit, struct gf_member *member, int fd,
 		return fail_busy(directory, member);
 	grafite_filter_describe(filter, &info);
 	if (info.key_type != head->key_type || info.group_type != head->group_type)
-		return gf_fail(-EDOM, "%s: '%s' differs from the keyspace in --type or --group-type",
+		return gf_fail(-EDOM,
+			       "%s: '%s' differs from the keyspace in --type or --group-type",
 			       store, member->name);
 	if (!info.has_data_crc && !head->is_immutable)
-		return gf_fail(-ENOMSG, "%s: the filter of '%s' has no checksum", store, member->name);
+		return gf_fail(-ENOMSG, "%s: the filter of '%s' has no checksum", store,
+			       member->name);
 	if (info.has_data && info.data_length != member->seen.size)
 		return gf_fail(-EILSEQ, "%s: '%s' is not what its filter was built from", store,
 			       member->name);

@@ -71,9 +71,10 @@ int gf_directory_drop(struct grafite_change *change, uint64_t id)
 		return gf_records_check(&edit->records) ?: gf_fail_no_run(change->store, id);
 	if (!(member->flags & GF_PLACED) && gf_matches(edit->records.head.match, member->name) &&
 	    !faccessat(directory->fd, member->name, F_OK, 0))
-		return gf_fail(-EINVAL,
-			       "%s: '%s' is a run for as long as it matches '%s': if its rows are to go, move the file away",
-			       change->store->name, member->name, edit->records.head.match);
+		return gf_fail(
+			-EINVAL,
+			"%s: '%s' is a run for as long as it matches '%s': if its rows are to go, move the file away",
+			change->store->name, member->name, edit->records.head.match);
 	return drop_member(edit, member);
 }
 
@@ -110,10 +111,11 @@ static int make_way(struct change *change, const char *name, const struct gf_ide
 		rival = find_rival(records, name, file);
 	}
 	if (rival && (rival->flags & GF_ADDED) && !rival->is_doubtful)
-		return gf_fail(-EALREADY,
-			       "%s: '%s' is extent %" PRIu64
-			       " already: if it has changed, 'grafitectl repair' builds its filter again",
-			       change->change.store->name, rival->name, rival->id);
+		return gf_fail(
+			-EALREADY,
+			"%s: '%s' is extent %" PRIu64
+			" already: if it has changed, 'grafitectl repair' builds its filter again",
+			change->change.store->name, rival->name, rival->id);
 	if (rival)
 		rival->flags |= GF_REMOVED;
 	return gf_records_prune(records);
@@ -129,16 +131,18 @@ static int attach_filter(struct gf_edit *edit, struct gf_member *member, const s
 
 	if (fd == -ENOLCK)
 		return gf_check_recipe(&directory->store, edit->records.head.recipe, put->filter, member->name) ?:
-			gf_records_take_recipe(&edit->records, member, put->filter);
+			       gf_records_take_recipe(&edit->records, member, put->filter);
 	if (fd < 0)
 		return fd;
 	err = gf_file_checksum(fd, member->seen.size, &crc);
 	if (err)
-		err = gf_fail(err, "%s/%s: %s", directory->store.name, member->name, strerror(-err));
+		err = gf_fail(err, "%s/%s: %s", directory->store.name, member->name,
+			      strerror(-err));
 	else if (crc != put->info.data_crc || member->seen.size != put->info.data_length)
-		err = gf_fail(-EILSEQ,
-			      "%s: '%s' has changed since its filter was built: add it once it is whole",
-			      directory->store.name, member->name);
+		err = gf_fail(
+			-EILSEQ,
+			"%s: '%s' has changed since its filter was built: add it once it is whole",
+			directory->store.name, member->name);
 	else
 		err = gf_admit_filter(edit, member, fd, put->filter);
 	close(fd);
@@ -166,7 +170,8 @@ static int put_member(struct change *change, const char *name, struct gf_put *pu
 	}
 	if (put->info.key_type != records->head.key_type ||
 	    put->info.group_type != records->head.group_type)
-		return gf_fail(-EDOM, "%s: '%s' differs from the keyspace in --type or --group-type",
+		return gf_fail(-EDOM,
+			       "%s: '%s' differs from the keyspace in --type or --group-type",
 			       directory->store.name, name);
 	err = gf_records_add(records, name, id, &member);
 	if (err)
@@ -189,7 +194,8 @@ static int put_file(struct change *change, struct gf_put *put)
 
 	if (fd < 0)
 		return gf_fail_errno(put->path);
-	err = !fstat(fd, &file) && S_ISREG(file.st_mode) ? gf_name_of(directory, fd, name) : -EINVAL;
+	err = !fstat(fd, &file) && S_ISREG(file.st_mode) ? gf_name_of(directory, fd, name) :
+							   -EINVAL;
 	close(fd);
 	if (err || !strncmp(name, GF_FOLDER "/", sizeof(GF_FOLDER)))
 		return gf_fail(-EINVAL, "%s: is no regular file in %s: put one there first",
@@ -241,7 +247,8 @@ static int put_bytes(struct change *change, struct gf_put *put)
 int gf_directory_put(struct grafite_change *change, struct gf_put *put)
 {
 	if (put->flags & GRAFITE_PUT_AT)
-		return gf_fail(-EISDIR, "%s: is a directory, whose runs are files and have no offset",
+		return gf_fail(-EISDIR,
+			       "%s: is a directory, whose runs are files and have no offset",
 			       change->store->name);
 	if (put->source == GF_PUT_FILE)
 		return put_file(change_of(change), put);

@@ -6,7 +6,8 @@ static bool look_up(const struct gf_records *records, const struct gf_member *me
 		    struct grafite_filter_info *info, struct grafite_bytes *note)
 {
 	const struct grafite_filter *filter =
-		gf_member_is_fresh(member) ? gf_shelf_filter(records->shelf, &member->filter) : NULL;
+		gf_member_is_fresh(member) ? gf_shelf_filter(records->shelf, &member->filter) :
+					     NULL;
 	const void *bytes;
 	size_t size;
 

@@ -217,8 +217,10 @@ static int open_logs(struct gf_edit *edit)
 		const struct gf_folder_file file = file_of(edit, (enum gf_file_kind)log);
 		const off_t size = (off_t)edit->records.head.log_size[log];
 
-		edit->logs[log] = err ?: gf_folder_open_file(&edit->records.folder, file,
-							     O_WRONLY | (edit->is_anew ? O_CREAT : 0));
+		edit->logs[log] =
+			err   ?:
+				gf_folder_open_file(&edit->records.folder, file,
+						    O_WRONLY | (edit->is_anew ? O_CREAT : 0));
 		if (!err && edit->logs[log] < 0)
 			err = fail_on(edit, file.kind, edit->logs[log]);
 		/* A commit that failed may have left bytes behind the end. */
@@ -253,7 +255,8 @@ int gf_edit_set_filter(struct gf_edit *edit, struct gf_member *member,
 
 	image = grafite_filter_image(filter, &size);
 	if (size > GRAFITE_MAX_IMAGE_SIZE)
-		return gf_fail(-E2BIG, "%s: a filter has less than 2 GiB: split the file", member->name);
+		return gf_fail(-E2BIG, "%s: a filter has less than 2 GiB: split the file",
+			       member->name);
 	grafite_filter_describe(filter, &info);
 	member->flags |= GF_MATCHES;
 	member->filter = (struct gf_shelved){
@@ -386,7 +389,10 @@ static int migrate(struct gf_edit *edit)
 
 	gf_for_each_member(member, &edit->records)
 		err = err ?: take_old_filter(edit, member);
-	return err ?: gf_edit_prepare(edit) ?: gf_edit_publish(edit) ?: gf_records_read(&edit->records);
+	return err			     ?:
+		       gf_edit_prepare(edit) ?:
+		       gf_edit_publish(edit) ?:
+					       gf_records_read(&edit->records);
 }
 
 int gf_edit_begin(struct gf_edit *edit, struct gf_directory *directory, bool wait)

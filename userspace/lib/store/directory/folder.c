@@ -72,10 +72,10 @@ int gf_folder_open(struct gf_folder *folder, struct gf_directory *directory)
 	/* Elsewhere, whoever could make the folder could as well take the files away. */
 	if ((top.st_mode & S_ISVTX) && own.st_uid && own.st_uid != top.st_uid &&
 	    own.st_uid != geteuid())
-		return gf_fail(
-			-EACCES,
-			"%s: anyone could have made its " GF_FOLDER ", which is not yours: keep your files in a directory of your own",
-			directory->store.name);
+		return gf_fail(-EACCES,
+			       "%s: anyone could have made its " GF_FOLDER
+			       ", which is not yours: keep your files in a directory of your own",
+			       directory->store.name);
 	return 0;
 }
 
@@ -146,11 +146,14 @@ static int make_and_open(struct gf_folder *folder, struct gf_directory *director
 	if (err || folder->fd < 0)
 		return err ?: -EAGAIN;
 	if (!gf_folder_is_ours(folder))
-		return gf_fail(-EACCES, "%s: no permission: only the owner of its " GF_FOLDER " can change it",
+		return gf_fail(-EACCES,
+			       "%s: no permission: only the owner of its " GF_FOLDER
+			       " can change it",
 			       directory->store.name);
 	if (fstat(directory->fd, &top))
 		return gf_fail_errno(directory->store.name);
-	/* Root may have been killed before it handed the folder over, so this is not only if made. */
+	/* Root may have been killed before it handed the folder over, so this is not only if made.
+	 */
 	if (!geteuid() && !folder->owner && top.st_uid && faccessat(folder->fd, LOCK, F_OK, 0))
 		folder->owner = top.st_uid;
 	if (folder->group != top.st_gid && fchown(folder->fd, -1, top.st_gid))
@@ -212,7 +215,8 @@ int gf_folder_list(const struct gf_folder *folder, struct array *files)
 	for (int i = 0; i < count; i++) {
 		struct gf_folder_file file;
 
-		if (parse_name(entries[i]->d_name, &file) && !array_append(files, &file, sizeof(file)))
+		if (parse_name(entries[i]->d_name, &file) &&
+		    !array_append(files, &file, sizeof(file)))
 			err = gf_fail_memory();
 		free(entries[i]);
 	}

@@ -59,10 +59,10 @@ static inline uint64_t code_number(struct coder *coder, uint64_t value, size_t s
 	return le64toh(read);
 }
 
-#define code(coder, field)                                   \
-	do {                                                 \
-		__typeof__(field) *at = &(field);            \
-		*at = code_number(coder, *at, sizeof(*at));  \
+#define code(coder, field)                                  \
+	do {                                                \
+		__typeof__(field) *at = &(field);           \
+		*at = code_number(coder, *at, sizeof(*at)); \
 	} while (0)
 
 static void code_bytes(struct coder *coder, struct grafite_bytes *bytes)

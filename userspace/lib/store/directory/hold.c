@@ -110,7 +110,8 @@ int gf_held_check(const struct gf_directory *directory, struct gf_hold hold,
 		  const struct grafite_span *spans, size_t count)
 {
 	const struct grafite_store *store = &directory->store;
-	const int err = gf_check(store->device, store->keyspace, hold.version, hold.id, spans, count);
+	const int err = gf_check(store->device, store->keyspace, hold.version, hold.id, spans,
+				 count);
 
 	return err ? gf_fail_query(directory, err) : 0;
 }

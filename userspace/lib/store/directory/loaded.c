@@ -15,7 +15,8 @@ static int list(struct grafite_view *view, struct grafite_listing **listing)
 static int describe(struct grafite_view *view, uint64_t id,
 		    struct grafite_description **description)
 {
-	return gf_held_describe(gf_directory_of(view->store), gf_view_of(view)->hold, id, description);
+	return gf_held_describe(gf_directory_of(view->store), gf_view_of(view)->hold, id,
+				description);
 }
 
 /* The module does not know how long a stale file has become. */
@@ -35,7 +36,8 @@ static void measure(struct grafite_view *view, struct grafite_span *span)
 static int query(struct grafite_view *view, struct gf_range_array ranges,
 		 struct grafite_result **result)
 {
-	const int err = gf_held_query(gf_directory_of(view->store), gf_view_of(view)->hold, ranges, result);
+	const int err = gf_held_query(gf_directory_of(view->store), gf_view_of(view)->hold, ranges,
+				      result);
 	struct grafite_span *spans;
 	size_t start = 0;
 

@@ -84,7 +84,8 @@ static int commit(struct grafite_transaction *transaction, const struct gf_recor
 {
 	for (;;) {
 		int err = gf_commit(transaction, flags, NULL);
-		const struct gf_member *written = gf_records_find(records, grafite_culprit(transaction));
+		const struct gf_member *written = gf_records_find(records,
+								  grafite_culprit(transaction));
 
 		if (err != -EBUSY || !written)
 			return err;

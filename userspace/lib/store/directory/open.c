@@ -32,7 +32,8 @@ static int open_at(int parent, const char *path, const char *name, uint32_t keys
 	if (!directory)
 		return gf_fail_memory();
 	store = &directory->store;
-	*store = (struct grafite_store){ &ops, strdup(name), keyspace, flags, .is_directory = true };
+	*store = (struct grafite_store){ &ops, strdup(name), keyspace, flags,
+					 .is_directory = true };
 	pthread_mutex_init(&directory->lock, NULL);
 	directory->fd = openat(parent, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	if (directory->fd < 0)
@@ -159,7 +160,8 @@ static int list_keyspaces(struct grafite_store *store, struct grafite_keyspace_l
 	struct array files = {}, keyspaces = {};
 	const struct gf_folder_file *file;
 	struct gf_folder folder;
-	int err = gf_folder_open(&folder, gf_directory_of(store)) ?: gf_folder_list(&folder, &files);
+	int err = gf_folder_open(&folder, gf_directory_of(store)) ?:
+								    gf_folder_list(&folder, &files);
 
 	file = files.items;
 	if (files.count)

@@ -188,8 +188,8 @@ int gf_records_read_old(struct gf_records *records, uint64_t id, struct gf_membe
 	if (!err && (member->id != id || !gf_is_member_name(member->name)))
 		err = -EBADMSG;
 	/* A file whose image is damaged is still a member. */
-	if (!err && grafite_filter_open(grafite_bytes_data(image), image.length, filter, NULL) ==
-			    -ENOMEM)
+	if (!err &&
+	    grafite_filter_open(grafite_bytes_data(image), image.length, filter, NULL) == -ENOMEM)
 		err = -ENOMEM;
 	return err ? gf_folder_fail(&records->folder, file, err) : 0;
 }
@@ -233,7 +233,8 @@ static bool tells_of_added(const struct gf_records *records, struct gf_folder_fi
 {
 	size_t size = 0;
 	void *bytes;
-	const bool tells = !read_file(&records->folder, log, &bytes, &size) && size > GF_LOG_START &&
+	const bool tells = !read_file(&records->folder, log, &bytes, &size) &&
+			   size > GF_LOG_START &&
 			   gf_has_added_entry(entries_of(grafite_bytes_of(bytes, size)));
 
 	free(bytes);
@@ -320,7 +321,8 @@ int gf_records_check(const struct gf_records *records)
 	if (records->state == GF_RECORDS_DAMAGED)
 		return gf_fail(
 			-ENODATA,
-			"%s: a file in " GF_FOLDER " is lost, damaged or out of date, so the runs of keyspace %" PRIu32
+			"%s: a file in " GF_FOLDER
+			" is lost, damaged or out of date, so the runs of keyspace %" PRIu32
 			" are not known: restore all of that folder; or run 'grafitectl drop --all', which leaves your files alone, and name them all again in one 'add' or 'sync --match'",
 			store->name, store->keyspace);
 	return 0;

@@ -40,9 +40,10 @@ struct gf_records {
 	struct array memory;
 };
 
-#define gf_for_each_member(member, records)                        \
-	for (struct gf_member *member = (records)->members.items;  \
-	     member && member < (struct gf_member *)(records)->members.items + (records)->members.count; \
+#define gf_for_each_member(member, records)                                                    \
+	for (struct gf_member *member = (records)->members.items;                              \
+	     member &&                                                                         \
+	     member < (struct gf_member *)(records)->members.items + (records)->members.count; \
 	     member++)
 
 /* With the folder open: reads the head alone. Without a sound one, its version is zero. */

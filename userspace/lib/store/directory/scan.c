@@ -242,8 +242,9 @@ int gf_scan(struct gf_scan *scan, const struct gf_records *records, bool everyth
 		int err;
 
 		*scan = (struct gf_scan){};
-		err = walk(&scanner, "", records->head.match) ?: walk_to_added(&scanner, records) ?:
-								  put_in_order(scan);
+		err = walk(&scanner, "", records->head.match)  ?:
+			      walk_to_added(&scanner, records) ?:
+								 put_in_order(scan);
 		counts = !err && (gf_stamps_hold(scanner.directory, &scan->stamps) ||
 				  (attempt && has_all_of(scan, &earlier)));
 		gf_scan_free(&earlier);
@@ -273,7 +274,8 @@ struct gf_found *gf_scan_find(const struct gf_scan *scan, const char *name)
 {
 	if (!scan->files.count)
 		return NULL;
-	return bsearch(&name, scan->files.items, scan->files.count, sizeof(struct gf_found), by_text);
+	return bsearch(&name, scan->files.items, scan->files.count, sizeof(struct gf_found),
+		       by_text);
 }
 
 struct gf_found **gf_scan_find_inode(const struct gf_scan *scan, uint64_t inode)

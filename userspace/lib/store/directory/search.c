@@ -4,7 +4,8 @@
 /* This many filters are asked in one call, so that their cache misses overlap. */
 #define FILTERS_AT_ONCE 64
 
-/* The root of each stretch of the array is its middle node, which has the stretch's greatest key. */
+/* The root of each stretch of the array is its middle node, which has the stretch's greatest key.
+ */
 struct node {
 	struct gf_range bounds;
 	struct gf_key greatest;
@@ -25,7 +26,9 @@ struct seeker {
 
 static struct grafite_span all_of(const struct gf_member *member, uint32_t flags)
 {
-	return (struct grafite_span){ .id = member->id, .length = member->seen.size, .flags = flags };
+	return (struct grafite_span){ .id = member->id,
+				      .length = member->seen.size,
+				      .flags = flags };
 }
 
 static int by_first_key(const void *left, const void *right)
@@ -114,7 +117,8 @@ static void ask_filters(struct seeker *seeker)
 
 static void take(struct seeker *seeker, const struct gf_member *member)
 {
-	const struct grafite_filter *filter = gf_shelf_filter(seeker->search->shelf, &member->filter);
+	const struct grafite_filter *filter = gf_shelf_filter(seeker->search->shelf,
+							      &member->filter);
 
 	if (!filter || gf_filter_is_bytes(&filter->core) != !!seeker->probe.bytes) {
 		emit(seeker, all_of(member, GRAFITE_SPAN_STALE));
@@ -157,7 +161,8 @@ int gf_search_range(const struct gf_search *search, struct gf_range_array ranges
 	seeker.result = result;
 	seeker.count = 0;
 	if (ranges.bytes) {
-		const struct gf_byte_range *range = (const struct gf_byte_range *)ranges.items + index;
+		const struct gf_byte_range *range = (const struct gf_byte_range *)ranges.items +
+						    index;
 
 		seeker.error = gf_byte_range_check(range);
 		if (!seeker.error)

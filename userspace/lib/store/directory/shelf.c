@@ -61,7 +61,8 @@ static bool serves(const struct gf_shelf *shelf, ino_t inode, const struct gf_he
 struct gf_shelf *gf_shelf_get(const struct gf_folder *folder, const struct gf_head *head)
 {
 	struct gf_directory *directory = folder->directory;
-	const struct gf_folder_file log = { GF_FILE_FILTERS, directory->store.keyspace, head->epoch };
+	const struct gf_folder_file log = { GF_FILE_FILTERS, directory->store.keyspace,
+					    head->epoch };
 	const int fd = gf_folder_open_file(folder, log, O_RDONLY);
 	struct gf_shelf *shelf = NULL;
 	struct stat file;

@@ -75,8 +75,8 @@ static struct gf_found *find_replaced(const struct gf_scan *scan, const struct g
 }
 
 /* Gives whether an added member is still without a file. */
-static bool pair(struct survey *survey,
-		 struct gf_found *(*find)(const struct gf_scan *scan, const struct gf_member *member))
+static bool pair(struct survey *survey, struct gf_found *(*find)(const struct gf_scan *scan,
+								 const struct gf_member *member))
 {
 	bool lacks_added = false;
 
@@ -206,10 +206,12 @@ static int follow(struct survey *survey, struct gf_member *member, const struct 
 		return 0;
 	}
 	if (strcmp(member->name, file->name) != 0) {
-		usurper = member->flags & GF_ADDED ? gf_scan_find(&survey->scan, member->name) : NULL;
+		usurper = member->flags & GF_ADDED ? gf_scan_find(&survey->scan, member->name) :
+						     NULL;
 		member->name = gf_records_keep(survey->records, file->name, strlen(file->name));
 		member->is_changed = true;
-		if (!member->name || (usurper && !array_append(usurpers, &usurper, sizeof(usurper))))
+		if (!member->name ||
+		    (usurper && !array_append(usurpers, &usurper, sizeof(usurper))))
 			return gf_fail_memory();
 	}
 	examine(survey->records, member, &file->now);
@@ -283,9 +285,10 @@ int gf_survey(struct gf_records *records, struct gf_hold hold)
 int gf_check_member(const struct gf_directory *directory, const struct gf_member *member)
 {
 	if (member->is_missing)
-		return gf_fail(-EIDRM,
-			       "%s: '%s' is gone: put it back or, if its rows are to go too, drop extent %" PRIu64,
-			       directory->store.name, member->name, member->id);
+		return gf_fail(
+			-EIDRM,
+			"%s: '%s' is gone: put it back or, if its rows are to go too, drop extent %" PRIu64,
+			directory->store.name, member->name, member->id);
 	if (member->is_doubtful)
 		return gf_fail(
 			-EIDRM,

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* A view that knows its members. The module, if it has a copy, answers for those that it watches. */
+/* A view that knows its members. The module, if it has a copy, answers for those that it watches.
+ */
 #include <unistd.h>
 
 #include "describe.h"
@@ -111,14 +112,16 @@ static int open_span(struct grafite_view *view, struct grafite_span *span)
 	const struct gf_member *member = gf_records_find(records_of(view), span->id);
 	const struct gf_directory *directory = gf_directory_of(view->store);
 	struct gf_identity now;
-	int fd = member ? gf_check_member(directory, member) : gf_fail_no_run(view->store, span->id);
+	int fd = member ? gf_check_member(directory, member) :
+			  gf_fail_no_run(view->store, span->id);
 
 	if (fd)
 		return fd;
 	fd = gf_open_member(directory, member->name);
 	if (fd < 0 && fd != -ENOENT)
 		return gf_fail_path(directory, member->name);
-	if (fd >= 0 && gf_identify(directory, fd, "", &now) && gf_is_same_file(&member->seen, &now)) {
+	if (fd >= 0 && gf_identify(directory, fd, "", &now) &&
+	    gf_is_same_file(&member->seen, &now)) {
 		if (span->flags)
 			span->length = now.size;
 		return fd;
@@ -138,7 +141,8 @@ static int check(struct grafite_view *view, const struct grafite_span *spans, si
 
 		if (!member)
 			return gf_fail_no_run(view->store, spans[i].id);
-		if (!spans[i].flags && !gf_is_still(directory, directory->fd, member->name, &member->seen))
+		if (!spans[i].flags &&
+		    !gf_is_still(directory, directory->fd, member->name, &member->seen))
 			return gf_fail_changed(view, member->name);
 	}
 	return 0;

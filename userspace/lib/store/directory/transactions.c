@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * The module's own commits, for programs that make them without a store. In a directory they go into
- * the records too: the next load of those would otherwise undo them.
+ * The module's own commits, for programs that make them without a store. In a directory they go
+ * into the records too: the next load of those would otherwise undo them.
  */
 #include <fcntl.h>
 #include <unistd.h>
@@ -56,7 +56,8 @@ static void remove_member(struct gf_records *records, uint64_t id)
 		member->flags |= GF_REMOVED;
 }
 
-static int apply(struct gf_edit *edit, const struct grafite_transaction *transaction, uint32_t flags)
+static int apply(struct gf_edit *edit, const struct grafite_transaction *transaction,
+		 uint32_t flags)
 {
 	const struct gf_noted_add *adds = transaction->adds.items;
 	const uint64_t *drops = transaction->drops.items;
@@ -87,12 +88,13 @@ static int apply(struct gf_edit *edit, const struct grafite_transaction *transac
 	return err;
 }
 
-static int commit_both(struct gf_edit *edit, struct grafite_transaction *transaction, uint32_t flags,
-		       uint64_t *version)
+static int commit_both(struct gf_edit *edit, struct grafite_transaction *transaction,
+		       uint32_t flags, uint64_t *version)
 {
 	struct gf_records *records = &edit->records;
 	const bool is_whole = flags & (GRAFITE_COMMIT_REPLACE | GRAFITE_COMMIT_REMOVE);
-	const bool is_copy = is_whole || gf_peek(records->folder.directory, edit->base_tag).version ||
+	const bool is_copy = is_whole ||
+			     gf_peek(records->folder.directory, edit->base_tag).version ||
 			     !records->members.count;
 	const bool exists = records->state != GF_RECORDS_NONE;
 	int err = 0;
@@ -129,7 +131,8 @@ int grafite_commit(struct grafite_transaction *transaction, uint32_t flags, uint
 		return gf_commit(transaction, flags, version);
 	/* Only the owner may commit, and nobody else is to make the folder. */
 	err = gf_check_owner(transaction) ?:
-		      gf_directory_store_open(top, ".", transaction->keyspace, GRAFITE_STORE_WRITE, &store);
+		      gf_directory_store_open(top, ".", transaction->keyspace, GRAFITE_STORE_WRITE,
+					      &store);
 	if (err)
 		return err;
 	err = gf_edit_begin(&edit, gf_directory_of(store), true);

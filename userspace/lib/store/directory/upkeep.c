@@ -41,8 +41,8 @@ static int build_filter(const struct gf_records *records, const struct gf_member
 	err = indexer.index(indexer.context, &rows, filter);
 	grafite_description_free(was);
 	if (err)
-		return gf_fail(err, "%s: '%s' cannot be read as rows, so nothing was changed", store,
-			       member->name);
+		return gf_fail(err, "%s: '%s' cannot be read as rows, so nothing was changed",
+			       store, member->name);
 	return 0;
 }
 
@@ -140,7 +140,8 @@ int gf_directory_repair(struct grafite_store *store, const struct grafite_repair
 		return gf_fail(-EISDIR, "%s: is a directory, whose files have their own lengths",
 			       store->name);
 	err = gf_edit_begin(&edit, gf_directory_of(store), true) ?:
-		      gf_records_check(&edit.records) ?: survey(&edit);
+		      gf_records_check(&edit.records)		 ?:
+								   survey(&edit);
 	if (!err && repair->nr_ids)
 		err = index_listed(&edit, repair);
 	else if (!err)
@@ -157,9 +158,10 @@ static int take_pattern(struct gf_records *records, const char *match)
 		match += 2;
 	if (!gf_is_member_name(match) || strstr(match, "//") || strstr(match, "/./") ||
 	    strstr(match, "**") || strchr(match, '\0')[-1] == '/')
-		return gf_fail(-EINVAL,
-			       "%s: '%s' is no pattern of files from that directory, such as '*.log' or '*/*.log*'",
-			       directory->store.name, match);
+		return gf_fail(
+			-EINVAL,
+			"%s: '%s' is no pattern of files from that directory, such as '*.log' or '*/*.log*'",
+			directory->store.name, match);
 	if (!strcmp(match, records->head.match))
 		return 0;
 	gf_for_each_member(member, records)
@@ -180,7 +182,8 @@ static bool agrees(const struct gf_records *records, const struct grafite_recipe
 
 	if (recipe->key_type != head->key_type || recipe->group_type != head->group_type)
 		return false;
-	return grafite_recipe_decode(grafite_bytes_data(head->recipe), head->recipe.length, &ours) ||
+	return grafite_recipe_decode(grafite_bytes_data(head->recipe), head->recipe.length,
+				     &ours) ||
 	       !grafite_recipe_conflict(&ours, recipe);
 }
 
@@ -199,7 +202,8 @@ static int take_recipe(struct gf_records *records, const struct grafite_sync *sy
 	}
 	if (!is_blank && sync->recipe && !agrees(records, sync->recipe))
 		return gf_fail(-EDOM, "%s: the recipe differs from that of the keyspace", store);
-	if (is_blank || (size && (size != head->recipe.length || memcmp(note, grafite_bytes_data(head->recipe), size) != 0))) {
+	if (is_blank || (size && (size != head->recipe.length ||
+				  memcmp(note, grafite_bytes_data(head->recipe), size) != 0))) {
 		const void *kept = gf_records_keep(records, note, size);
 
 		if (!kept)
@@ -245,9 +249,10 @@ static int check_pattern(const struct gf_records *records)
 	gf_for_each_member(member, records)
 		if (gf_matches(records->head.match, member->name))
 			return 0;
-	return gf_fail(-EINVAL,
-		       "%s: no file matches '%s': correct the pattern or, if the files are yet to come, give --allow-empty",
-		       records->folder.directory->store.name, records->head.match);
+	return gf_fail(
+		-EINVAL,
+		"%s: no file matches '%s': correct the pattern or, if the files are yet to come, give --allow-empty",
+		records->folder.directory->store.name, records->head.match);
 }
 
 int grafite_store_sync(struct grafite_store *store, const struct grafite_sync *given)
@@ -291,8 +296,9 @@ static enum grafite_checksum verify_member(const struct gf_records *records,
 		return GRAFITE_CHECKSUM_NONE;
 	fd = gf_open_member(directory, member->name);
 	if (fd >= 0) {
-		matches = (!(member->flags & GF_ADDED) || member->seen.size == filter->data_length) &&
-			  !gf_file_checksum(fd, filter->data_length, &crc) && crc == filter->data_crc;
+		matches =
+			(!(member->flags & GF_ADDED) || member->seen.size == filter->data_length) &&
+			!gf_file_checksum(fd, filter->data_length, &crc) && crc == filter->data_crc;
 		close(fd);
 	}
 	if (matches)

@@ -73,7 +73,8 @@ static bool keep_findings(struct gf_directory_view *view)
 {
 	struct gf_edit *edit = &view->edit;
 	const bool is_needed = gf_edit_is_needed(edit);
-	const bool lacks_copy = view->view.store->device && !view->hold.version && !view->hold.is_denied;
+	const bool lacks_copy = view->view.store->device && !view->hold.version &&
+				!view->hold.is_denied;
 	bool has_recorded_members = !edit->records.dropped.count;
 	int err;
 
