@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "commands.h"
 #include "cli/input/build.h"
-#include "cli/input/key-reader.h"
 #include "cli/output/output.h"
 #include "cli/output/report.h"
 #include "cli/output/summary.h"

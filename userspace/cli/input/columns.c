@@ -101,7 +101,7 @@ static bool has_only_names(const struct row *row, size_t key)
 
 /* A first row that is neither a header nor a row is left for its key to be refused. */
 static enum status find_header(struct grafite_recipe *recipe, const struct row *row, size_t key,
-			       bool has_key)
+			       bool is_keyed)
 {
 	const bool any_text = is_text_type(recipe->key_type) &&
 			      recipe->encoding != GRAFITE_ENCODING_HEX;
@@ -114,7 +114,9 @@ static enum status find_header(struct grafite_recipe *recipe, const struct row *
 			&row->position,
 			"'%s' could be a key or a column's name: give --header or --no-header",
 			shown(row->fields[key]).text);
-	is_header |= !any_text && !has_key && has_only_names(row, key);
+	/* Where lines may lack a key, a first one that does could as well be the end of a trace. */
+	if (!any_text && !is_keyed && !(recipe->reading & GRAFITE_READ_CONTINUED))
+		is_header |= has_only_names(row, key);
 	recipe->reading |= is_header ? GRAFITE_READ_HEADER : GRAFITE_READ_NO_HEADER;
 	return STATUS_OK;
 }
@@ -133,7 +135,7 @@ static struct shape shape_of(const struct row *row)
 }
 
 enum status columns_settle(struct columns *columns, struct grafite_recipe *recipe,
-			   const struct row *row, bool has_key)
+			   const struct row *row, bool is_keyed)
 {
 	if (columns->needed == SIZE_MAX)
 		recipe->reading = (recipe->reading & ~GRAFITE_READ_NO_HEADER) | GRAFITE_READ_HEADER;
@@ -145,23 +147,24 @@ enum status columns_settle(struct columns *columns, struct grafite_recipe *recip
 	if (recipe->group.number && columns->group >= columns->key &&
 	    columns->group < columns->key_end)
 		return fail(STATUS_INPUT, "--key and --group are the same column");
-	if (row->count < columns->needed && !(recipe->reading & GRAFITE_READ_CONTINUED))
+	if (row->count < columns->key_end && !(recipe->reading & GRAFITE_READ_CONTINUED))
 		return fail_at(
 			&row->position,
 			"there is no column %zu among %s: put # before a title, or give --separator, such as space",
-			columns->needed, list_fields(row).text);
-	if (row->count < columns->needed)
+			columns->key_end, list_fields(row).text);
+	if (row->count < columns->key_end)
 		recipe->reading = (recipe->reading & ~GRAFITE_READ_HEADER) | GRAFITE_READ_NO_HEADER;
 
 	if (!(recipe->reading & (GRAFITE_READ_HEADER | GRAFITE_READ_NO_HEADER)) &&
-	    find_header(recipe, row, columns->key, has_key))
+	    find_header(recipe, row, columns->key, is_keyed))
 		return STATUS_INPUT;
 	if (!(recipe->reading & GRAFITE_READ_HEADER)) {
 		*recipe->key.name = *recipe->group.name = '\0';
 		return STATUS_OK;
 	}
 	columns->header = shape_of(row);
-	if (recipe->group.number && name_column(row, columns->group, &recipe->group))
+	if (recipe->group.number && columns->group < row->count &&
+	    name_column(row, columns->group, &recipe->group))
 		return STATUS_INPUT;
 	/* The name tells the next file's header from a row, but needs a number to go with it. */
 	if (recipe->separator == GRAFITE_NO_SEPARATOR)

@@ -37,7 +37,7 @@ void columns_begin(struct columns *columns, const struct grafite_recipe *recipe)
 
 /* Finds the columns in the file's first row, and settles in the recipe whether it is a header. */
 enum status columns_settle(struct columns *columns, struct grafite_recipe *recipe,
-			   const struct row *row, bool has_key);
+			   const struct row *row, bool is_keyed);
 
 /* Checks a row of data. A separator too many or too few moves other text into the key's place. */
 enum status columns_check(struct columns *columns, const struct grafite_recipe *recipe,

@@ -63,9 +63,4 @@ const struct key_row *key_reader_next(struct key_reader *reader);
 /* At the end: refuses a file that had no row, as a failed export leaves one. */
 enum status key_reader_need_rows(const struct key_reader *reader);
 
-/* clang-format off */
-#define ALLOW_EMPTY_OPTION(flag) \
-	{ "allow-empty", NULL, "take input that has no row", option_flag, &(flag) }
-/* clang-format on */
-
 #endif

@@ -55,10 +55,12 @@ static bool is_header(struct reader *reader, const struct row *row, const struct
 	if (!is_text_type(reader->types.key))
 		return is_column_name(bounds[0]) && is_column_name(last) &&
 		       parse_key(&reader->bounds.parser, last, &key);
-	for (size_t i = 0; reader->nr_bounds == 2 && i < ARRAY_SIZE(names); i++)
-		if (text_is(text_trim(bounds[0]), names[i][0]) &&
-		    text_is(text_trim(last), names[i][1]))
-			return !row->quoted || strcmp(names[i][0], names[i][1]) > 0;
+	for (size_t i = 0; reader->nr_bounds == 2 && i < 2 * ARRAY_SIZE(names); i++) {
+		const char *left = names[i / 2][i % 2], *right = names[i / 2][!(i % 2)];
+
+		if (text_is(text_trim(bounds[0]), left) && text_is(text_trim(last), right))
+			return !row->quoted || strcmp(left, right) > 0;
+	}
 	return false;
 }
 
@@ -234,6 +236,11 @@ static enum status read_file(struct reader *reader, range_consumer *consume, voi
 			status = take_rows(reader, &rows, consume, context);
 		rows_end(&rows);
 	}
+	if (!status && !reader->bounds.batch.end && !reader->source->allow_empty)
+		status = fail(
+			STATUS_INPUT,
+			"%s: has no row, so nothing was asked: give --allow-empty if that is meant",
+			input.name);
 	input_close(&input);
 	return status;
 }

@@ -15,6 +15,7 @@
  * @prefixes: likewise, with a prefix
  * @group: the group of all. A file's lines then have none of their own.
  * @exclusive: HI is not in the range
+ * @allow_empty: a file may have no range
  * @spelling: how the options say that bounds are written
  * @recipe: that of the keys, by which bounds are written otherwise; or NULL
  */
@@ -26,6 +27,7 @@ struct range_source {
 	const char *prefixes;
 	const char *group;
 	bool exclusive;
+	bool allow_empty;
 	struct grafite_recipe spelling;
 	const struct grafite_recipe *recipe;
 };
@@ -50,6 +52,7 @@ struct range_source {
 	EXCLUSIVE_OPTION(source), \
 	{ "group", "G", "the range's group; grouped keys need one", \
 	  option_string, &(source).group }, \
+	ALLOW_EMPTY_OPTION((source).allow_empty), \
 	SPELLING_OPTIONS((source).spelling), \
 	{}, \
 } }

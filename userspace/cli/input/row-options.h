@@ -34,6 +34,9 @@ const char *option_separator(const char *text, void *target); /* uint32_t */
 const char *option_encoding(const char *text, void *target); /* uint32_t */
 
 /* clang-format off */
+#define ALLOW_EMPTY_OPTION(flag) \
+	{ "allow-empty", NULL, "take input that has no row", option_flag, &(flag) }
+
 #define READING_OPTION(recipe, name, flag, help) \
 	BIT_OPTION(name, help, (recipe).reading, GRAFITE_READ_##flag)
 

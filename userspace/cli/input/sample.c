@@ -35,7 +35,11 @@ static enum status collect(const struct range_batch *batch, void *context)
 enum status sample_read(struct sample *sample, const struct range_source *source,
 			struct key_types types)
 {
-	return ranges_read(source, types, collect, sample);
+	/* A sample may come from several files, so its caller sees whether it is empty. */
+	struct range_source part = *source;
+
+	part.allow_empty = true;
+	return ranges_read(&part, types, collect, sample);
 }
 
 void sample_free(struct sample *sample)

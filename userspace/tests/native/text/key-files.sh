@@ -195,6 +195,7 @@ test_comments_swallow_no_row_in_silence() {
 	rejected 'line 1: .*--no-comments' '# 1 hit\n' --type bytes --allow-empty
 	rejected 'line 1: .*--no-comments' '# of users,2\n# note\nabc,1\n' "${strings[@]}" --key 1
 	rejected 'line 3: .*--no-comments' 'title,n\nabc,1\n# of users,2\n' --type bytes --key title
+	rejected 'line 1: .*--no-comments' '#ff0000,2\n' --key 2 --allow-empty
 	rejected 'line 1: .*--no-comments' '#id,v\n1,a\n2,b\n' --key 1 --header
 	filter f 'title,n\nabc,1\n# of users,2\n' --type bytes --key title --no-comments
 	same "$(field f.grf first)" '# of users'

@@ -212,6 +212,7 @@ test_ranges_of_text_have_one_separator() {
 	same "$(answers f.grf 'a b,c d\nw,y z\n')" 'empty maybe'
 	refuses 1 "line 3: 'w,y' has 1 field" grafitectl probe f.grf --ranges - <<<$'a b\nc d\nw,y'
 	refuses 1 "line 1: both ',' and ' '" grafitectl probe f.grf --ranges - <<<'ab,c zz'
+	refuses 1 'line 1: .*in the order LO HI' grafitectl probe f.grf --ranges - <<<$'hi,lo\nx,x'
 	refuses 1 'line 1: .*a header or a range' grafitectl probe f.grf --ranges - <<<'from,to'
 	same "$(answers f.grf '"from","to"\n') $(answers f.grf 'start,end\nw,z\n')" 'empty maybe'
 }

@@ -149,6 +149,11 @@ static void rows_under_words_read_as_they_did(void)
 			&old),
 		 0);
 	CHECK_KEYS("a\\\t1\n", &old, "1|");
+	CHECK_EQ(DECODE("--format=text\0--key=1\0--group=2\0--group-type=u64\0--separator=,\0"
+			"--header\0--ragged\0",
+			&old),
+		 0);
+	CHECK_KEYS("id\n1,7\n", &old, "7:1|");
 }
 
 /* The keys of a later file of the keyspace, for which the user gives no option. */

@@ -131,7 +131,8 @@ test_spellings_of_ranges() {
 	done
 	same "$(grafitectl probe f.grf --ranges - --json <<<$'1 9\n10 11' | jq -c '[.ranges[].answer]')" \
 		'["empty","maybe"]'
-	same "$(grafitectl probe f.grf --ranges /dev/null --json)" '{"ranges":[]}'
+	same "$(grafitectl probe f.grf --ranges /dev/null --json --allow-empty)" '{"ranges":[]}'
+	refuses 1 'has no row.*--allow-empty' grafitectl probe f.grf --keys /dev/null
 	for text in '9 1' '1' '1 2 3' '1 1e3' '1,000 2,000' '"1 2' $'"1\n" 2' 'lo hi' ',2' '#REF!,2'; do
 		refuses 1 'standard input: line 2: ' grafitectl probe f.grf --ranges - <<<$'1 2\n'"$text"
 	done
