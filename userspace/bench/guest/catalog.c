@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* How a catalog's costs grow with its extents, and whether READ overlaps its I/O. */
 #include <stdio.h>
+#include <string.h>
 
 #include "duel.h"
 #include "rng.h"
@@ -208,13 +209,15 @@ static void measure_read_ranges(void)
 	     "under 3");
 }
 
-int main(void)
+/* With --no-io it leaves out the parts that wait for a device, which --icount cannot time. */
+int main(int argc, char **argv)
 {
 	static void (*const parts[])(void) = { measure_growth, measure_bookkeeping, measure_read,
 					       measure_read_ranges };
+	const size_t count = argc > 1 && !strcmp(argv[1], "--no-io") ? 2 : COUNT(parts);
 
 	setvbuf(stdout, NULL, _IOLBF, 0);
-	for (size_t i = 0; i < COUNT(parts); i++) {
+	for (size_t i = 0; i < count; i++) {
 		join(spawn(parts[i]));
 		store_cleanup();
 	}

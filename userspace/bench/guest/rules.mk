@@ -3,7 +3,7 @@
 
 .PHONY: bench-guest
 
-GUEST_BENCHES := $(addprefix build/bench-guest/,catalog query commits journal)
+GUEST_BENCHES := $(addprefix build/bench-guest/,catalog files query commits journal)
 
 build/obj/userspace/bench/guest/%.o: LOCAL_FLAGS += $(GUEST_INCLUDES)
 
@@ -16,3 +16,5 @@ bench-guest:
 	scripts/setup vm
 	$(MAKE) $(JOBS) $(GUEST_BENCHES)
 	scripts/vm --kernel $(or $(KERNEL),6.12) -- sh -ec '$(GUEST_BENCHES:%=%;)'
+	scripts/vm --kernel $(or $(KERNEL),6.12) --icount -- \
+		sh -ec 'build/bench-guest/catalog --no-io; build/bench-guest/files'
