@@ -30,55 +30,25 @@ struct gf_job {
 /* For work that a job hands off. Unloading the module waits for it. */
 extern struct workqueue_struct *gf_job_queue;
 
-/**
- * gf_job_init() - make the queue, as the module loads
- *
- * Return: 0 or -ENOMEM.
- */
 int gf_job_init(void);
-
-/**
- * gf_job_exit() - undo gf_job_init()
- */
 void gf_job_exit(void);
 
-/**
- * gf_job_create() - begin a job
- * @file: what its I/O is on
- * @size: of the struct that it starts
- *
- * gf_job_finish() and gf_job_put() must each follow once.
- *
- * Context: may sleep.
- * Return: that struct, with only the job set up, or NULL.
+/*
+ * Allocates a struct of @size bytes that starts with a job, and sets up only the job. May sleep,
+ * and may return NULL. gf_job_finish() and gf_job_put() must each follow once.
  */
 void *gf_job_create(struct file *file, size_t size);
 
-/**
- * gf_job_finish() - say that the I/O has ended, and let go of the job
- * @job: the job
- *
- * Context: any.
- */
+/* Says that the I/O has ended, and lets go of the job. Any context may call it. */
 void gf_job_finish(struct gf_job *job);
 
-/**
- * gf_job_wait() - wait for the I/O
- * @job: the job
- *
- * Only a fatal signal ends the wait. A caller that lived on could not tell when its
- * buffers are its own again.
- *
- * Return: the job's error, or -EINTR.
+/*
+ * Returns the job's error, or -EINTR. Only a fatal signal ends the wait, since a caller that lived
+ * on could not tell when its buffers are its own again.
  */
 int gf_job_wait(struct gf_job *job);
 
-/**
- * gf_job_put() - let go of a job, as its caller
- * @job: the job
- *
- * Context: may sleep.
- */
+/* Lets go of the job on the caller's side. May sleep. */
 void gf_job_put(struct gf_job *job);
 
 /* For the I/O's side: whether the caller has left. */

@@ -57,7 +57,7 @@ static void propagate(struct rb_node *node, struct rb_node *stop)
 	}
 }
 
-/* The node that takes another's place is propagated from next, which fills it in. */
+/* Nothing to copy: an erase goes on to call propagate() on @new, which works its reach out. */
 static void copy(struct rb_node *old, struct rb_node *new)
 {
 }

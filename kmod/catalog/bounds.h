@@ -12,18 +12,9 @@
 
 #include "extent.h"
 
-/**
- * gf_bounds_insert() - add an extent, after those with the same first key
- * @bounds: the tree
- * @extent: the extent
- */
+/* The extent goes after those with the same first key. */
 void gf_bounds_insert(struct rb_root *bounds, struct gf_extent *extent);
 
-/**
- * gf_bounds_remove() - take an extent out
- * @bounds: the tree
- * @extent: the extent
- */
 void gf_bounds_remove(struct rb_root *bounds, struct gf_extent *extent);
 
 /* A range, as struct gf_probe has it. */

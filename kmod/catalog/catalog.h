@@ -85,14 +85,9 @@ struct gf_catalog {
 	struct gf_pool pool;
 };
 
-/**
- * gf_catalog_create() - make an empty catalog
- * @settings: its table's
- * @dev: the dm device
- *
- * Context: may sleep.
- * Return: a reference, or an ERR_PTR() of -ENOMEM, or of -EDQUOT if the bitmap for plain
- * reads passes the cap.
+/*
+ * Returns a reference to an empty catalog for the dm device @dev. Or it returns an ERR_PTR() of
+ * -ENOMEM, or of -EDQUOT if the bitmap for plain reads passes the cap. May sleep.
  */
 struct gf_catalog *gf_catalog_create(const struct gf_settings *settings, dev_t dev);
 
@@ -102,12 +97,7 @@ static inline struct gf_catalog *gf_catalog_get(struct gf_catalog *catalog)
 	return catalog;
 }
 
-/**
- * gf_catalog_put() - drop a reference
- * @catalog: the catalog
- *
- * Context: may sleep.
- */
+/* May sleep. */
 void gf_catalog_put(struct gf_catalog *catalog);
 
 /* From now on every call gives -ESTALE. */
@@ -116,13 +106,7 @@ static inline void gf_catalog_end(struct gf_catalog *catalog)
 	WRITE_ONCE(catalog->pool.ended, true);
 }
 
-/**
- * gf_catalog_fits() - whether a catalog stays true under other settings
- * @catalog: the catalog, whose device is suspended
- * @settings: those of a new table
- *
- * Return: true if that table can take the catalog over.
- */
+/* Whether a new table with these settings can take over the catalog of a suspended device. */
 bool gf_catalog_fits(const struct gf_catalog *catalog, const struct gf_settings *settings);
 
 /**
@@ -135,21 +119,12 @@ bool gf_catalog_fits(const struct gf_catalog *catalog, const struct gf_settings 
  */
 bool gf_catalog_reload(struct gf_catalog *catalog, struct gf_catalog *fresh);
 
-/**
- * gf_catalog_device_size() - the bytes of the device, which only ever grow
- * @catalog: its catalog
- *
- * Context: may sleep.
- * Return: that size.
- */
+/* The bytes of the device, which only ever grow. May sleep. */
 u64 gf_catalog_device_size(struct gf_catalog *catalog);
 
-/**
- * gf_catalog_info() - report limits and counters
- * @catalog: the catalog
- * @info: gets all but its size, the block size, a user's memory and the log
- *
- * Context: may sleep, but waits for no keyspace.
+/*
+ * Fills in all but the size, the block size, a user's memory and the log. May sleep, but waits for
+ * no keyspace.
  */
 void gf_catalog_info(struct gf_catalog *catalog, struct grafite_info *info);
 

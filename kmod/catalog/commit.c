@@ -14,7 +14,7 @@ static int blame(struct gf_commit *commit, u64 id, int err)
 	return err;
 }
 
-/* No search can have the next version yet, so this changes nothing that they see. */
+/* Drops an extent from the next version. No search has that yet, so none sees a change. */
 static void doom(struct gf_commit *commit, struct gf_extent *extent)
 {
 	WRITE_ONCE(extent->died, commit->next.number);

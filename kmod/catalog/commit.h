@@ -66,14 +66,9 @@ struct gf_commit {
 	struct list_head dropped;
 };
 
-/**
- * gf_commit() - make a change, wholly or not at all
- * @namespace: where its keyspace is
- * @staged: the extents to add. Success empties it.
- * @change: the rest
- *
- * Context: may sleep.
- * Return: 0, or an errno of GRAFITE_IOC_COMMIT.
+/*
+ * Adds the staged extents and makes the change, wholly or not at all. Success empties @staged. May
+ * sleep. Returns 0 or an errno of GRAFITE_IOC_COMMIT.
  */
 int gf_commit(struct gf_namespace *namespace, struct gf_staged *staged, struct gf_change *change);
 

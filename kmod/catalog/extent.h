@@ -103,35 +103,16 @@ struct gf_extent {
 	struct list_head wait_link;
 };
 
-/**
- * gf_extent_init() - make the cache of extents, as the module loads
- *
- * Return: 0 or -ENOMEM.
- */
 int gf_extent_init(void);
-
-/**
- * gf_extent_exit() - undo gf_extent_init()
- */
 void gf_extent_exit(void);
 
-/**
- * gf_extent_alloc() - allocate an extent that is in no tree and has no filter
- *
- * Its memory stays that of some extent for an RCU grace period after it is freed,
- * which the watch's lockless walk needs.
- *
- * Context: may sleep.
- * Return: the extent, or NULL.
+/*
+ * Returns an extent that is in no tree and has no filter, or NULL. May sleep. Once freed, its
+ * memory stays that of some extent for an RCU grace period, which the watch's lockless walk needs.
  */
 struct gf_extent *gf_extent_alloc(void);
 
-/**
- * gf_extent_free() - free an extent and its image, and let go of its file
- * @extent: it is in no tree or list
- *
- * Context: may sleep.
- */
+/* Frees the image too, and lets go of the file. The extent is in no tree or list. May sleep. */
 void gf_extent_free(struct gf_extent *extent);
 
 /* Whether some bytes lie in a device, and start on a block: 0, -EINVAL or -ERANGE. */

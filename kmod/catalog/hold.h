@@ -29,12 +29,9 @@ struct gf_hold {
 	struct list_head dropped;
 };
 
-/**
- * gf_hold_take() - hold the latest version of a keyspace
- * @keyspace: the keyspace
- *
- * Context: may sleep.
- * Return: a reference, or an ERR_PTR() of -ENODATA, -EDQUOT, -E2BIG or -ENOMEM.
+/*
+ * Holds the latest version. May sleep. Returns a reference, or an ERR_PTR() of -ENODATA, -EDQUOT,
+ * -E2BIG or -ENOMEM.
  */
 struct gf_hold *gf_hold_take(struct gf_keyspace *keyspace);
 
@@ -44,20 +41,12 @@ static inline struct gf_hold *gf_hold_get(struct gf_hold *hold)
 	return hold;
 }
 
-/**
- * gf_hold_put() - drop a reference; the last one ends the hold
- * @hold: the hold
- *
- * Context: may sleep, and may take both of the keyspace's locks.
- */
+/* The last reference ends the hold, which may take both of the keyspace's locks. */
 void gf_hold_put(struct gf_hold *hold);
 
-/**
- * gf_hold_or_free() - leave dropped extents to the holds that see them, and free the rest
- * @keyspace: their keyspace, whose latest version lacks them
- * @dropped: the extents, by their dropped_link. It ends empty.
- *
- * Context: may sleep. The caller holds the keyspace's update mutex.
+/*
+ * Empties a list of extents that the latest version lacks: it leaves them to the holds that see
+ * them, and frees the rest. The caller holds the keyspace's update mutex.
  */
 void gf_hold_or_free(struct gf_keyspace *keyspace, struct list_head *dropped);
 

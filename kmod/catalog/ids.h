@@ -9,32 +9,13 @@
 
 #include "extent.h"
 
-/**
- * gf_ids_insert() - add an extent
- * @ids: the tree
- * @extent: the extent
- *
- * Return: false if the tree has one with the same id and birth.
- */
+/* Returns false if the tree has an extent with the same id and birth. */
 bool gf_ids_insert(struct rb_root *ids, struct gf_extent *extent);
 
-/**
- * gf_ids_find() - look up an id
- * @ids: the tree
- * @id: the id
- * @version: the version to look in; 0 for staged extents
- *
- * Return: the extent, or NULL.
- */
+/* The extent that has @id in @version, or NULL. Staged extents are in version 0. */
 struct gf_extent *gf_ids_find(const struct rb_root *ids, u64 id, u64 version);
 
-/**
- * gf_ids_from() - begin a walk by ascending id, through the extents of all versions
- * @ids: the tree
- * @id: the least id that is wanted
- *
- * Return: the first extent, or NULL.
- */
+/* The first extent, of any version, whose id is at least @id; or NULL. */
 struct gf_extent *gf_ids_from(const struct rb_root *ids, u64 id);
 
 static inline struct gf_extent *gf_ids_next(const struct gf_extent *extent)

@@ -48,7 +48,6 @@ static inline bool gf_version_exists(const struct gf_version *version)
  * @quota: what it and its holds are charged to, which does too
  * @number: its name
  * @floor: its versions begin above this, so none repeats that of a removed namesake
- * @node: in its namespace, under the namespace's lock
  * @update: lets one task at a time change the trees. It is outside @lock.
  * @unlisted: under @update: it has left its namespace
  * @lock: searches read. Changing the next three takes this and @update, so either is
@@ -68,7 +67,6 @@ struct gf_keyspace {
 	struct gf_quota *quota;
 	u32 number;
 	u64 floor;
-	struct rb_node node;
 
 	struct mutex update; /* see above */
 	bool unlisted;
@@ -88,15 +86,7 @@ struct gf_keyspace {
 /* What a keyspace is charged from its first commit to its removal. */
 #define GF_KEYSPACE_COST ((struct gf_cost){ .bytes = sizeof(struct gf_keyspace), .keyspaces = 1 })
 
-/**
- * gf_keyspace_create() - allocate a keyspace that has no commit yet
- * @pool: that of its device
- * @quota: that of its namespace
- * @number: its name
- *
- * Context: may sleep.
- * Return: a reference, or NULL.
- */
+/* Returns a reference to a keyspace that has no commit yet, or NULL. May sleep. */
 struct gf_keyspace *gf_keyspace_create(struct gf_pool *pool, struct gf_quota *quota, u32 number);
 
 static inline struct gf_keyspace *gf_keyspace_get(struct gf_keyspace *keyspace)
@@ -105,48 +95,22 @@ static inline struct gf_keyspace *gf_keyspace_get(struct gf_keyspace *keyspace)
 	return keyspace;
 }
 
-/**
- * gf_keyspace_put() - drop a reference; the last one frees and refunds all that is left
- * @keyspace: the keyspace
- *
- * Context: may sleep.
- */
+/* The last reference frees and refunds all that is left. May sleep. */
 void gf_keyspace_put(struct gf_keyspace *keyspace);
 
-/**
- * gf_keyspace_link() - move a staged extent into the trees
- * @keyspace: the keyspace
- * @extent: the extent, which is in no tree of ids
- * @version: the first one to have it, which is not published yet
- *
- * Context: the caller holds both of the keyspace's locks.
+/*
+ * Adds an extent that is in no tree of ids, from a @version on that is not published yet. The
+ * caller holds both of the keyspace's locks.
  */
 void gf_keyspace_link(struct gf_keyspace *keyspace, struct gf_extent *extent, u64 version);
 
-/**
- * gf_keyspace_unlink() - take an extent out of the trees and the watch
- * @keyspace: the keyspace
- * @extent: one that nobody can see any more. The caller frees it.
- *
- * Context: the caller holds both of the keyspace's locks.
- */
+/* Under both locks too: takes out an extent that nobody can see, for the caller to free. */
 void gf_keyspace_unlink(struct gf_keyspace *keyspace, struct gf_extent *extent);
 
-/**
- * gf_keyspace_publish() - make a version the latest
- * @keyspace: the keyspace
- * @version: the version, whose extents are all linked
- *
- * Context: the caller holds the keyspace's update mutex.
- */
+/* Makes a version the latest, once its extents are linked. The caller holds the update mutex. */
 void gf_keyspace_publish(struct gf_keyspace *keyspace, const struct gf_version *version);
 
-/**
- * gf_keyspace_count() - add to a counter of the keyspace and of its device
- * @keyspace: the keyspace
- * @counter: which
- * @amount: how much
- */
+/* Adds to the keyspace's counter and to its device's. */
 void gf_keyspace_count(struct gf_keyspace *keyspace, enum gf_counter counter, u64 amount);
 
 #endif

@@ -1,65 +1,46 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "namespace.h"
 
-static struct gf_keyspace *keyspace_of(const struct rb_node *node)
-{
-	return rb_entry(node, struct gf_keyspace, node);
-}
-
 void gf_namespace_init(struct gf_namespace *namespace, struct gf_pool *pool, struct gf_quota *quota)
 {
 	*namespace = (struct gf_namespace){ .pool = pool, .quota = quota };
-	spin_lock_init(&namespace->lock);
+	xa_init_flags(&namespace->keyspaces, XA_FLAGS_ACCOUNT);
 }
 
 void gf_namespace_destroy(struct gf_namespace *namespace)
 {
-	struct gf_keyspace *keyspace, *next;
+	struct gf_keyspace *keyspace;
+	unsigned long number;
 
-	rbtree_postorder_for_each_entry_safe(keyspace, next, &namespace->keyspaces, node) {
+	xa_for_each(&namespace->keyspaces, number, keyspace) {
 		gf_keyspace_put(keyspace);
 		cond_resched();
 	}
+	xa_destroy(&namespace->keyspaces);
 }
 
 /* Returns a reference to the first keyspace whose number is in [least, greatest], or NULL. */
-static struct gf_keyspace *get_first(struct gf_namespace *namespace, u64 least, u64 greatest)
+static struct gf_keyspace *get_first(struct gf_namespace *namespace, unsigned long least,
+				     u32 greatest)
 {
-	const struct rb_node *node = namespace->keyspaces.rb_node;
-	struct gf_keyspace *first = NULL;
+	struct gf_keyspace *keyspace;
 
-	lockdep_assert_held(&namespace->lock);
-	while (node) {
-		if (keyspace_of(node)->number < least) {
-			node = node->rb_right;
-		} else {
-			first = keyspace_of(node);
-			node = node->rb_left;
-		}
-	}
-	if (!first || first->number > greatest)
-		return NULL;
-	return gf_keyspace_get(first);
+	xa_lock(&namespace->keyspaces);
+	keyspace = xa_find(&namespace->keyspaces, &least, greatest, XA_PRESENT);
+	if (keyspace)
+		gf_keyspace_get(keyspace);
+	xa_unlock(&namespace->keyspaces);
+	return keyspace;
 }
 
 struct gf_keyspace *gf_namespace_find(struct gf_namespace *namespace, u32 number)
 {
-	struct gf_keyspace *keyspace;
-
-	spin_lock(&namespace->lock);
-	keyspace = get_first(namespace, number, number);
-	spin_unlock(&namespace->lock);
-	return keyspace;
+	return get_first(namespace, number, number);
 }
 
 struct gf_keyspace *gf_namespace_from(struct gf_namespace *namespace, u64 number)
 {
-	struct gf_keyspace *keyspace;
-
-	spin_lock(&namespace->lock);
-	keyspace = get_first(namespace, number, U64_MAX);
-	spin_unlock(&namespace->lock);
-	return keyspace;
+	return number > U32_MAX ? NULL : get_first(namespace, number, U32_MAX);
 }
 
 struct gf_keyspace *gf_namespace_next(struct gf_namespace *namespace, struct gf_keyspace *keyspace)
@@ -69,11 +50,6 @@ struct gf_keyspace *gf_namespace_next(struct gf_namespace *namespace, struct gf_
 	gf_keyspace_put(keyspace);
 	cond_resched();
 	return gf_namespace_from(namespace, number + 1);
-}
-
-static bool has_lower_number(struct rb_node *a, const struct rb_node *b)
-{
-	return keyspace_of(a)->number < keyspace_of(b)->number;
 }
 
 static struct gf_keyspace *find_or_create(struct gf_namespace *namespace, u32 number)
@@ -87,17 +63,18 @@ static struct gf_keyspace *find_or_create(struct gf_namespace *namespace, u32 nu
 	if (!created)
 		return NULL;
 
-	spin_lock(&namespace->lock);
-	keyspace = get_first(namespace, number, number);
+	xa_lock(&namespace->keyspaces);
+	keyspace = __xa_cmpxchg(&namespace->keyspaces, number, NULL, created,
+				GFP_KERNEL | __GFP_NOWARN);
 	if (!keyspace) {
 		created->floor = namespace->floor;
-		rb_add(&gf_keyspace_get(created)->node, &namespace->keyspaces, has_lower_number);
+		keyspace = created;
 	}
-	spin_unlock(&namespace->lock);
+	keyspace = xa_is_err(keyspace) ? NULL : gf_keyspace_get(keyspace);
+	xa_unlock(&namespace->keyspaces);
 
-	if (!keyspace)
-		return created;
-	gf_keyspace_put(created);
+	if (keyspace != created)
+		gf_keyspace_put(created);
 	return keyspace;
 }
 
@@ -124,10 +101,10 @@ void gf_namespace_end_update(struct gf_namespace *namespace, struct gf_keyspace 
 {
 	lockdep_assert_held(&keyspace->update);
 	if (!gf_version_exists(&keyspace->latest)) {
-		spin_lock(&namespace->lock);
-		rb_erase(&keyspace->node, &namespace->keyspaces);
+		xa_lock(&namespace->keyspaces);
+		__xa_erase(&namespace->keyspaces, keyspace->number);
 		namespace->floor = max(namespace->floor, keyspace->floor);
-		spin_unlock(&namespace->lock);
+		xa_unlock(&namespace->keyspaces);
 		keyspace->unlisted = true;
 		gf_keyspace_put(keyspace);
 	}

@@ -25,52 +25,25 @@ struct gf_occupancy {
 	unsigned long *written;
 };
 
-/**
- * gf_occupancy_bitmap_size() - what the bitmap for a device takes
- * @sectors: the device's size
- *
- * Return: bytes.
- */
+/* In bytes, for a device of this size. */
 u64 gf_occupancy_bitmap_size(sector_t sectors);
 
-/**
- * gf_occupancy_create() - begin with no filter, and nothing written
- * @sectors: the device's size
- *
- * Context: may sleep.
- * Return: the occupancy, or NULL.
- */
+/* Begins with no filter and nothing written, or returns NULL. This and the next two may sleep. */
 struct gf_occupancy *gf_occupancy_create(sector_t sectors);
 
-/**
- * gf_occupancy_destroy() - free an occupancy and its filter
- * @occupancy: nobody uses it. It may be NULL.
- *
- * Context: may sleep.
- */
+/* Frees the filter too. Takes NULL. */
 void gf_occupancy_destroy(struct gf_occupancy *occupancy);
 
-/**
- * gf_occupancy_free_filter() - free a filter and its image
- * @filter: from kmalloc(), or NULL
- *
- * Context: may sleep.
- */
+/* Frees a filter from kmalloc(), and its image. Takes NULL. */
 void gf_occupancy_free_filter(struct gf_filter *filter);
 
-/**
- * gf_occupancy_memory() - what an occupancy counts for against max_memory
- * @occupancy: under the catalog's lock, or NULL
- *
- * Return: the bytes of its bitmap and its filter.
+/*
+ * What the bitmap and the filter count for against max_memory; 0 for NULL. This and the next two
+ * need the catalog's lock.
  */
 u64 gf_occupancy_memory(const struct gf_occupancy *occupancy);
 
-/**
- * gf_occupancy_info() - report the epoch and the filter
- * @occupancy: under the catalog's lock
- * @info: gets them
- */
+/* Reports the epoch and the filter. */
 void gf_occupancy_info(const struct gf_occupancy *occupancy, struct grafite_info *info);
 
 /**
@@ -84,25 +57,12 @@ void gf_occupancy_info(const struct gf_occupancy *occupancy, struct grafite_info
  */
 int gf_occupancy_swap(struct gf_occupancy *occupancy, struct gf_filter **filter, const u64 *epoch);
 
-/**
- * gf_occupancy_note_write() - record that sectors hold data, before their write goes down
- * @occupancy: the occupancy
- * @sector: the first
- * @count: how many, at least one
- *
- * Context: any.
- */
+/* Records, in any context, that at least one sector holds data, before its write goes down. */
 void gf_occupancy_note_write(struct gf_occupancy *occupancy, sector_t sector, unsigned int count);
 
-/**
- * gf_occupancy_piece() - find the first piece of a read
- * @occupancy: the occupancy
- * @sector: the read's first sector
- * @count: its sectors, at least one
- * @hole: gets whether the piece holds no data
- *
- * Context: any.
- * Return: the sectors of the piece.
+/*
+ * Returns how many of the first sectors of a read are alike, and in @hole whether they hold no
+ * data. @count is at least 1. Any context may call it.
  */
 unsigned int gf_occupancy_piece(struct gf_occupancy *occupancy, sector_t sector, unsigned int count,
 				bool *hole);

@@ -31,49 +31,20 @@ struct gf_pool {
 	struct gf_watch watch ____cacheline_aligned_in_smp;
 };
 
-/**
- * gf_pool_init() - set up a zeroed pool
- * @pool: the pool
- * @dev: its device
- *
- * Return: 0 or -ENOMEM. Call gf_pool_destroy() either way.
- */
+/* Sets up a zeroed pool. Returns 0 or -ENOMEM, and gf_pool_destroy() must follow either way. */
 int gf_pool_init(struct gf_pool *pool, dev_t dev);
-
-/**
- * gf_pool_destroy() - undo gf_pool_init()
- * @pool: it has no extents left
- */
 void gf_pool_destroy(struct gf_pool *pool);
 
-/**
- * gf_pool_new_extent() - charge and allocate an extent that is to be staged
- * @pool: the pool
- * @quota: its own, or that of one of its users
- *
- * Whoever gives the extent its filter or its file charges that.
- *
- * Context: may sleep.
- * Return: the extent, or an ERR_PTR() of -EDQUOT, -E2BIG or -ENOMEM.
+/*
+ * Charges and allocates an extent that is to be staged. Whoever gives it a filter or a file
+ * charges that. May sleep. Fails with an ERR_PTR() of -EDQUOT, -E2BIG or -ENOMEM.
  */
 struct gf_extent *gf_pool_new_extent(struct gf_pool *pool, struct gf_quota *quota);
 
-/**
- * gf_pool_free_extent() - free an extent, and refund all that it was charged
- * @pool: the pool
- * @extent: it is in no tree, and no longer watched
- *
- * Context: may sleep.
- */
+/* Frees and refunds an extent that is in no tree and is not watched. May sleep. */
 void gf_pool_free_extent(struct gf_pool *pool, struct gf_extent *extent);
 
-/**
- * gf_pool_total() - add up a counter
- * @pool: the pool
- * @counter: which
- *
- * Return: its sum over all CPUs.
- */
+/* The sum of a counter over all CPUs. */
 u64 gf_pool_total(const struct gf_pool *pool, enum gf_counter counter);
 
 static inline void gf_pool_count(struct gf_pool *pool, enum gf_counter counter, u64 amount)

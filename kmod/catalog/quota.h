@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What a device's catalog uses, and each user's part of it, against the limits. None of it sleeps.
- */
+/* What a catalog and each of its users take, against the limits. Nothing here sleeps. */
 #ifndef GF_QUOTA_H
 #define GF_QUOTA_H
 
@@ -42,51 +41,20 @@ static inline struct gf_cost gf_cost_of_bytes(u64 bytes)
 	return (struct gf_cost){ .bytes = bytes };
 }
 
-/**
- * gf_quota_init() - begin with nothing used
- * @quota: the quota
- * @device: for a user's quota, that of the device. Otherwise @quota, which has no room yet.
- */
+/* For a device's own quota, @device is @quota. It has no room until its caps are set. */
 void gf_quota_init(struct gf_quota *quota, struct gf_quota *device);
 
-/**
- * gf_quota_set_caps() - set a device's caps, which may be below what is in use
- * @quota: the device's quota
- * @max_memory: its cap
- * @max_user_memory: that of each user
- */
+/* Sets a device's caps, which may be below what is in use. */
 void gf_quota_set_caps(struct gf_quota *quota, u64 max_memory, u64 max_user_memory);
 
-/**
- * gf_quota_trade() - trade memory that needs no permission, because a table asks for it
- * @quota: the device's quota
- * @old_bytes: charged so far
- * @new_bytes: to be charged in their place
- */
+/* Charges a device @new_bytes in place of @old_bytes, past any cap, because a table asks for it. */
 void gf_quota_trade(struct gf_quota *quota, u64 old_bytes, u64 new_bytes);
 
-/**
- * gf_quota_charge() - take from what is left
- * @quota: the quota
- * @cost: how much
- *
- * Return: 0, -EDQUOT for memory, or -E2BIG for a count. A failure takes nothing.
- */
+/* Returns 0, -EDQUOT for memory, or -E2BIG for a count. A failure takes nothing. */
 int gf_quota_charge(struct gf_quota *quota, struct gf_cost cost);
 
-/**
- * gf_quota_refund() - give back what was charged
- * @quota: the quota
- * @cost: how much
- */
 void gf_quota_refund(struct gf_quota *quota, struct gf_cost cost);
 
-/**
- * gf_quota_used() - what is charged at this moment
- * @quota: the quota
- *
- * Return: the sum of the costs.
- */
 struct gf_cost gf_quota_used(struct gf_quota *quota);
 
 #endif

@@ -5,39 +5,20 @@
 
 #include "catalog.h"
 
-/**
- * gf_registry_find() - look up a disk's catalog
- * @disk: the disk
- *
- * Return: a reference, or NULL.
- */
+/* Returns a reference, or NULL. */
 struct gf_catalog *gf_registry_find(const struct gendisk *disk);
 
-/**
- * gf_registry_take_over() - give a disk's catalog to a table that goes live, or else end it
- * @disk: the disk, which is suspended
- * @settings: the table's
- * @owner: stands for the table
- *
- * Return: a reference to the catalog, for the caller to reload, or NULL if the disk has
- * none now.
+/*
+ * Gives a suspended disk's catalog to the table @owner that goes live, or ends the catalog if it
+ * does not fit. Returns a reference for the caller to reload, or NULL if none is left.
  */
 struct gf_catalog *gf_registry_take_over(const struct gendisk *disk,
 					 const struct gf_settings *settings, const void *owner);
 
-/**
- * gf_registry_add() - make a catalog that of a disk
- * @disk: the disk, which is suspended and has none
- * @catalog: the catalog
- * @owner: stands for the table, which keeps a reference until gf_registry_release()
- */
+/* Gives a suspended disk that has no catalog one. The table @owner keeps a reference to it. */
 void gf_registry_add(struct gendisk *disk, struct gf_catalog *catalog, const void *owner);
 
-/**
- * gf_registry_release() - end a catalog, unless another table has claimed it
- * @catalog: the catalog
- * @owner: stands for the table that goes
- */
+/* Ends a catalog as the table @owner goes, unless another table has taken it over. */
 void gf_registry_release(struct gf_catalog *catalog, const void *owner);
 
 #endif

@@ -61,60 +61,26 @@ struct gf_watch {
 	u32 nr_stale;
 };
 
-/**
- * gf_watch_init() - begin with no extents
- * @watch: the watch
- * @dev: its device
- *
- * Return: 0 or -ENOMEM. Call gf_watch_destroy() either way.
- */
+/* Returns 0 or -ENOMEM, and gf_watch_destroy() must follow either way. */
 int gf_watch_init(struct gf_watch *watch, dev_t dev);
-
-/**
- * gf_watch_destroy() - undo gf_watch_init()
- * @watch: it has no extents and no writes
- */
 void gf_watch_destroy(struct gf_watch *watch);
 
-/**
- * gf_watch_start() - watch an extent, and wait for the writes to it that began earlier
- * @watch: the watch
- * @extent: one that is being staged. Stop watching it even if this fails.
- *
- * Context: may sleep.
- * Return: what gf_writes_wait() does.
+/*
+ * Watches an extent that is being staged, and sleeps until earlier writes to it have ended.
+ * Returns what gf_writes_wait() does. gf_watch_stop() must follow even after a failure.
  */
 int gf_watch_start(struct gf_watch *watch, struct gf_extent *extent);
 
-/**
- * gf_watch_publish() - from now on, let a write make an extent stale
- * @watch: the watch
- * @extent: one that a commit adds. If it was written, it turns stale at once.
- * @marks: those of its keyspace
- */
+/* From here on a write makes the extent stale. If it was written, it turns stale at once. */
 void gf_watch_publish(struct gf_watch *watch, struct gf_extent *extent, struct gf_marks *marks);
 
-/**
- * gf_watch_restamp() - end the cursors of a keyspace that has a new version
- * @watch: the watch
- * @marks: those of the keyspace
- */
+/* Ends the cursors of a keyspace that has a new version. */
 void gf_watch_restamp(struct gf_watch *watch, struct gf_marks *marks);
 
-/**
- * gf_watch_drop() - go on watching an extent for the readers that hold it
- * @watch: the watch
- * @extent: one that the latest version lacks. Calling this again does nothing.
- */
+/* Goes on watching a dropped extent for the readers that hold it. A second call does nothing. */
 void gf_watch_drop(struct gf_watch *watch, struct gf_extent *extent);
 
-/**
- * gf_watch_stop() - forget an extent
- * @watch: the watch
- * @extent: it need not have been watched
- *
- * Context: if the extent was published, the caller has the write lock of its keyspace.
- */
+/* Forgets an extent, watched or not. If it was published, hold its keyspace's write lock. */
 void gf_watch_stop(struct gf_watch *watch, struct gf_extent *extent);
 
 /* Marks an extent as a write would. If it is guarded, the journal has yet to record that. */
@@ -123,27 +89,13 @@ void gf_watch_mark_guarded(struct gf_watch *watch, struct gf_extent *extent);
 /* The same for an extent that no log has as fresh, so that no write waits for it. */
 void gf_watch_mark(struct gf_watch *watch, struct gf_extent *extent);
 
-/**
- * gf_watch_guard() - from now on, make a write to an extent wait for the journal
- * @watch: the watch
- * @extent: a staged one
- *
- * Return: false if it is marked already. It is not guarded then.
- */
+/* Makes writes to a staged extent wait for the journal. False if it is marked already. */
 bool gf_watch_guard(struct gf_watch *watch, struct gf_extent *extent);
 
-/**
- * gf_watch_unguard() - let writes to an extent pass, since no log has it as fresh
- * @watch: the watch
- * @extent: it need not be guarded. It leaves the list that its wait_link is in.
- */
+/* Lets writes pass, since no log has the extent as fresh. Its wait_link leaves its list. */
 void gf_watch_unguard(struct gf_watch *watch, struct gf_extent *extent);
 
-/**
- * gf_watch_take_unrecorded() - collect the extents whose marks writes wait for
- * @watch: the watch
- * @list: gets them, by their wait_link, to be recorded and then unguarded
- */
+/* Moves the extents whose marks writes wait for to @list, to be recorded and then unguarded. */
 void gf_watch_take_unrecorded(struct gf_watch *watch, struct list_head *list);
 
 /* Finds the next sectors, from @first on, that an unmarked extent has. False if there are none. */
@@ -159,16 +111,9 @@ struct gf_impact {
 	bool must_wait;
 };
 
-/**
- * gf_watch_write_begin() - note a write, and mark the extents under it
- * @watch: the watch
- * @write: the write, before it goes down
- * @may_sleep: whether to reschedule between extents
- *
- * A write that meets no extent takes the watch's lock only if it comes just as another
- * task changes a tree.
- *
- * Return: what it has met.
+/*
+ * Notes a write before it goes down, and marks the extents under it. One that meets no extent
+ * takes the watch's lock only if it comes just as another task changes a tree.
  */
 struct gf_impact gf_watch_write_begin(struct gf_watch *watch, struct gf_write *write,
 				      bool may_sleep);

@@ -41,39 +41,16 @@ struct gf_write {
 	struct list_head link;
 };
 
-/**
- * gf_writes_init() - begin with no writes
- * @writes: the lists
- *
- * Return: 0 or -ENOMEM. Call gf_writes_destroy() either way.
- */
+/* Returns 0 or -ENOMEM, and gf_writes_destroy() must follow either way. */
 int gf_writes_init(struct gf_writes *writes);
-
-/**
- * gf_writes_destroy() - free the lists
- * @writes: they are empty, or were zeroed and never set up
- */
 void gf_writes_destroy(struct gf_writes *writes);
 
-/**
- * gf_writes_begin() - note a write before it goes down
- * @writes: the lists
- * @write: the write, which stays where it is until its end
- *
- * If gf_writes_wait() does not see this write, then what its caller did before that
- * call is visible after this one.
- *
- * Context: any.
+/*
+ * Notes a write before it goes down. If gf_writes_wait() does not see this write, then what its
+ * caller did before that call is visible after this one. This and the next work in any context.
  */
 void gf_writes_begin(struct gf_writes *writes, struct gf_write *write);
 
-/**
- * gf_writes_end() - forget a write that is done
- * @writes: the lists
- * @write: the write
- *
- * Context: any.
- */
 void gf_writes_end(struct gf_writes *writes, struct gf_write *write);
 
 /**

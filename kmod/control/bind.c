@@ -6,7 +6,7 @@
 #include "catalog/registry.h"
 #include "base/compat.h"
 
-/* Gives the handle references of its own, and the caller's place among the directory's handles. */
+/* The handle takes references to @file and @catalog, and takes over the open @directory. */
 static int tie(struct gf_handle *handle, struct file *file, fmode_t rights,
 	       struct gf_catalog *catalog, struct gf_directory *directory)
 {

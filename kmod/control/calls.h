@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The calls, each in the file of its name. <linux/dm-grafite.h> says what they do.
+ * The calls, which <linux/dm-grafite.h> describes.
  *
  * Each gets a handle that has the right to make it, and the kernel's copy of its argument,
  * which it has yet to check. It may sleep, and returns 0 or a negative errno. What it writes

@@ -9,8 +9,7 @@
 
 static u8 *append(u8 *to, struct gf_bytes bytes)
 {
-	if (bytes.length)
-		memcpy(to, bytes.data, bytes.length);
+	gf_bytes_put(bytes, to);
 	return to + bytes.length;
 }
 

@@ -45,19 +45,19 @@ static void read_ended(struct kiocb *iocb, long result)
 	finish_one(read->all);
 }
 
-static void submit(struct all_reads *all, struct one_read *read, const struct grafite_blocks *run,
-		   u8 __user *buffer)
+static void submit(struct all_reads *all, struct one_read *read,
+		   const struct grafite_blocks *request, u8 __user *buffer)
 {
 	struct iov_iter iter;
 	ssize_t result;
 
 	init_sync_kiocb(&read->iocb, all->job.file);
 	read->iocb.ki_flags = IOCB_DIRECT;
-	read->iocb.ki_pos = run->offset;
+	read->iocb.ki_pos = request->offset;
 	read->iocb.ki_complete = read_ended;
 	read->all = all;
-	read->size = run->length;
-	iov_iter_ubuf(&iter, READ, buffer, run->length);
+	read->size = request->length;
+	iov_iter_ubuf(&iter, READ, buffer, request->length);
 
 	atomic_inc(&all->pending);
 	result = vfs_iocb_iter_read(all->job.file, &read->iocb, &iter);
@@ -65,7 +65,7 @@ static void submit(struct all_reads *all, struct one_read *read, const struct gr
 		read_ended(&read->iocb, result);
 }
 
-static int read_all(struct file *file, const struct grafite_blocks *runs, u32 count,
+static int read_all(struct file *file, const struct grafite_blocks *requests, u32 count,
 		    u8 __user *buffer)
 {
 	struct all_reads *all = gf_job_create(file, struct_size(all, reads, count));
@@ -79,15 +79,15 @@ static int read_all(struct file *file, const struct grafite_blocks *runs, u32 co
 	blk_start_plug(&plug);
 	for (u32 i = 0; i < count && !READ_ONCE(all->job.error); i++) {
 		/* A direct read would write these pages itself, in a wait that cannot be killed. */
-		int err = gf_writeback(file, runs[i].offset, runs[i].length);
+		int err = gf_writeback(file, requests[i].offset, requests[i].length);
 
 		if (!err && gf_interrupted())
 			err = -EINTR;
 		if (err)
 			fail(all, err);
 		else
-			submit(all, &all->reads[i], &runs[i], buffer);
-		buffer += runs[i].length;
+			submit(all, &all->reads[i], &requests[i], buffer);
+		buffer += requests[i].length;
 	}
 	blk_finish_plug(&plug);
 
@@ -105,14 +105,14 @@ static bool is_writable(u8 __user *buffer, size_t size)
 	return true;
 }
 
-int gf_direct_read(struct file *file, const struct grafite_blocks *runs, u32 count,
+int gf_direct_read(struct file *file, const struct grafite_blocks *requests, u32 count,
 		   u8 __user *buffer, size_t size)
 {
 	int err;
 
 	if (!access_ok(buffer, size))
 		return -EFAULT;
-	err = read_all(file, runs, count, buffer);
+	err = read_all(file, requests, count, buffer);
 	/* Direct I/O reports a buffer that ends early as a short read or an I/O error. */
 	if (err == -EIO && !is_writable(buffer, size))
 		return -EFAULT;

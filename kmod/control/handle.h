@@ -41,29 +41,15 @@ struct gf_handle {
 	struct list_head idle;
 };
 
-/**
- * gf_handle_create() - make a handle that is not bound
- * @self: its file
- *
- * Return: the handle, or NULL.
- */
+/* Makes a handle that is not bound, or returns NULL. */
 struct gf_handle *gf_handle_create(struct file *self);
 
-/**
- * gf_handle_destroy() - end a handle's holds, discard what it staged, and free it
- * @handle: no call uses it, and it has no idle inquiry
- */
+/* Ends the holds and discards what is staged. The handle has no call and no idle inquiry. */
 void gf_handle_destroy(struct gf_handle *handle);
 
-/**
- * gf_handle_open_view() - find what a call is to read
- * @handle: a bound handle
- * @keyspace: the keyspace
- * @hold: the id of one of the handle's holds on it, or 0 for its latest version
- * @view: gets the view, for gf_view_close()
- *
- * Context: may sleep.
- * Return: 0, -ENODATA if there is no such keyspace, or -ENOLCK if no such hold.
+/*
+ * Finds what a call is to read: a hold of the handle, or with a @hold of 0 the latest version.
+ * Returns 0, and then gf_view_close() must follow; or -ENODATA or -ENOLCK.
  */
 int gf_handle_open_view(struct gf_handle *handle, u32 keyspace, u64 hold, struct gf_view *view);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* HOLD: keeps the latest version of a keyspace for a handle. */
+/* HOLD keeps a version of a keyspace for a handle, until RELEASE and the calls that use it end. */
 #include "calls.h"
 
 static int peek(const struct gf_view *view, struct grafite_ioc_hold *args)
@@ -61,4 +61,20 @@ int gf_call_hold(struct gf_handle *handle, void *argument)
 		err = take(handle, view.keyspace, args);
 	gf_view_close(&view);
 	return err;
+}
+
+int gf_call_release(struct gf_handle *handle, void *argument)
+{
+	const struct grafite_ioc_release *args = argument;
+	struct gf_hold *hold;
+
+	if (args->flags)
+		return -EOPNOTSUPP;
+	if (!args->hold || args->hold > U32_MAX)
+		return -ENOLCK;
+	hold = xa_erase(&handle->holds, args->hold);
+	if (!hold)
+		return -ENOLCK;
+	gf_hold_put(hold);
+	return 0;
 }

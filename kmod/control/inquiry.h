@@ -34,27 +34,14 @@ struct gf_inquiry {
 	struct list_head link;
 };
 
-/**
- * gf_inquiry_begin() - check what a caller asks, and prepare to search from the start
- * @handle: the caller's handle
- * @scope: the extents to ask
- * @hold: the id of a hold, or 0
- * @ranges: the ranges
- *
- * Context: may sleep.
- * Return: the inquiry, or an ERR_PTR().
+/*
+ * Checks what a caller asks, and prepares to search from the start. May sleep, as may all that
+ * follow. Returns an ERR_PTR() on failure.
  */
 struct gf_inquiry *gf_inquiry_begin(struct gf_handle *handle, const struct grafite_scope *scope,
 				    u64 hold, const struct gf_ranges *ranges);
 
-/**
- * gf_inquiry_step() - fetch the next batch of ranges if need be, and take a step
- * @inquiry: the inquiry
- * @room: the most spans to give, at least 1
- *
- * Context: may sleep.
- * Return: as gf_search_step(), or the errno for a bad range.
- */
+/* As gf_search_step(), after it has fetched and checked the next ranges if need be. */
 int gf_inquiry_step(struct gf_inquiry *inquiry, u32 room);
 
 static inline bool gf_inquiry_is_done(const struct gf_inquiry *inquiry)
@@ -62,19 +49,10 @@ static inline bool gf_inquiry_is_done(const struct gf_inquiry *inquiry)
 	return inquiry->search.cursor.done == inquiry->ranges.count;
 }
 
-/**
- * gf_inquiry_end() - undo gf_inquiry_begin()
- * @handle: the caller's handle, which keeps the memory for a later call
- * @inquiry: the inquiry
- *
- * Context: may sleep.
- */
+/* The handle keeps the memory for a later call. */
 void gf_inquiry_end(struct gf_handle *handle, struct gf_inquiry *inquiry);
 
-/**
- * gf_inquiry_free_idle() - free the memory that a handle kept
- * @handle: no call uses it
- */
+/* Frees that memory, once no call uses the handle. */
 void gf_inquiry_free_idle(struct gf_handle *handle);
 
 /* The whole logical blocks that a span lies in. */

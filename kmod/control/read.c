@@ -4,7 +4,7 @@
 #include "catalog/recheck.h"
 #include "direct.h"
 #include "inquiry.h"
-#include "layout.h"
+#include "transfer.h"
 #include "base/trace.h"
 #include "user.h"
 
@@ -26,7 +26,7 @@ static int check_arguments(const struct grafite_ioc_read *args, u32 block_size)
 	return gf_user_check_stride(args->span_stride, sizeof(struct grafite_span));
 }
 
-static int collect(struct gf_inquiry *inquiry, struct gf_layout *layout)
+static int collect(struct gf_inquiry *inquiry, struct gf_transfer *transfer)
 {
 	do {
 		int ret;
@@ -36,7 +36,7 @@ static int collect(struct gf_inquiry *inquiry, struct gf_layout *layout)
 		ret = gf_inquiry_step(inquiry, GF_BATCH);
 		if (ret < 0)
 			return ret;
-		ret = gf_layout_add(layout, inquiry->search.spans, ret);
+		ret = gf_transfer_add(transfer, inquiry->search.spans, ret);
 		if (ret)
 			return ret;
 		if (gf_interrupted())
@@ -46,47 +46,48 @@ static int collect(struct gf_inquiry *inquiry, struct gf_layout *layout)
 }
 
 static int read_and_recheck(struct gf_handle *handle, const struct gf_search *search,
-			    struct gf_layout *layout, u8 __user *buffer)
+			    struct gf_transfer *transfer, u8 __user *buffer)
 {
 	int err, ret;
 
-	err = gf_direct_read(handle->file, layout->runs, layout->nr_runs, buffer, layout->size);
+	err = gf_direct_read(handle->file, transfer->requests, transfer->nr_requests, buffer,
+			     transfer->size);
 	if (err == -EINTR || err == -EFAULT)
 		return err;
 	if (!err)
-		gf_keyspace_count(search->view.keyspace, GF_BYTES_READ, layout->size);
+		gf_keyspace_count(search->view.keyspace, GF_BYTES_READ, transfer->size);
 
 	/* An ended catalog or a dropped extent says more than the I/O error it may cause. */
-	ret = gf_recheck(&search->view, search->version, layout->spans, layout->nr_spans);
+	ret = gf_recheck(&search->view, search->version, transfer->spans, transfer->nr_spans);
 	if (ret < 0)
 		return ret;
 	return err;
 }
 
-static int run(struct gf_handle *handle, struct gf_inquiry *inquiry, struct gf_layout *layout,
+static int run(struct gf_handle *handle, struct gf_inquiry *inquiry, struct gf_transfer *transfer,
 	       struct grafite_ioc_read *args)
 {
 	int err;
 
-	err = collect(inquiry, layout);
+	err = collect(inquiry, transfer);
 	if (err)
 		return err;
-	err = gf_layout_finish(layout, gf_handle_block_size(handle), has_many_ranges(args));
+	err = gf_transfer_finish(transfer, gf_handle_block_size(handle), has_many_ranges(args));
 	if (err)
 		return err;
-	args->nr_spans = layout->nr_spans;
-	args->buffer_used = layout->size;
-	if (layout->nr_spans > args->max_spans || layout->size > args->buffer_size)
+	args->nr_spans = transfer->nr_spans;
+	args->buffer_used = transfer->size;
+	if (transfer->nr_spans > args->max_spans || transfer->size > args->buffer_size)
 		return -EMSGSIZE;
 
-	if (layout->size) {
-		err = read_and_recheck(handle, &inquiry->search, layout,
+	if (transfer->size) {
+		err = read_and_recheck(handle, &inquiry->search, transfer,
 				       gf_user_pointer(args->buffer));
 		if (err)
 			return err;
 	}
-	err = gf_user_write(args->spans, args->span_stride, layout->spans, sizeof(*layout->spans),
-			    layout->nr_spans);
+	err = gf_user_write(args->spans, args->span_stride, transfer->spans,
+			    sizeof(*transfer->spans), transfer->nr_spans);
 	if (!err)
 		args->scope.version = inquiry->search.version;
 	return err;
@@ -96,7 +97,7 @@ int gf_call_read(struct gf_handle *handle, void *argument)
 {
 	struct grafite_ioc_read *args = argument;
 	struct gf_ranges ranges = { args->ranges, args->range_stride, args->nr_ranges };
-	struct gf_layout layout = {};
+	struct gf_transfer transfer = {};
 	struct gf_inquiry *inquiry;
 	int err;
 
@@ -111,8 +112,8 @@ int gf_call_read(struct gf_handle *handle, void *argument)
 	inquiry = gf_inquiry_begin(handle, &args->scope, args->hold, &ranges);
 	err = PTR_ERR_OR_ZERO(inquiry);
 	if (!err) {
-		err = run(handle, inquiry, &layout, args);
-		gf_layout_free(&layout);
+		err = run(handle, inquiry, &transfer, args);
+		gf_transfer_free(&transfer);
 		gf_inquiry_end(handle, inquiry);
 	}
 	trace_grafite_read(handle->catalog->pool.dev, args->scope.keyspace, args->nr_spans,

@@ -2,7 +2,7 @@
 /*
  * Filters from what a caller has: an image, keys or bounds. An image is charged before
  * any memory is taken for it. After a failure nothing is left charged or allocated, and
- * the filter has no image. Both functions may sleep.
+ * the filter has no image. Both functions may sleep, and return 0 or an errno of STAGE.
  */
 #ifndef GF_SOURCE_H
 #define GF_SOURCE_H
@@ -17,25 +17,10 @@
 	 GRAFITE_BUILD_TAIL | GRAFITE_BUILD_EXACT | GRAFITE_BUILD_AUTO_CUTS |                    \
 	 GRAFITE_BUILD_SCANS_ONLY)
 
-/**
- * gf_source_load_image() - copy an image from the caller, and validate it
- * @quota: is charged the image's size
- * @filter: gets the filter
- * @address: where the image is
- * @size: its bytes
- *
- * Return: 0 or an errno of GRAFITE_IOC_STAGE.
- */
+/* Copies an image from the caller, and validates it. */
 int gf_source_load_image(struct gf_quota *quota, struct gf_filter *filter, u64 address, u64 size);
 
-/**
- * gf_source_make_filter() - make the filter that a STAGE asks for
- * @quota: is charged the image's size
- * @filter: gets the filter
- * @args: the call's argument, with no unknown flag
- *
- * Return: 0 or an errno of GRAFITE_IOC_STAGE.
- */
+/* Makes the filter that a STAGE asks for, once its flags are checked. */
 int gf_source_make_filter(struct gf_quota *quota, struct gf_filter *filter,
 			  const struct grafite_ioc_stage *args);
 

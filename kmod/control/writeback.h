@@ -6,16 +6,10 @@
 
 #include "catalog/watch.h"
 
-/**
- * gf_writeback() - write a range's dirty pages, and wait for them killably
- * @file: the device
- * @offset: the range's first byte
- * @length: its bytes, at least one
- *
- * The page cache's own wait cannot be killed, and on a suspended device it has no end.
- * So a worker does that wait, if there is anything to wait for.
- *
- * Return: 0, -EIO, -ENOMEM or -EINTR.
+/*
+ * Writes the dirty pages of at least one byte of the device. The page cache's own wait cannot be
+ * killed, and on a suspended device it has no end, so a worker does it. Returns 0, -EIO, -ENOMEM
+ * or -EINTR.
  */
 int gf_writeback(struct file *file, u64 offset, u64 length);
 

@@ -7,22 +7,9 @@
 
 #include "catalog/quota.h"
 
-/**
- * gf_account_get() - find or make a user's quota
- * @device: the quota of the device, which must outlast it
- * @user: the user
- *
- * Context: may sleep.
- * Return: a reference, or NULL.
- */
+/* Finds or makes a user's quota, or returns NULL. @device must outlast it. Both may sleep. */
 struct gf_quota *gf_account_get(struct gf_quota *device, kuid_t user);
 
-/**
- * gf_account_put() - drop a reference
- * @quota: what gf_account_get() gave
- *
- * Context: may sleep.
- */
 void gf_account_put(struct gf_quota *quota);
 
 #endif

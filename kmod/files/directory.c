@@ -182,7 +182,7 @@ void gf_directory_close(struct gf_directory *directory)
 	spin_lock(&directories_lock);
 	/* With no handle left, nothing changes the namespace. */
 	if (!--directory->nr_handles) {
-		if (RB_EMPTY_ROOT(&directory->namespace.keyspaces))
+		if (xa_empty(&directory->namespace.keyspaces))
 			hash_del(&directory->node);
 		is_over = !hash_hashed(&directory->node);
 	}

@@ -39,39 +39,21 @@ struct gf_directory {
 	struct work_struct free;
 };
 
-/**
- * gf_directory_init() - get ready, as the module loads
- *
- * Return: 0 or -ENOMEM.
- */
 int gf_directory_init(void);
 
-/**
- * gf_directory_exit() - undo gf_directory_init(), once gf_job_queue is idle
- */
+/* The caller has made gf_job_queue idle. */
 void gf_directory_exit(void);
 
-/**
- * gf_directory_open() - find or make the directory for a handle
- * @file: the handle's descriptor of it, which must stay open until gf_directory_close()
- *
- * Context: may sleep.
- * Return: the directory, or an ERR_PTR() with an errno of GRAFITE_IOC_BIND.
+/*
+ * Finds or makes the directory for a handle, whose descriptor of it stays open until the close.
+ * May sleep. Fails with an ERR_PTR() of an errno of GRAFITE_IOC_BIND.
  */
 struct gf_directory *gf_directory_open(struct file *file);
 
-/**
- * gf_directory_close() - undo gf_directory_open()
- * @directory: the handle has no hold on it, and has nothing staged
- *
- * Context: may sleep.
- */
+/* The handle has no hold left, and nothing staged. May sleep. */
 void gf_directory_close(struct gf_directory *directory);
 
-/**
- * gf_directory_end_all() - end the directories of a catalog, and so lift their seals
- * @catalog: one that has ended
- */
+/* Ends the directories of a catalog that has ended, and so lifts their seals. */
 void gf_directory_end_all(const struct gf_catalog *catalog);
 
 #endif
