@@ -9,6 +9,7 @@ ccflags-y += $(call gf_if_declared,asm-generic/unaligned.h,get_unaligned_le64,GF
 ccflags-y += $(call gf_if_declared,linux/fs.h,inode_owner_or_capable.struct user_n,GF_MNT_USERNS)
 ccflags-y += $(call gf_if_declared,linux/posix_acl.h,\*get_acl.struct inode,GF_GET_ACL)
 ccflags-y += $(call gf_if_declared,linux/device-mapper.h,fmode_t dm_table_get_mode,GF_TABLE_FMODE)
+ccflags-y += $(call gf_if_declared,linux/dcache.h,} d_u;,GF_ALIAS_IN_UNION)
 ccflags-y += $(call gf_if_declared,linux/fs.h,open_with_fake_path,GF_SILENT_OVERLAYS)
 ccflags-y += $(call gf_if_declared,linux/blk_types.h,BIO_NO_PAGE_REF,GF_UNPINNED_DIRECT_IO)
 

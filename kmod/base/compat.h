@@ -28,11 +28,17 @@
 #define gf_access_acl(inode) get_inode_acl(inode, ACL_TYPE_ACCESS)
 #endif
 
+#ifdef GF_ALIAS_IN_UNION
+#define GF_ALIAS_LINK d_u.d_alias
+#else
+#define GF_ALIAS_LINK d_alias
+#endif
+
 /* Only a kernel whose overlayfs writes with no fsnotify event needs a file's time. */
 #ifdef GF_SILENT_OVERLAYS
 #define gf_mtime(inode) timespec64_to_ns(&(inode)->i_mtime)
 #else
-#define gf_mtime(inode) 0
+#define gf_mtime(inode) ((void)(inode), 0)
 #endif
 
 #endif

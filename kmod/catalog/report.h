@@ -19,7 +19,7 @@ static inline bool gf_report_hides_keys(const struct gf_extent *extent,
 
 /*
  * Reports up to @room extents by ascending id, and the @version that they are of. May sleep.
- * Returns how many it gave, -ESTALE or -ENODATA.
+ * Returns how many it gave, or an error of gf_view_enter().
  */
 int gf_report_extents(const struct gf_view *view, u64 first_id, struct gf_version *version,
 		      struct grafite_extent *extents, u32 room);

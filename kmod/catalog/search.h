@@ -56,8 +56,8 @@ struct gf_search {
  * @room: the most spans to give, at least 1
  *
  * Context: may sleep.
- * Return: how many spans are now in @search, or -ESTALE, -ENODATA, -ECANCELED, -EDOM,
- * -EAGAIN, or -EINVAL for a forged cursor.
+ * Return: how many spans are now in @search, or an error of gf_view_enter(), -ECANCELED,
+ * -EDOM, -EAGAIN, or -EINVAL for a forged cursor.
  */
 int gf_search_step(struct gf_search *search, u32 room);
 

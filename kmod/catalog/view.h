@@ -9,10 +9,13 @@
  * struct gf_view - a view
  * @keyspace: a reference
  * @hold: a reference, or NULL for the latest version
+ * @nr_closed: NULL, or the count of the files that the caller cannot read. A file is counted
+ *	before its commit, so a call that is under way by then does not see it either.
  */
 struct gf_view {
 	struct gf_keyspace *keyspace;
 	struct gf_hold *hold;
+	const atomic_t *nr_closed;
 };
 
 /* Drops both references. May sleep. */
@@ -29,21 +32,24 @@ static inline void gf_view_close(struct gf_view *view)
  *
  * Context: may sleep.
  * Return: the version, which is good until gf_view_leave(). Or, with no lock held, an
- * ERR_PTR() of -ESTALE, or of -ENODATA if the keyspace has no latest version.
+ * ERR_PTR() of -ESTALE, -EACCES, or -ENODATA if the keyspace has no latest version.
  */
 static inline const struct gf_version *gf_view_enter(const struct gf_view *view)
 {
 	struct gf_keyspace *keyspace = view->keyspace;
+	int err = -ENODATA;
 
 	if (gf_pool_has_ended(keyspace->pool))
 		return ERR_PTR(-ESTALE);
 	down_read(&keyspace->lock);
-	if (view->hold)
+	if (view->nr_closed && atomic_read(view->nr_closed))
+		err = -EACCES;
+	else if (view->hold)
 		return &view->hold->version;
-	if (keyspace->latest.number)
+	else if (keyspace->latest.number)
 		return &keyspace->latest;
 	up_read(&keyspace->lock);
-	return ERR_PTR(-ENODATA);
+	return ERR_PTR(err);
 }
 
 static inline void gf_view_leave(const struct gf_view *view)

@@ -23,10 +23,9 @@ enum output {
 /**
  * enum trait - what a call needs before it runs
  * @DEVICE_ONLY: a handle that is not bound to a directory
- * @TELLS_KEYS: in a directory, a caller who can read all of its files
  * @TELLS_STALE: stale marks for all writes so far, even those that raised no event yet
  */
-enum trait { DEVICE_ONLY = 1, TELLS_KEYS = 2, TELLS_STALE = 4 };
+enum trait { DEVICE_ONLY = 1, TELLS_STALE = 2 };
 
 /**
  * struct call - an ioctl
@@ -62,40 +61,22 @@ static const struct call calls[] = {
 	CALL(STAGE, gf_call_stage, grafite_ioc_stage, fence_stride, FMODE_WRITE, 0, NO_OUTPUT),
 	CALL(COMMIT, gf_call_commit, grafite_ioc_commit, culprit, FMODE_WRITE, 0,
 	     OUTPUT_CHECKED_FIRST),
-	CALL(QUERY, gf_call_query, grafite_ioc_query, cursor, FMODE_READ, TELLS_KEYS | TELLS_STALE,
-	     OUTPUT),
+	CALL(QUERY, gf_call_query, grafite_ioc_query, cursor, FMODE_READ, TELLS_STALE, OUTPUT),
 	CALL(READ, gf_call_read, grafite_ioc_read, buffer_used, FMODE_READ,
 	     DEVICE_ONLY | TELLS_STALE, OUTPUT),
-	CALL(LIST, gf_call_list, grafite_ioc_list, reserved, FMODE_READ, TELLS_KEYS | TELLS_STALE,
-	     OUTPUT),
+	CALL(LIST, gf_call_list, grafite_ioc_list, reserved, FMODE_READ, TELLS_STALE, OUTPUT),
 	CALL(INFO, gf_call_info, grafite_info, plain_holes, FMODE_READ, 0, OUTPUT),
 	CALL(OCCUPANCY, gf_call_occupancy, grafite_ioc_occupancy, image_size,
 	     FMODE_READ | FMODE_WRITE, DEVICE_ONLY, NO_OUTPUT),
 	CALL(UNSTAGE, gf_call_unstage, grafite_ioc_unstage, id, FMODE_WRITE, 0, NO_OUTPUT),
 	CALL(KEYSPACES, gf_call_keyspaces, grafite_ioc_keyspaces, reserved, FMODE_READ, 0, OUTPUT),
-	CALL(HOLD, gf_call_hold, grafite_ioc_hold, version, FMODE_READ, TELLS_KEYS,
-	     OUTPUT_CHECKED_FIRST),
+	CALL(HOLD, gf_call_hold, grafite_ioc_hold, version, FMODE_READ, 0, OUTPUT_CHECKED_FIRST),
 	CALL(RELEASE, gf_call_release, grafite_ioc_release, hold, FMODE_READ, 0, NO_OUTPUT),
-	CALL(DESCRIBE, gf_call_describe, grafite_ioc_describe, reserved, FMODE_READ, TELLS_KEYS,
-	     OUTPUT),
+	CALL(DESCRIBE, gf_call_describe, grafite_ioc_describe, reserved, FMODE_READ, 0, OUTPUT),
 	CALL(CHECK, gf_call_check, grafite_ioc_check, span_stride, FMODE_READ, TELLS_STALE,
 	     NO_OUTPUT),
 	CALL(MARK, gf_call_mark, grafite_ioc_mark, version, FMODE_WRITE, 0, NO_OUTPUT),
 };
-
-/* Modes may change at any time, so each call asks. */
-static int check_directory_rights(struct gf_handle *handle, const struct call *call)
-{
-	const bool owns = handle->rights & FMODE_WRITE;
-
-	if (call->traits & DEVICE_ONLY)
-		return -EISDIR;
-	if (!owns && file_permission(handle->file, MAY_READ | MAY_EXEC))
-		return -EACCES;
-	if (call->traits & TELLS_KEYS)
-		return gf_audience_admit(&handle->directory->audience, handle->file, owns);
-	return 0;
-}
 
 static int check_rights(struct gf_handle *handle, const struct call *call)
 {
@@ -109,8 +90,13 @@ static int check_rights(struct gf_handle *handle, const struct call *call)
 		return -ESTALE;
 	if (!(handle->rights & call->rights))
 		return -EACCES;
-	if (handle->directory)
-		return check_directory_rights(handle, call);
+	if (!handle->directory)
+		return 0;
+	if (call->traits & DEVICE_ONLY)
+		return -EISDIR;
+	/* Modes may change at any time, so each call asks. A view checks those of the files. */
+	if (!(handle->rights & FMODE_WRITE) && file_permission(handle->file, MAY_READ | MAY_EXEC))
+		return -EACCES;
 	return 0;
 }
 

@@ -55,8 +55,11 @@ static struct gf_hold *get_hold(struct gf_handle *handle, u32 keyspace, u64 id)
 
 int gf_handle_open_view(struct gf_handle *handle, u32 keyspace, u64 hold, struct gf_view *view)
 {
+	*view = (struct gf_view){};
+	if (handle->directory)
+		view->nr_closed = gf_audience_gate(&handle->directory->audience, handle->file,
+						   handle->rights & FMODE_WRITE);
 	if (!hold) {
-		view->hold = NULL;
 		view->keyspace = gf_namespace_find(handle->namespace, keyspace);
 		if (!view->keyspace)
 			return -ENODATA;

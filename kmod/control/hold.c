@@ -55,9 +55,8 @@ int gf_call_hold(struct gf_handle *handle, void *argument)
 	err = gf_handle_open_view(handle, args->keyspace, 0, &view);
 	if (err)
 		return err;
-	if (args->flags & GRAFITE_HOLD_PEEK)
-		err = peek(&view, args);
-	else
+	err = peek(&view, args);
+	if (!err && !(args->flags & GRAFITE_HOLD_PEEK))
 		err = take(handle, view.keyspace, args);
 	gf_view_close(&view);
 	return err;

@@ -35,6 +35,8 @@ int gf_call_mark(struct gf_handle *handle, void *argument)
 	err = gf_handle_open_view(handle, args->keyspace, 0, &view);
 	if (err)
 		return err;
+	/* A mark tells of no key. */
+	view.nr_closed = NULL;
 	err = mark(&view, args);
 	gf_view_close(&view);
 	if (!err && journal)

@@ -30,34 +30,33 @@ u8 gf_closed_classes(struct inode *inode, bool at_home, kuid_t owner, kgid_t gro
 
 	if (its_group_reads && (mode & 0004))
 		return 0;
-	for (unsigned int class = 0; class < GF_NR_CLASSES; class ++) {
-		if ((class & GF_IS_OWNER) && uid_eq(inode->i_uid, owner))
+	for (unsigned int who = 0; who < GF_NR_CLASSES; who++) {
+		if ((who & GF_IS_OWNER) && uid_eq(inode->i_uid, owner))
 			continue;
-		if ((class & GF_IN_GROUP) && its_group_reads && gid_eq(inode->i_gid, group))
+		if ((who & GF_IN_GROUP) && its_group_reads && gid_eq(inode->i_gid, group))
 			continue;
-		closed |= BIT(class);
+		closed |= BIT(who);
 	}
 	return closed;
 }
 
 void gf_audience_recount(struct gf_audience *audience, u8 old, u8 new)
 {
-	for (unsigned int class = 0; class < GF_NR_CLASSES; class ++)
-		if ((old ^ new) & BIT(class))
-			atomic_add(new &BIT(class) ? 1 : -1, &audience->nr_closed[class]);
+	for (unsigned int who = 0; who < GF_NR_CLASSES; who++)
+		if ((old ^ new) & BIT(who))
+			atomic_add(new &BIT(who) ? 1 : -1, &audience->nr_closed[who]);
 }
 
-int gf_audience_admit(const struct gf_audience *audience, struct file *home, bool owns)
+const atomic_t *gf_audience_gate(const struct gf_audience *audience, struct file *home, bool owns)
 {
-	unsigned int class = 0;
+	unsigned int who = 0;
 
+	if (ns_capable_noaudit(&init_user_ns, CAP_DAC_READ_SEARCH))
+		return NULL;
 	if (owns && uid_eq(file_inode(home)->i_uid, audience->owner))
-		class |= GF_IS_OWNER;
+		who |= GF_IS_OWNER;
 	/* Through a mapping of ids, the filesystem's group is not the one that tasks have. */
 	if (!is_idmapped_mnt(home->f_path.mnt) && in_group_p(audience->group))
-		class |= GF_IN_GROUP;
-	if (atomic_read(&audience->nr_closed[class]) &&
-	    !ns_capable_noaudit(&init_user_ns, CAP_DAC_READ_SEARCH))
-		return -EACCES;
-	return 0;
+		who |= GF_IN_GROUP;
+	return &audience->nr_closed[who];
 }

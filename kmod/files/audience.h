@@ -43,15 +43,10 @@ u8 gf_closed_classes(struct inode *inode, bool at_home, kuid_t owner, kgid_t gro
 /* Counts a file as closed to the classes in @new, in place of those in @old. */
 void gf_audience_recount(struct gf_audience *audience, u8 old, u8 new);
 
-/**
- * gf_audience_admit() - whether the current task can read all files of a directory
- * @audience: that of the directory
- * @home: a descriptor of it
- * @owns: the handle was bound by its owner
- *
- * Context: may sleep.
- * Return: 0 or -EACCES.
+/*
+ * The count of the files that are closed to the current task, or NULL if it may read any file.
+ * @home is a descriptor of the directory, and @owns says whether its owner bound the handle.
  */
-int gf_audience_admit(const struct gf_audience *audience, struct file *home, bool owns);
+const atomic_t *gf_audience_gate(const struct gf_audience *audience, struct file *home, bool owns);
 
 #endif

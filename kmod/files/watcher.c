@@ -6,11 +6,6 @@
 #define NAME_EVENTS (FS_ATTRIB | FS_MOVE_SELF)
 #define WRITE_EVENTS (FS_OPEN | FS_MODIFY | FS_CLOSE_WRITE)
 
-/* Linux 7.1 has this. */
-#ifndef for_each_alias
-#define for_each_alias(dentry, inode) hlist_for_each_entry(dentry, &(inode)->i_dentry, d_u.d_alias)
-#endif
-
 /**
  * struct watcher - what follows one extent's file
  * @file: what the catalog knows of it
@@ -98,7 +93,7 @@ static void find_home(struct watcher *watcher, struct inode *inode, bool has_mov
 
 	spin_lock(&watcher->lock);
 	spin_lock(&inode->i_lock);
-	for_each_alias(alias, inode)
+	hlist_for_each_entry(alias, &inode->i_dentry, GF_ALIAS_LINK)
 	{
 		spin_lock(&alias->d_lock);
 		if (watcher->extent && d_inode(alias->d_parent) == watcher->directory->inode) {

@@ -136,12 +136,12 @@ static void try_stale_extents(const char *root)
 
 	(void)root;
 	CHECK(!chmod("run", 0600) && !seal(handle, 1, "run"));
-	CHECK_EQ(listed(handle, 1).bounds.hi.key, 20);
+	CHECK_EQ(extent_of(handle, 1).bounds.hi.key, 20);
 	CHECK(!unlink("run") && !add_file(handle, 0, 2, "gone", GRAFITE_EXTENT_STALE));
 	become(STRANGER);
 	stranger = bind_here();
 	for (uint64_t id = 1; id <= 2; id++) {
-		const struct grafite_extent extent = listed(stranger, id);
+		const struct grafite_extent extent = extent_of(stranger, id);
 
 		CHECK(extent.flags && !extent.nr_keys);
 		CHECK(!extent.bounds.lo.key && !extent.bounds.hi.key);

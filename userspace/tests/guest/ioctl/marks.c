@@ -32,7 +32,7 @@ static void a_mark_hits_only_the_extent_that_is_meant(void)
 	CHECK_EQ(count_spans(store.handle, 99, 99), 0);
 	CHECK(!mark(store.handle, 1, 1) && !mark(store.handle, 1, 1));
 	CHECK_EQ(count_spans(store.handle, 99, 99), 1);
-	CHECK_EQ(listed(store.handle, 1).bounds.hi.key, 15);
+	CHECK_EQ(extent_of(store.handle, 1).bounds.hi.key, 15);
 }
 
 static void a_mark_is_durable_when_it_returns(void)
@@ -42,12 +42,12 @@ static void a_mark_is_durable_when_it_returns(void)
 	CHECK_EQ(mark(store.handle, 1, 1), 0);
 	mapper_set(OTHER, AREA_SECTORS "error");
 	CHECK_EQ(mark(store.handle, 2, 1), -EIO);
-	CHECK_EQ(listed(store.handle, 2).flags, GRAFITE_SPAN_STALE);
+	CHECK_EQ(extent_of(store.handle, 2).flags, GRAFITE_SPAN_STALE);
 	area_mend();
 	CHECK_EQ(mark(store.handle, 2, 1), 0);
 	journaled_reopen(JOURNALED_TABLE);
-	CHECK(listed(store.handle, 1).flags && listed(store.handle, 2).flags);
-	CHECK_EQ(listed(store.handle, 3).flags, 0);
+	CHECK(extent_of(store.handle, 1).flags && extent_of(store.handle, 2).flags);
+	CHECK_EQ(extent_of(store.handle, 3).flags, 0);
 }
 
 static struct grafite_ioc_hold hold_with(uint32_t flags)
@@ -111,8 +111,8 @@ static void a_buffered_write_shows_in_the_next_answer(void)
 	CHECK_EQ(count_spans(store.handle, 99, 99), 1);
 	mapping = mmap(NULL, PAGE, PROT_WRITE, MAP_SHARED, fd, 4 * PAGE);
 	mapping[0] = 'x';
-	CHECK(listed(store.handle, 4).flags && listed(store.handle, 2).flags);
-	CHECK(!listed(store.handle, 1).flags && !listed(store.handle, 3).flags);
+	CHECK(extent_of(store.handle, 4).flags && extent_of(store.handle, 2).flags);
+	CHECK(!extent_of(store.handle, 1).flags && !extent_of(store.handle, 3).flags);
 }
 
 static const struct tap_case cases[] = {

@@ -168,7 +168,7 @@ static inline int commit_drop(int handle, uint64_t id)
 }
 
 /* An extent of keyspace 0, as LIST reports it. */
-static inline struct grafite_extent listed(int handle, uint64_t id)
+static inline struct grafite_extent extent_of(int handle, uint64_t id)
 {
 	struct grafite_extent extent;
 	struct grafite_ioc_list args = list_args(&extent, 1);
