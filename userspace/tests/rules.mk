@@ -37,3 +37,10 @@ build/tests/libguest.a: $(call objects,$(TEST_SUPPORT) \
 build/tests/guest/%: build/obj/userspace/tests/guest/%.o build/tests/libguest.a build/libgrafite.a
 	@mkdir -p $(@D)
 	$(LINK) $^ $(GUEST_LIBS) -o $@
+
+test-programs: build/tests/commit-file
+
+build/tests/commit-file: $(call objects,userspace/tests/support/commit-file/main.c $(TEST_SUPPORT)) \
+		build/libgrafite.a
+	@mkdir -p $(@D)
+	$(LINK) $^ $(LIB_LIBS) -o $@

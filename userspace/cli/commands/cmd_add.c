@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include <inttypes.h>
+#include <sys/stat.h>
 
 #include "commands.h"
 #include "cli/output/report.h"
@@ -67,8 +68,10 @@ static enum status add_file(const char *path, bool is_alone, struct grafite_chan
 	struct grafite_recipe recipe;
 	struct import import = {};
 	enum status status;
+	struct stat file;
 
-	if (stays && (at.given || !strcmp(path, "-")))
+	if (stays &&
+	    (at.given || !strcmp(path, "-") || (!stat(path, &file) && !S_ISREG(file.st_mode))))
 		return fail_usage(
 			"in a directory the run is a file that is there: give its path, and no --at");
 	status = recipe_for_new(&given, store.recipe, &recipe) ?:

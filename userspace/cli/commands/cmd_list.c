@@ -24,7 +24,7 @@ static bool has_bounds(const struct grafite_extent *extent)
 {
 	const struct grafite_range *bounds = &extent->bounds;
 
-	if (extent->mode != GRAFITE_MODE_NONE)
+	if (extent->mode != GRAFITE_MODE_NONE || extent->flags)
 		return extent->nr_keys;
 	/* An unfiltered extent that takes in every key has no first or last. */
 	return bounds->lo.group || bounds->lo.key || bounds->hi.key != UINT64_MAX;

@@ -212,7 +212,8 @@ int gf_decode_head(struct grafite_bytes bytes, uint32_t keyspace, struct gf_head
 		if (!array_append(&head->stamps, &stamp, sizeof(stamp)))
 			return -ENOMEM;
 	}
-	if (coder.failed || !has_known_types(head) || head->nr_images > head->nr_entries ||
+	if (coder.failed || !has_known_types(head) ||
+	    head->nr_images > head->log_size[GF_LOG_FILTERS] ||
 	    head->nr_entries > head->log_size[GF_LOG_MEMBERS] ||
 	    (*head->match && !gf_is_member_name(head->match)))
 		return -EBADMSG;

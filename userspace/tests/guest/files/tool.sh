@@ -1,134 +1,168 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
-# A directory as a store, through the tool and for an ordinary user.
+# A directory store that the module serves, through the tool and for ordinary users.
 # shellcheck source=userspace/tests/support/tap.sh
 . "$(dirname "$0")/../../support/tap.sh"
-
-db=/run/mounted/db
+# shellcheck source=userspace/tests/support/directory.sh
+. "$top/userspace/tests/support/directory.sh"
 
 cleanup() {
-	! mountpoint -q /run/mounted || umount /run/mounted
+	umount -q /run/mounted /run/crashed
 	dmsetup remove_all
+	losetup -D
 }
 
-user() {
-	setpriv --reuid 1000 --regid 1000 --clear-groups /run/grafitectl "$@"
+# as USER COMMAND...
+as() {
+	setpriv --reuid "$1" --regid "$1" --clear-groups "${@:2}"
 }
 
+grafitectl() {
+	as "${user:-1000}" /run/grafitectl "$@"
+}
+
+# start [OPTION OF MKFS...]: db is a folder of user 1000.
 start() {
 	on_one_kernel
 	# The checkout may be in a home that only root can enter.
 	cp "$top/build/grafitectl" /run/
-	grafitectl open /dev/vda store --files
-	mkfs.ext4 -qF -E nodiscard /dev/mapper/store 16M
+	/run/grafitectl open /dev/vda store --files
+	mkfs.ext4 -qF -E nodiscard "$@" /dev/mapper/store 16M
 	mount -m /dev/mapper/store /run/mounted
-	install -d -o 1000 -g 1000 $db
+	install -d -o 1000 -g 1000 /run/mounted/db
+	chmod 755 .
+	ln -s /run/mounted/db db
 }
 
-# run NAME: makes a file of the user's from standard input.
+# run NAME ROW...: makes a file of the user's.
 run() {
-	cat >"$db/$1"
-	chown 1000:1000 "$db/$1"
+	printf '%s\n' "${@:2}" >"db/$1"
+	chown 1000:1000 "db/$1"
 }
 
 remount() {
 	umount /run/mounted
-	mount /dev/mapper/store /run/mounted
+	mount "$@" /dev/mapper/store /run/mounted
 }
 
-states() {
-	user list $db | cut -f 4,14 | xargs
+# The extents that the module has, and how many of them are stale.
+loaded() {
+	dmsetup status store | cut -d ' ' -f 5,6
 }
 
-test_add_read_and_load_after_a_mount() {
+# Which members a command looks at.
+looks_at() {
+	strace -f -o /dev/stdout -e trace=statx,openat setpriv --reuid "$1" /run/grafitectl "${@:2}" |
+		grep -oE '"\w+\.log"' | sort -u | xargs || true
+}
+
+test_added_files_are_sealed_and_need_no_load() {
 	start
-	seq -f '%.0f,a' 0 100 500000 | run a.csv
-	printf '1950,b\n1001,b\n' | run 'b c.csv'
-	user add $db $db/a.csv --key 1 --fences 4K
-	user add $db "$db/b c.csv" --key 1
-	prints $'1001,b\n1100,a' user read $db 1001 1199 --rows
-	user read $db 1000 1000 | cmp - <(head -c 4096 $db/a.csv)
-	prints '' user query $db 1002 1099
-	refuses 2 'busy' bash -c "echo >>$db/a.csv || exit 2"
-	refuses 1 'extent 1 already' user add $db $db/a.csv --key 1
-	refuses 1 'is not in' user add $db /etc/hostname
+	run a.log 1,a 9,a
+	run b.log 7,b
+	grafitectl add db db/{a,b}.log --key 1
+	refuses 2 'busy' bash -c 'echo >>db/a.log || exit 2'
+	cp -al db/ /run/mounted/backup
+	rm -r /run/mounted/backup
+	same "$(looks_at 1000 query db 2 6)" ''
 
 	remount
-	refuses 6 'grafitectl load' user query $db 1002 1099
-	echo 1050,b >>"$db/b c.csv"
-	refuses 0 'has changed' user load $db
-	same "$(states)" 'ok a.csv stale b c.csv'
-	refuses 6 'extent 2 is stale' user read $db 1002 1099 --rows
-	user repair $db 2
-	prints 1050,b user read $db 1002 1099 --rows
-	user verify $db
+	echo 5,b >>db/b.log
+	user=2000 has '5,b 7,b' 2 8
+	same "$(loaded)" '0 0'
+	has '5,b 7,b' 2 8
+	same "$(loaded)" '2 1'
+	grafitectl repair db --all
+	same "$(looks_at 2000 query db 2 4)" ''
+	user=2000 prints '' grafitectl query db 2 4
 
-	# An add brings the others back first, and a drop lasts.
-	remount
-	echo 1060 | run c
-	user add $db $db/c
-	prints $'1050,b\n1060' user read $db 1002 1099 --rows
-	user drop $db 2
-	echo >>"$db/b c.csv"
-	remount
-	user load $db
-	same "$(states)" 'ok a.csv ok c'
+	grafitectl drop db 2
+	echo >>db/b.log
+	remount -o ro
+	same "$(states) $(loaded)" 'ok a.log 1 0'
+	refuses 2 'Read-only' grafitectl drop db 1
+	has 9,a 9 9
 }
 
-test_a_name_that_passes_to_another_file_gives_no_empty() {
+test_synced_files_are_watched() {
 	start
-	seq 5 | run a
-	user add $db $db/a
-	mv $db/a $db/old
-	seq 9 | run a
-	refuses 6 'not the file that was added' user query $db 9 9
-	refuses 6 'not the file that was added' user read $db 9 9
-	user repair $db 1
-	prints 9 user read $db 9 9 --rows
-	mv $db/old $db/a
-	same "$(states)" 'stale a'
-	rm $db/a
-	remount
-	refuses 0 'cannot be opened' user load $db
-	refuses 6 'is gone' user read $db 9 9 --stale
+	run a.log 1,a 9,a
+	run b.log 7,b
+	synced 2 --match '*.log*' --key 1
+	same "$(looks_at 1000 query db 2 6)" ''
+	overwrite db/a.log 3
+	has 3,a 2 6
+	mv db/b.log db/b.log.1
+	run b.log 4,new
+	user=2000 has '3,a 4,new 7,b' 2 8
+	synced 2
+	same "$(loaded)" '3 0'
+	: >>db/b.log
+	synced 0
+	same "$(loaded)" '3 0'
+	rm db/a.log
+	has '4,new 7,b' 2 8
 }
 
-test_what_cannot_be_a_run_or_a_store_is_named() {
+test_a_crash_that_loses_a_ctime_hides_no_row() {
 	start
-	seq 5 | run a
-	exec 3>>$db/a
-	refuses 5 'open for writing' user add $db $db/a
-	exec 3>&-
-	chmod 600 $db/a
-	refuses 2 'less readable' user add $db $db/a
-	install -d -m 700 -o 1000 -g 1000 $db/private
-	seq 5 | run private/b
-	refuses 2 "'private' is less readable" user add $db $db/private/b
-	seq 5 >/run/mounted/roots
-	refuses 2 'only its owner' user add /run/mounted /run/mounted/roots
-	prints $db/.grafite find /run/mounted -path '*.grafite*'
-	refuses 4 'is on overlay' grafitectl query /tmp 1 1
+	run a.log 1,a
+	grafitectl add db db/a.log --key 1
+	remount -o commit=600
+	echo 7,b | dd of=db/a.log conv=notrunc,fdatasync status=none
+	dd if=/dev/vda of=crashed bs=1M count=16 iflag=direct status=none
+	mount -m -o loop crashed /run/crashed
+	ln -sfn /run/crashed/db db
+	has 7,b 7 7
 }
 
-test_the_golden_records_open_and_damage_is_noticed() {
+test_a_closed_subfolder_tells_no_keys() {
 	start
-	cp -r "$top/userspace/tests/golden/records-1" $db/.grafite
-	seq 10 10 50 >$db/a
-	printf 'a/1\nb/1\n' >$db/paths
-	chown -R 1000:1000 $db
-	# They are not the files that were recorded, but the records say how to read them.
-	user load $db
-	user repair $db 1 --keyspace 7
-	prints b/1 user read $db --keyspace 7 --prefix b/ --rows
-	user repair $db 1
-	prints 30 user read $db 21 39 --rows
+	install -d -o 1000 -g 1000 db/hr
+	run hr/cards 4111111111111111,a
+	grafitectl add db db/hr/cards --key 1
+	chmod 700 db/hr
+	user=2000 refuses 2 'Permission denied' grafitectl list db
+	has 4111111111111111,a 0 9999999999999999
+}
 
-	truncate -s -1 $db/.grafite/0-1.run
-	refuses 0 'damaged record' user load $db
+test_an_encrypted_folder_is_served_and_can_be_locked() {
+	local key
+	start -O encrypt -b 4096
+	key=$(printf '%064d' 7 | xfs_io -c add_enckey /run/mounted | sed 's/.* //')
+	xfs_io -c "set_encpolicy $key" db/
+	run a.log 7,secret 9,secret
+	grafitectl add db db/a.log --key 1
+	has 7,secret 7 7
+	prints '' grafitectl query db 8 8
+	sync
+	xfs_io -c "rm_enckey $key" /run/mounted
+	[ ! -e db/a.log ]
+}
+
+test_a_filesystem_that_is_stacked_on_the_target_is_served() {
+	start
+	umount /run/mounted
+	dmsetup create above --table '0 32768 linear /dev/mapper/store 0'
+	mount /dev/mapper/above /run/mounted
+	run a.log 7,b 9,b
+	synced 1 --match '*.log' --key 1
+	prints '' grafitectl query db 8 8
+	same "$(loaded)" '0 0'
+}
+
+# The program commits through the module's own calls.
+test_a_programs_commits_last() {
+	start
+	run a.log 1
+	run b.log 7
+	grafitectl add db db/a.log
+	"$top/build/tests/commit-file" db b.log 7
+	has '1 7' 0 9
+	"$top/build/tests/commit-file" db 1
 	remount
-	truncate -s 30 $db/.grafite/0-1.run
-	refuses 6 '0-1.run: is damaged' user load $db
-	refuses 6 'does not mean "empty"' user query $db 1 1
+	has 7 0 9
+	same "$(states)" 'ok b.log'
 }
 
 tap_main "$@"

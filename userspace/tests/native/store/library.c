@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: MIT
+/* A directory store through the library: what the tool does not reach. */
+#include <errno.h>
+#include <fcntl.h>
+#include <grafite.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "tap.h"
+
+static char folder[64];
+static struct grafite_store *store;
+
+static void open_store(const char *parent)
+{
+	snprintf(folder, sizeof(folder), "%s/store-XXXXXX", parent);
+	CHECK(mkdtemp(folder));
+	CHECK_EQ(chdir(folder), 0);
+	CHECK_EQ(grafite_store_open(".", 0, GRAFITE_STORE_WRITE, &store), 0);
+}
+
+/* Only a store that has left nothing behind can be removed. */
+static void remove_store(void)
+{
+	struct grafite_change *change;
+
+	CHECK_EQ(grafite_change_begin(store, GRAFITE_COMMIT_REMOVE, &change), 0);
+	CHECK_EQ(grafite_change_commit(change), 0);
+	grafite_change_end(change);
+	grafite_store_close(store);
+	CHECK_EQ(rmdir(folder), 0);
+}
+
+/* A run is one key, as its eight bytes. */
+static struct grafite_filter *filter_of(uint64_t key)
+{
+	const struct grafite_options options = {
+		.size = sizeof(options),
+		.data_length = sizeof(key),
+		.data_crc = crc32(0, (const Bytef *)&key, sizeof(key)),
+		.has_data_crc = 1,
+	};
+	struct grafite_filter *filter;
+
+	CHECK_EQ(grafite_build(&key, 1, &options, &filter), 0);
+	return filter;
+}
+
+static int put(struct grafite_change *change, uint64_t key, uint64_t bytes)
+{
+	struct grafite_filter *filter = filter_of(key);
+	const int err = grafite_put(change, &bytes, filter, NULL, 0);
+
+	grafite_filter_free(filter);
+	return err;
+}
+
+/* How many runs that are read for this key have it. */
+static int count_in(struct grafite_view *view, uint64_t key)
+{
+	const struct grafite_range range = grafite_range_of(0, key, key);
+	struct grafite_result *result = NULL;
+	int ret = grafite_view_read(view, &range, 1, &result);
+
+	for (size_t i = 0; ret >= 0 && i < result->nr_spans; i++)
+		ret += !memcmp(result->data + result->spans[i].buffer_offset, &key, sizeof(key));
+	grafite_result_free(result);
+	return ret;
+}
+
+static int count(uint64_t key)
+{
+	struct grafite_view *view = NULL;
+	const int ret = grafite_view_begin(store, &view) ?: count_in(view, key);
+
+	grafite_view_end(view);
+	return ret;
+}
+
+static void placed_files_come_and_go_with_their_commits(void)
+{
+	struct grafite_change *change;
+	struct grafite_view *before;
+
+	open_store("/tmp");
+	CHECK_EQ(count(1), -ENODATA);
+	CHECK_EQ(grafite_change_begin(store, 0, &change), 0);
+	CHECK_EQ(put(change, 1, 1) ?: put(change, 2, 2) ?: grafite_change_commit(change), 0);
+	grafite_change_end(change);
+
+	CHECK_EQ(grafite_change_begin(store, 0, &change), 0);
+	CHECK_EQ(put(change, 3, 3), 0);
+	CHECK_EQ(put(change, 4, 5), -EILSEQ);
+	CHECK_EQ(grafite_change_commit(change), -EILSEQ);
+	grafite_change_end(change);
+	CHECK_EQ(count(3), 0);
+
+	CHECK_EQ(grafite_view_begin(store, &before), 0);
+	CHECK_EQ(grafite_change_begin(store, 0, &change), 0);
+	CHECK_EQ(grafite_change_drop(change, 1) ?: grafite_change_commit(change), 0);
+	grafite_change_end(change);
+	CHECK_EQ(count(1), 0);
+	CHECK_EQ(count(2), 1);
+	CHECK_EQ(count_in(before, 1), -EAGAIN);
+	grafite_view_end(before);
+	remove_store();
+}
+
+static int index_key(void *context, const struct grafite_rows *rows, struct grafite_filter **filter)
+{
+	uint64_t key;
+
+	CHECK_EQ(pread(rows->fd, &key, sizeof(key), 0), sizeof(key));
+	*filter = filter_of(key);
+	++*(int *)context;
+	return 0;
+}
+
+/* Gives how many filters it has built. */
+static int sync_keys(void)
+{
+	int built = 0;
+	const struct grafite_sync sync = { sizeof(sync), .match = "key", .index = index_key,
+					   .context = &built };
+
+	return grafite_store_sync(store, &sync) ?: built;
+}
+
+/* The file is closed again, so that only the mapping is left. */
+static volatile uint64_t *map_key(void)
+{
+	const int fd = open("key", O_RDWR | O_CREAT, 0600);
+	void *key;
+
+	CHECK_EQ(ftruncate(fd, 8), 0);
+	key = mmap(NULL, 8, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	close(fd);
+	return key;
+}
+
+static void mappings_in(const char *parent)
+{
+	volatile uint64_t *key;
+	int fd;
+
+	open_store(parent);
+	key = map_key();
+	*key = 1;
+	CHECK_EQ(sync_keys(), 0);
+	*key = 2;
+	CHECK_EQ(count(2), 1);
+	munmap((void *)key, 8);
+	CHECK_EQ(sync_keys(), 1);
+
+	/* After a read, tmpfs lets the write through with no new ctime. */
+	fd = open("key", O_RDWR);
+	key = mmap(NULL, 8, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	*key = *key + 1;
+	munmap((void *)key, 8);
+	close(fd);
+	CHECK_EQ(count(3), 1);
+	unlink("key");
+	remove_store();
+}
+
+static void a_shared_mapping_hides_no_key(void)
+{
+	mappings_in("/tmp");
+	mappings_in("/dev/shm");
+}
+
+static const struct tap_case cases[] = {
+	TAP_CASE(placed_files_come_and_go_with_their_commits),
+	TAP_CASE(a_shared_mapping_hides_no_key),
+};
+
+TAP_MAIN(cases, NULL)

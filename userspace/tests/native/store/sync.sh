@@ -1,0 +1,186 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# A directory whose files are found by a pattern: read is right between syncs.
+# shellcheck source=userspace/tests/support/cli.sh
+. "$(dirname "$0")/../../support/cli.sh"
+# shellcheck source=userspace/tests/support/directory.sh
+. "$top/userspace/tests/support/directory.sh"
+
+logs() {
+	mkdir db
+	printf '1,a\n5,a\n9,a\n' >db/a.log
+	printf '6,b\n2,b\n' >db/b.log
+	echo 5,not a log >db/readme
+	synced 2 --match '*.log*' --key 1 "$@"
+}
+
+test_only_a_hit_is_read() {
+	logs
+	has '5,a 6,b' 3 8
+	prints '' grafitectl query db 3 4
+	synced 0
+	strace -f -o calls -e trace=openat -E ASAN_OPTIONS=detect_leaks=0 grafitectl sync db
+	lacks calls '\.log"'
+}
+
+test_a_new_or_growing_file_is_searched_whole() {
+	logs
+	echo 3,new >db/c.log
+	echo 4,more >>db/a.log
+	has '3,new 4,more' 3 4
+	same "$(states)" 'stale a.log ok b.log stale c.log'
+	synced 2
+	has '3,new 4,more' 3 4
+	prints '' grafitectl query db 7 8
+}
+
+test_a_change_of_the_same_size_and_time_is_noticed() {
+	logs
+	touch -r db/a.log time
+	overwrite db/a.log '3'
+	touch -r time db/a.log
+	has 3,a 3 3
+	sed -i s/6/7/ db/b.log
+	has 7,b 7 7
+}
+
+test_rotation_keeps_filters_and_deletion_takes_rows() {
+	logs
+	mv db/a.log db/a.log.1
+	echo 5,fresh >db/a.log
+	has '5,a 5,fresh' 5 5
+	synced 1
+	gzip db/a.log.1
+	has '5,fresh 5,a' 5 5
+	synced 1
+	prints '' grafitectl query db 3 4
+	prints $'5,fresh\n1,a\n5,a\n9,a' grafitectl read db 5 5
+	rm db/a.log.1.gz
+	mv db/b.log db/b.old
+	has 5,fresh 0 9
+}
+
+test_a_copy_needs_no_new_filter_unless_it_differs() {
+	logs
+	mv db original
+	cp -a original db
+	overwrite db/b.log '7'
+	has 7,b 7 7
+	same "$(states)" 'ok a.log stale b.log'
+	cp original/b.log db/
+	synced 0
+	same "$(states)" 'ok a.log ok b.log'
+}
+
+test_a_file_counts_once_under_all_its_names() {
+	logs
+	ln db/a.log db/hard.log
+	ln -s b.log db/current.log
+	echo 5,elsewhere >outside
+	ln -s ../outside db/outside.log
+	has '5,a 5,elsewhere 6,b' 5 6
+	synced 1
+	overwrite outside 7
+	has 7,elsewhere 7 7
+}
+
+test_a_file_with_a_writer_gets_no_filter_and_the_writer_goes_on() {
+	logs
+	exec 3>>db/c.log
+	printf '3,c\n4' >&3
+	synced 0
+	has 3,c 3 4
+	echo ,c >&3
+	has '3,c 4,c' 3 4
+	exec 3>&-
+	synced 1
+}
+
+test_writers_that_open_for_each_line_never_fail() {
+	logs
+	(for i in {100..399}; do echo "$i,w" >>db/w.log; done) &
+	for _ in 1 2 3 4 5; do grafitectl sync db; done
+	wait $!
+	same "$(grafitectl read db 100 399 --rows | wc -l)" 300
+}
+
+test_a_file_that_is_no_rows_is_named() {
+	logs
+	printf '3,c\nthree,c\n' >db/c.log
+	refuses 1 'c.log: line 2' grafitectl read db 3 3 --rows
+	refuses 1 'c.log: line 2' grafitectl sync db
+	: >db/c.log
+	synced 1
+	mkfifo db/d.log
+	refuses 1 'd.log.*no regular file' grafitectl query db 3 3
+}
+
+test_a_pattern_that_would_hide_files_is_refused() {
+	mkdir db
+	echo 1 >db/a.log
+	refuses 1 'no file matches' grafitectl sync db --match '*.lgo'
+	refuses 1 'no pattern' grafitectl sync db --match '../*'
+	refuses 1 'in quotes' grafitectl sync db --match a.log b.log
+	refuses 6 'sync --match' grafitectl sync db
+	refuses 1 'a.log' grafitectl sync db --match '*.log' --type ip
+	same "$(ls -A db)" a.log
+	synced 1 --match '*.log'
+	refuses 1 "'a.log' is a run by the pattern" grafitectl sync db --match '*.gz'
+	refuses 1 'for as long as it matches' grafitectl drop db 1
+	synced 0 --match '*.log*'
+}
+
+test_subfolders_and_files_that_are_yet_to_come() {
+	mkdir db
+	synced 0 --match 'host*/*.log' --key id --allow-empty
+	has '' 1 9
+	mkdir db/host1 db/host2 db/other
+	printf 'v,id\na,1\n' | tee db/host1/x.log >db/other/x.log
+	synced 1
+	printf 'b,2\n' >db/host2/x.log
+	has 'a,1 b,2' 1 9
+}
+
+test_immutable_files_are_looked_at_only_when_a_name_changes() {
+	logs --immutable
+	strace -o calls -e trace=statx -E ASAN_OPTIONS=detect_leaks=0 grafitectl query db 3 4
+	lacks calls '\.log"'
+	rm db/a.log
+	printf '3,x\n5,x\n9,x\n' >db/a.log
+	has 3,x 3 4
+}
+
+test_a_batch_gets_each_ranges_rows_in_order() {
+	mkdir db
+	seq 0 3 30000 >db/sorted
+	seq 0 5 30000 | shuf --random-source=db/sorted >db/shuffled
+	synced 2 --match 's*'
+	seq 0 7 30000 >db/since
+	awk 'BEGIN { for (i = 0; i < 300; i++) print (lo = i * 7919 % 30000), lo + i % 50 * (i % 7) }' >ranges
+	sort -n db/s* | awk 'NR == FNR { rows[$1] = rows[$1] $0 "\n"; next }
+		{ for (k = $1; k <= $2; k++) printf "%s", rows[k] }' - ranges >wanted
+	grafitectl read db --ranges ranges --rows | cmp - wanted
+	TMPDIR=. grafitectl read db --ranges <(cat ranges{,,,,,,,,,,,}) --rows --memory 1M |
+		cmp - <(cat wanted{,,,,,,,,,,,})
+}
+
+test_overlapping_prefixes_each_get_their_rows() {
+	mkdir db
+	printf '%s\n' a ab abc abd b ba >db/words
+	synced 1 --match words --type bytes --no-header
+	same "$(grafitectl read db --prefixes <(printf '%s\n' abc a b ab c) --rows | xargs)" \
+		'abc a ab abc abd b ba ab abc abd'
+}
+
+test_more_files_than_may_be_open() {
+	mkdir db
+	seq 200 | split -l 1 - db/part
+	ulimit -n 32
+	synced 200 --match 'part*'
+	sed -i 's/$/0/' db/part*
+	same "$(grafitectl read db 10 2000 --rows | wc -l)" 200
+	grafitectl repair db --all
+	prints '' grafitectl query db 11 19
+}
+
+tap_main "$@"
