@@ -158,10 +158,9 @@ enum status columns_settle(struct columns *columns, struct grafite_recipe *recip
 	if (!(recipe->reading & (GRAFITE_READ_HEADER | GRAFITE_READ_NO_HEADER)) &&
 	    find_header(recipe, row, columns->key, is_keyed))
 		return STATUS_INPUT;
-	if (!(recipe->reading & GRAFITE_READ_HEADER)) {
-		*recipe->key.name = *recipe->group.name = '\0';
+	/* The names stay, so that the keyspace does not forget them over a file with no header. */
+	if (!(recipe->reading & GRAFITE_READ_HEADER))
 		return STATUS_OK;
-	}
 	columns->header = shape_of(row);
 	if (recipe->group.number && columns->group < row->count &&
 	    name_column(row, columns->group, &recipe->group))

@@ -137,13 +137,14 @@ enum status reading_check(uint32_t reading)
 
 /*
  * One file's header says nothing about the next file's. Only "no header" is passed on, and only
- * among keys of text, where a header cannot be told from a row: to keep a row loses nothing.
+ * where nothing could tell a header from a row: to keep a row loses nothing.
  */
 static uint32_t inherit_reading(const struct grafite_recipe *keyspace, uint32_t said)
 {
 	uint32_t reading = keyspace->reading & ~(GRAFITE_READ_HEADER | GRAFITE_READ_LENIENT);
 
-	if (!is_text_type(keyspace->key_type))
+	if (!is_text_type(keyspace->key_type) || keyspace->encoding == GRAFITE_ENCODING_HEX ||
+	    *keyspace->key.name)
 		reading &= ~GRAFITE_READ_NO_HEADER;
 	for (size_t i = 0; i < ARRAY_SIZE(pairs); i++)
 		if (said & pairs[i].both)

@@ -69,7 +69,7 @@ enum grafite_reading {
  * struct grafite_column - where a row has its key or its group
  * @number: from 1. Zero if only the @name is known; with no name either, a key is the row's only
  *      field, and there is no group.
- * @name: what the header calls it, cut to fit; or ""
+ * @name: what the keyspace's headers call it, cut to fit; or ""
  */
 struct grafite_column {
 	uint32_t number;
