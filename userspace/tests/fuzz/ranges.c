@@ -47,6 +47,7 @@ static enum status check(const struct range_batch *batch, void *context)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+	static const char *const time_formats[] = { "", "s", "ns", "%d.%m.%Y" };
 	struct range_source source = {};
 	const char **paths[] = { &source.ranges, &source.keys, &source.prefixes };
 	struct key_types types;
@@ -62,8 +63,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	source.spelling.reading = (data[1] & 0x20 ? GRAFITE_READ_QUOTES : 0) |
 				  (data[1] & 0x40 ? GRAFITE_READ_NO_QUOTES : 0);
 	source.spelling.reading |= data[1] & 0x80 ? GRAFITE_READ_NO_TRIM : 0;
-	stpcpy(source.spelling.time_format,
-	       (const char *[]){ "", "s", "ns", "%d.%m.%Y" }[data[0] >> 6]);
+	stpcpy(source.spelling.time_format, time_formats[data[0] >> 6]);
 	ranges_read(&source, types, check, NULL);
 	return 0;
 }

@@ -112,8 +112,7 @@ test_a_header_is_reported_and_data_is_not_one() {
 	rejected 'line 1: key' 'id\n1\n' --no-header
 	rejected "line 1: key 'Apr'" 'Apr  3 10:04:03 host x\n' --type time --key 1 --separator space \
 		--allow-empty
-	printf 'Order Id,v\n1,a\n' | { ! grafitectl build - -o f.grf --key order_id 2>log; }
-	says log "no column is named 'order_id' among 'Order Id', 'v'$"
+	rejected "no column is named 'order_id' among 'Order Id', 'v'$" 'Order Id,v\n1,a\n' --key order_id
 	rejected 'line 1: .*--header or --no-header' 'apple\npear\n' --type string
 }
 
