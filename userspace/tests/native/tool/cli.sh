@@ -268,7 +268,7 @@ completions() {
 test_completion() {
 	# shellcheck source=userspace/cli/grafitectl.bash
 	. "$top/userspace/cli/grafitectl.bash"
-	same "$(completions d | xargs -n 1 | sort | xargs)" 'dump drop'
+	same "$(completions d | xargs -n 1 | sort | xargs)" 'drop dump'
 	same "$(completions build --gr)" '--group --group-type'
 	same "$(completions build --type t)" time
 }
