@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/vmalloc.h>
+
 #include "core/basics/env.h"
 #include "header.h"
 
@@ -9,17 +11,42 @@ static __le32 checksum(const u8 *block)
 	return cpu_to_le32(gf_crc32(0, block + CHECKED_FROM, GRAFITE_LOG_BLOCK - CHECKED_FROM));
 }
 
+static bool read_sealed(struct gf_area *area, struct block_device *bdev, u64 offset)
+{
+	const struct grafite_log_header *header = (struct grafite_log_header *)area->buffer;
+
+	return !gf_area_io_on(area, bdev, REQ_OP_READ, offset, GRAFITE_LOG_BLOCK) &&
+	       !memcmp(header->magic, GRAFITE_LOG_MAGIC, sizeof(header->magic)) &&
+	       header->crc == checksum(area->buffer);
+}
+
+int gf_is_formatted(struct block_device *bdev)
+{
+	struct gf_area *area;
+	int found = -ENOMEM;
+
+	if (bdev_nr_bytes(bdev) < GF_HEADERS_SIZE ||
+	    bdev_logical_block_size(bdev) > GRAFITE_LOG_BLOCK)
+		return 0;
+	area = kzalloc(sizeof(*area), GFP_KERNEL);
+	if (!area)
+		return -ENOMEM;
+	area->buffer = vmalloc(GRAFITE_LOG_BLOCK);
+	if (area->buffer)
+		found = read_sealed(area, bdev, 0) || read_sealed(area, bdev, GRAFITE_LOG_BLOCK);
+	vfree(area->buffer);
+	kfree(area);
+	return found;
+}
+
 /* Returns 0, -ENODATA if the block is no good, or -EMEDIUMTYPE if a later version wrote it. */
 static int read_block(struct gf_area *area, struct block_device *bdev, u64 offset,
 		      enum grafite_log_role role, struct grafite_log_header *header)
 {
-	if (gf_area_io_on(area, bdev, REQ_OP_READ, offset, GRAFITE_LOG_BLOCK))
+	if (!read_sealed(area, bdev, offset))
 		return -ENODATA;
 	memcpy(header, area->buffer, sizeof(*header));
-	if (memcmp(header->magic, GRAFITE_LOG_MAGIC, sizeof(header->magic)) ||
-	    header->crc != checksum(area->buffer))
-		return -ENODATA;
-	if (le32_to_cpu(header->version) != GRAFITE_LOG_VERSION)
+	if (!header->version || le32_to_cpu(header->version) > GRAFITE_LOG_VERSION)
 		return -EMEDIUMTYPE;
 	if (le32_to_cpu(header->role) != role)
 		return -ENODATA;
@@ -38,15 +65,26 @@ static bool suits_table(const struct grafite_log_header *header, const struct gf
 	       le64_to_cpu(header->area_size) == area->size;
 }
 
-static bool read_label(struct grafite_log_header *label, struct gf_area *area,
-		       const struct gf_data_place *data)
+/* A label that is bad, or is left from an earlier area, becomes a copy of the other. */
+static bool read_labels(struct gf_headers *headers, struct grafite_log_header *labels,
+			struct gf_area *area, const struct gf_data_place *data)
 {
-	int err = -ENODATA;
+	int errs[GRAFITE_LOG_COPIES];
+	u32 good;
 
-	for (u32 i = 0; i < GRAFITE_LOG_COPIES && err == -ENODATA; i++)
-		err = read_block(area, data->bdev, i * GRAFITE_LOG_BLOCK, GRAFITE_LOG_ROLE_LABEL,
-				 label);
-	return !err && suits_table(label, area, data);
+	for (u32 i = 0; i < GRAFITE_LOG_COPIES; i++)
+		errs[i] = read_block(area, data->bdev, i * GRAFITE_LOG_BLOCK,
+				     GRAFITE_LOG_ROLE_LABEL, &labels[i]);
+	good = errs[0] == -ENODATA;
+	if (errs[good] || !suits_table(&labels[good], area, data))
+		return false;
+	headers->label = labels[good];
+	headers->first_label = !good;
+	headers->labels_lag = errs[!good] || memcmp(&labels[0], &labels[1], sizeof(*labels)) ||
+			      le32_to_cpu(labels[good].version) != GRAFITE_LOG_VERSION;
+	if (errs[!good] || memcmp(labels[0].uuid, labels[1].uuid, sizeof(labels->uuid)))
+		labels[!good] = labels[good];
+	return true;
 }
 
 static struct gf_log log_of(const struct grafite_log_header *header)
@@ -57,6 +95,8 @@ static struct gf_log log_of(const struct grafite_log_header *header)
 		.first_chain = le32_to_cpu(header->first_chain),
 		.last_chain = le32_to_cpu(header->last_chain),
 		.greatest_version = le64_to_cpu(header->greatest_version),
+		.generation = le64_to_cpu(header->generation),
+		.history = le64_to_cpu(header->history),
 		.incomplete = le32_to_cpu(header->flags) & GRAFITE_LOG_INCOMPLETE,
 	};
 }
@@ -92,13 +132,42 @@ static int read_header(const struct gf_headers *headers, struct gf_area *area,
 	return 0;
 }
 
+static bool has_moment(const struct grafite_log_header *label, const struct gf_log *log)
+{
+	return le64_to_cpu(label->generation) == log->generation &&
+	       le64_to_cpu(label->history) == log->history;
+}
+
+/* Unless @log is of the data's moment, this makes it an empty one that is, and gives -ENODATA. */
+static int match_labels(struct gf_headers *headers, const struct grafite_log_header *labels,
+			struct gf_log *log, bool has_header)
+{
+	u32 right = !headers->first_label;
+	int err = 0;
+
+	if (!has_header || (!has_moment(&labels[0], log) && !has_moment(&labels[1], log))) {
+		if (le64_to_cpu(labels[!right].generation) > le64_to_cpu(labels[right].generation))
+			right = !right;
+		log->generation = le64_to_cpu(labels[right].generation);
+		log->history = le64_to_cpu(labels[right].history);
+		log->end = log->start;
+		log->last_chain = log->first_chain;
+		err = -ENODATA;
+	}
+	if (!has_moment(&labels[right], log))
+		right = !right;
+	headers->first_label = !right;
+	return err;
+}
+
 int gf_headers_read(struct gf_headers *headers, struct gf_area *area,
 		    const struct gf_data_place *data, struct gf_log *log)
 {
+	struct grafite_log_header labels[GRAFITE_LOG_COPIES];
 	u32 nr_newest = 0;
 
 	*log = (struct gf_log){ .start = GF_HEADERS_SIZE, .end = GF_HEADERS_SIZE };
-	if (!read_label(&headers->label, area, data))
+	if (!read_labels(headers, labels, area, data))
 		return -EMEDIUMTYPE;
 
 	for (u32 i = 0; i < GRAFITE_LOG_COPIES; i++) {
@@ -119,22 +188,58 @@ int gf_headers_read(struct gf_headers *headers, struct gf_area *area,
 		}
 	}
 	headers->differ = nr_newest < GRAFITE_LOG_COPIES;
-	if (nr_newest)
-		return 0;
 
 	/* A separate device may be the wrong one. The right one would then miss every mark. */
-	if (area->bdev != data->bdev)
+	if (!nr_newest && area->bdev != data->bdev)
 		return -EMEDIUMTYPE;
-	return -ENODATA;
+	return match_labels(headers, labels, log, nr_newest);
+}
+
+/* Fills the buffer with a label, all but its checksum. */
+static struct grafite_log_header *begin_block(u8 *block, const struct gf_headers *headers,
+					      const struct gf_log *log)
+{
+	struct grafite_log_header *header = (struct grafite_log_header *)block;
+	static const u8 mbr[] = GRAFITE_LOG_MBR;
+
+	memset(block, 0, GRAFITE_LOG_BLOCK);
+	memcpy(block + GRAFITE_LOG_MBR_OFFSET, mbr, sizeof(mbr));
+	*header = headers->label;
+	header->version = cpu_to_le32(GRAFITE_LOG_VERSION);
+	header->generation = cpu_to_le64(log->generation);
+	header->history = cpu_to_le64(log->history);
+	return header;
+}
+
+static int write_label(const struct gf_headers *headers, struct gf_area *area,
+		       struct block_device *backing, const struct gf_log *log, blk_opf_t flags)
+{
+	struct grafite_log_header *label = begin_block(area->buffer, headers, log);
+
+	label->crc = checksum(area->buffer);
+	return gf_area_io_on(area, backing, REQ_OP_WRITE | flags,
+			     headers->first_label * GRAFITE_LOG_BLOCK, GRAFITE_LOG_BLOCK);
+}
+
+int gf_label_write(struct gf_headers *headers, struct gf_area *area, struct block_device *backing,
+		   const struct gf_log *log)
+{
+	return write_label(headers, area, backing, log, 0);
+}
+
+/* The log is durable even if this fails. The label that lags is the next to be written. */
+void gf_label_confirm(struct gf_headers *headers, struct gf_area *area,
+		      struct block_device *backing, const struct gf_log *log)
+{
+	headers->first_label = !headers->first_label;
+	write_label(headers, area, backing, log, REQ_FUA);
 }
 
 static void fill_block(u8 *block, const struct gf_headers *headers, u64 data_size,
 		       const struct gf_log *log)
 {
-	struct grafite_log_header *header = (struct grafite_log_header *)block;
+	struct grafite_log_header *header = begin_block(block, headers, log);
 
-	memset(block, 0, GRAFITE_LOG_BLOCK);
-	*header = headers->label;
 	header->role = cpu_to_le32(GRAFITE_LOG_ROLE_HEADER);
 	if (log->incomplete)
 		header->flags |= cpu_to_le32(GRAFITE_LOG_INCOMPLETE);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/device-mapper.h>
+#include <linux/random.h>
 #include <linux/sched/mm.h>
 #include <linux/vmalloc.h>
 
@@ -51,6 +52,7 @@ struct gf_journal {
 	struct {
 		u64 log_used;
 		u64 log_live;
+		u64 history;
 		enum grafite_log_state log_state;
 	} report;
 
@@ -87,6 +89,7 @@ static void publish(struct gf_journal *journal)
 	spin_lock_irq(&journal->lock);
 	journal->report.log_used = journal->log.end - journal->log.start;
 	journal->report.log_live = journal->live;
+	journal->report.history = journal->log.history;
 	if (journal->detached)
 		journal->report.log_state = GRAFITE_LOG_DETACHED;
 	else if (journal->failing)
@@ -102,6 +105,25 @@ static int write_headers(struct gf_journal *journal, const struct gf_log *log)
 				gf_catalog_device_size(journal->catalog), log);
 }
 
+/* Makes @log, whose records are written, the one that counts. */
+static int adopt_log(struct gf_journal *journal, const struct gf_log *log)
+{
+	struct gf_area *area = &journal->area;
+	int err = gf_label_write(&journal->headers, area, journal->backing, log);
+
+	/* No filter may outlast a crash that its data does not. The headers flush their own device. */
+	if (!err && area->bdev != journal->backing && blkdev_issue_flush(journal->backing))
+		err = -EIO;
+	if (!err)
+		err = write_headers(journal, log);
+	if (err)
+		return err;
+	gf_label_confirm(&journal->headers, area, journal->backing, log);
+	journal->log = *log;
+	journal->must_switch = false;
+	return 0;
+}
+
 static int write_log(struct gf_journal *journal, const struct gf_commit *commit)
 {
 	struct gf_namespace *namespace = &journal->catalog->namespace;
@@ -115,12 +137,11 @@ static int write_log(struct gf_journal *journal, const struct gf_commit *commit)
 		err = gf_log_switch(&log, &journal->area, namespace, commit);
 	if (err)
 		return err;
-	err = write_headers(journal, &log);
-	if (err)
-		return err;
-	journal->log = log;
-	journal->must_switch = false;
-	return 0;
+	/* By a random step, so that two copies of a disk that go their own ways do not agree. */
+	log.generation += 1 + get_random_u16();
+	if (commit)
+		log.history += commit->change->tag ?: get_random_u64();
+	return adopt_log(journal, &log);
 }
 
 /* Makes the area agree with the catalog as it will be after @commit, which may be NULL. */
@@ -215,9 +236,6 @@ static int guard_and_write(struct gf_journal *journal, const struct gf_commit *c
 		}
 		cond_resched();
 	}
-	/* No filter may outlast a crash that its data does not. */
-	if (!journal->read_only && blkdev_issue_flush(journal->backing))
-		return -EIO;
 	return write_out(journal, commit);
 }
 
@@ -355,13 +373,13 @@ static void read_area(struct gf_journal *journal)
 	if (err) {
 		journal->log.incomplete = true;
 		journal->must_switch = true;
-	} else if (journal->headers.differ) {
-		write_out(journal, NULL);
+	} else if (!write_out(journal, NULL) && journal->headers.labels_lag) {
+		adopt_log(journal, &journal->log);
 	}
 	if (!gf_replay(&catalog->namespace, &journal->area, &journal->log, &data, &journal->live))
 		journal->must_switch = true;
 	if (journal->must_switch)
-		DMERR("%pg: the log is damaged, or does not fit in memory", journal->area.bdev);
+		DMERR("%pg: the log is damaged, is not of the data's moment, or does not fit in memory", journal->area.bdev);
 }
 
 static void replay(struct work_struct *work)
@@ -425,13 +443,17 @@ void gf_journal_info(struct gf_journal *journal, struct grafite_info *info)
 		return;
 	info->log_size = gf_area_half(&journal->area);
 	info->max_log_live = max_live(journal);
+	info->disk_id = get_unaligned_le64(journal->headers.label.uuid);
+	info->formatted_size = le64_to_cpu(journal->headers.label.data_size);
 	spin_lock_irq(&journal->lock);
 	info->log_used = journal->report.log_used;
 	info->log_live = journal->report.log_live;
 	info->log_state = journal->report.log_state;
+	info->history = journal->report.history;
 	spin_unlock_irq(&journal->lock);
 
-	if (info->log_state != GRAFITE_LOG_OK)
+	/* A failure passes, and must not hide from a caller that keyspaces are missing. */
+	if (info->log_state == GRAFITE_LOG_DETACHED)
 		return;
 	if (READ_ONCE(journal->catalog->namespace.incomplete))
 		info->log_state = GRAFITE_LOG_LOST;

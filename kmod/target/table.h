@@ -12,11 +12,15 @@
  * @backing: the backing device
  * @metadata: that of the metadata area, or NULL
  * @settings: the rest
+ * @owner: the dm device, once the table has claimed its sectors
+ * @link: among the tables that have
  */
 struct gf_table {
 	struct dm_dev *backing;
 	struct dm_dev *metadata;
 	struct gf_settings settings;
+	const struct mapped_device *owner;
+	struct list_head link;
 };
 
 /* The words for enum grafite_plain_reads. */

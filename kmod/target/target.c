@@ -4,6 +4,7 @@
 #include <linux/workqueue.h>
 
 #include "catalog/registry.h"
+#include "claim.h"
 #include "files/directory.h"
 #include "journal/journal.h"
 #include "plain.h"
@@ -52,6 +53,7 @@ static void grafite_dtr(struct dm_target *ti)
 		let_go(target);
 	if (!IS_ERR_OR_NULL(target->fresh))
 		gf_catalog_put(target->fresh);
+	gf_unclaim(&target->table);
 	gf_table_close(&target->table, ti);
 	kfree(target);
 }
@@ -83,6 +85,9 @@ static int grafite_ctr(struct dm_target *ti, unsigned int argc, char **argv)
 	ti->private = target;
 
 	err = gf_table_parse(&target->table, ti, &args);
+	if (err)
+		goto bad;
+	err = gf_claim(&target->table, ti);
 	if (err)
 		goto bad;
 	err = make_catalog(target);
@@ -274,7 +279,7 @@ static int grafite_iterate_devices(struct dm_target *ti, iterate_devices_callout
  */
 struct target_type gf_target_type = {
 	.name = "grafite",
-	.version = { 1, 1, 0 },
+	.version = { 1, 2, 0 },
 	.features = DM_TARGET_SINGLETON | DM_TARGET_IMMUTABLE | DM_TARGET_NOWAIT | ATOMIC_WRITES,
 	.module = THIS_MODULE,
 	.ctr = grafite_ctr,

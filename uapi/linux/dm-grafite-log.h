@@ -1,13 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
-/* The metadata area of a dm-grafite device, as it is stored. docs/metadata-format.md explains it.
- */
+/* The labels and the metadata area as they are stored. docs/metadata-format.md explains them. */
 #ifndef _UAPI_LINUX_DM_GRAFITE_LOG_H
 #define _UAPI_LINUX_DM_GRAFITE_LOG_H
 
 #include <linux/types.h>
 
 #define GRAFITE_LOG_MAGIC "GRAFLOG\x1a"
-#define GRAFITE_LOG_VERSION 1
+#define GRAFITE_LOG_VERSION 2
 
 /* All I/O to the labels and the area is in blocks of this many bytes. */
 #define GRAFITE_LOG_BLOCK 4096
@@ -16,6 +15,14 @@
 #define GRAFITE_LOG_MIN_AREA (16 * GRAFITE_LOG_BLOCK)
 /* A record has the checksum of this many bytes of its body. An image's own covers the rest. */
 #define GRAFITE_LOG_CHECKED_BODY 32
+
+/*
+ * Labels and headers have a protective MBR, so that other programs take the disk to be in use:
+ * here is one partition of type 0xee over all of it, and the signature that ends the sector.
+ */
+#define GRAFITE_LOG_MBR_OFFSET 446
+#define GRAFITE_LOG_MBR \
+	{ 0, 0, 2, 0, 0xee, 0xff, 0xff, 0xff, 1, 0, 0, 0, 0xff, 0xff, 0xff, 0xff, [64] = 0x55, 0xaa }
 
 enum grafite_log_role {
 	GRAFITE_LOG_ROLE_LABEL = 1,
@@ -33,23 +40,26 @@ enum grafite_log_header_flags {
 };
 
 /**
- * struct grafite_log_header - the start of a label or a header. Zeros fill the block.
+ * struct grafite_log_header - the start of a label or a header
  * @magic: GRAFITE_LOG_MAGIC
  * @crc: the CRC-32 of the rest of the block. This and @version stay put in every version.
- * @version: GRAFITE_LOG_VERSION
+ * @version: from 1 to GRAFITE_LOG_VERSION
  * @role: enum grafite_log_role
  * @flags: enum grafite_log_header_flags
- * @uuid: the same in the labels and the headers that belong together
+ * @uuid: the same in the labels and the headers that belong together. The first half names
+ *      the disk, and stays when that gets another area.
  * @data_offset: where the data starts on the backing device. All places are in bytes.
- * @data_size: the least that a table must map
+ * @data_size: the least that a table must map. A label keeps the size that it was formatted with.
  * @area_offset: where the area starts on its device
  * @area_size: its size
- * @sequence: rises each time that the headers change. From here on, a label has zeros.
+ * @sequence: rises each time that the headers change. A label has zeros up to @last_chain.
  * @greatest_version: no keyspace has ever had a greater one
  * @log_start: the start of the half that is in use, from the start of the area
  * @log_end: likewise the end of the log in it
  * @first_chain: the checksum of the first record goes on from this
  * @last_chain: the checksum of the last record, or @first_chain if there is none
+ * @generation: rises with each change of the log. A header's must be that of a label.
+ * @history: see struct grafite_info
  */
 struct grafite_log_header {
 	__u8 magic[8];
@@ -68,6 +78,8 @@ struct grafite_log_header {
 	__le64 log_end;
 	__le32 first_chain;
 	__le32 last_chain;
+	__le64 generation;
+	__le64 history;
 };
 
 /**

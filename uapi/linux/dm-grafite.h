@@ -998,6 +998,10 @@ enum grafite_log_state {
  * @max_log_live: the cap on @log_live, past which a commit gives ENOSPC
  * @log_state: enum grafite_log_state
  * @nr_damaged: keyspaces that have GRAFITE_KEYSPACE_DAMAGED
+ * @history: with a metadata area: a sum to which each commit adds its tag, or a random number if
+ *      that is zero. The labels keep it too, so it outlasts the log.
+ * @disk_id: the first half of their UUID
+ * @formatted_size: @device_size when the disk was formatted
  */
 struct grafite_info {
 	__u32 size;
@@ -1038,6 +1042,9 @@ struct grafite_info {
 	__aligned_u64 max_log_live;
 	__u32 log_state;
 	__u32 nr_damaged;
+	__aligned_u64 history;
+	__aligned_u64 disk_id;
+	__aligned_u64 formatted_size;
 };
 
 /* The keys of an occupancy filter are the numbers of such blocks that hold data. */

@@ -264,7 +264,7 @@ FIELD(grafite_ioc_list, group_type, 53);
 FIELD(grafite_ioc_list, reserved, 54);
 FIELD(grafite_ioc_list, hold, 56);
 
-SIZE(grafite_info, 240);
+SIZE(grafite_info, 264);
 FIELD(grafite_info, size, 0);
 FIELD(grafite_info, flags, 4);
 FIELD(grafite_info, interface_version, 8);
@@ -303,6 +303,9 @@ FIELD(grafite_info, log_live, 216);
 FIELD(grafite_info, max_log_live, 224);
 FIELD(grafite_info, log_state, 232);
 FIELD(grafite_info, nr_damaged, 236);
+FIELD(grafite_info, history, 240);
+FIELD(grafite_info, disk_id, 248);
+FIELD(grafite_info, formatted_size, 256);
 
 SIZE(grafite_ioc_unstage, 16);
 FIELD(grafite_ioc_unstage, size, 0);
@@ -398,7 +401,7 @@ FIELD(grafite_ioc_occupancy, image, 16);
 FIELD(grafite_ioc_occupancy, image_size, 24);
 
 /* The library's own structs have pointers, so they are pinned for 64 bits. */
-SIZE(grafite_log_header, 112);
+SIZE(grafite_log_header, 128);
 FIELD(grafite_log_header, magic, 0);
 FIELD(grafite_log_header, crc, 8);
 FIELD(grafite_log_header, version, 12);
@@ -415,6 +418,8 @@ FIELD(grafite_log_header, log_start, 88);
 FIELD(grafite_log_header, log_end, 96);
 FIELD(grafite_log_header, first_chain, 104);
 FIELD(grafite_log_header, last_chain, 108);
+FIELD(grafite_log_header, generation, 112);
+FIELD(grafite_log_header, history, 120);
 
 SIZE(grafite_log_record, 56);
 FIELD(grafite_log_record, type, 0);

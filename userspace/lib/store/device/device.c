@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "put.h"
+#include "restore.h"
 #include "upkeep.h"
 #include "view.h"
 
@@ -33,7 +34,8 @@ static int list_keyspaces(struct grafite_store *store, struct grafite_keyspace_l
 static int find_recipe(struct grafite_store *store, void **recipe, size_t *size)
 {
 	struct array found = {};
-	const int err = gf_device_find_recipe(store, store->keyspace, &found);
+	uint64_t id;
+	const int err = gf_device_find_recipe(store, store->keyspace, &found, &id);
 
 	*recipe = found.items;
 	*size = found.count;
@@ -103,4 +105,29 @@ int gf_device_store_open(const char *path, uint32_t keyspace, uint32_t flags,
 			       "%s: no such device: make it with 'grafitectl open DEVICE NAME'",
 			       path);
 	return gf_fail_call(path, err);
+}
+
+void gf_device_record_runs(const char *path)
+{
+	struct gf_device_store *store;
+	struct grafite_store *common;
+	struct gf_list list = {};
+	bool is_needed;
+	uint32_t flags;
+
+	if (gf_device_store_open(path, 0, GRAFITE_STORE_WRITE, &common))
+		return;
+	store = gf_device_store(common);
+	if (!gf_device_lock(store)) {
+		is_needed = store->roster.exists;
+		if (!is_needed && !gf_survey(store, &list, &flags))
+			gf_for_each_entry(entry, &list)
+				is_needed |= entry->stored->flags & GF_ENTRY_PLACED;
+		/* Damage is not recorded until a write needs that, since a second open may do better. */
+		if (is_needed && store->info.log_state == GRAFITE_LOG_OK)
+			gf_record_all(store, false);
+		gf_device_unlock(store);
+	}
+	gf_list_free(&list);
+	grafite_store_close(common);
 }

@@ -9,4 +9,10 @@
 int gf_device_store_open(const char *path, uint32_t keyspace, uint32_t flags,
 			 struct grafite_store **store);
 
+/*
+ * Gives a roster to a device whose runs have none or have outgrown it, if the store has placed any
+ * of them. If that fails, the next change tries again.
+ */
+void gf_device_record_runs(const char *path);
+
 #endif

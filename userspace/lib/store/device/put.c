@@ -9,10 +9,10 @@
 
 /* In this order, since a write after the check then fails the commit. */
 int gf_change_stage_checked(struct gf_device_change *change, const struct grafite_place *place,
-			    const struct grafite_filter *filter)
+			    const struct grafite_filter *filter, uint32_t flags)
 {
 	const struct gf_data *data = &filter->core.fences.data;
-	int err = gf_change_stage(change, place, filter, false);
+	int err = gf_change_stage(change, place, filter, flags);
 	uint32_t crc;
 
 	if (!err && data->has_crc)
@@ -60,12 +60,12 @@ static int compare(struct gf_io *io, const struct gf_put *put, uint64_t offset, 
 
 static bool stays(const struct gf_device_change *change, const struct gf_member *run)
 {
-	const uint64_t *drops = change->drops.items;
+	const struct grafite_place *drops = change->drops.items;
 
 	if (run->is_new)
 		return true;
 	for (size_t i = 0; i < change->drops.count; i++)
-		if (drops[i] == run->place.id)
+		if (drops[i].id == run->place.id)
 			return false;
 	return !(change->common.flags & GRAFITE_COMMIT_REPLACE);
 }
@@ -139,7 +139,7 @@ static int put_bytes(struct gf_device_change *change, struct gf_put *put)
 		err = fetch(put, done, io->buffer, size) ?:
 			      gf_io_write(io, place->offset + done, size);
 	}
-	return err ?: gf_change_stage_checked(change, place, put->filter);
+	return err ?: gf_change_stage_checked(change, place, put->filter, GF_STAGE_PLACED);
 }
 
 /* A run whose filter is lost takes the types of the runs that it joins. */
@@ -161,18 +161,8 @@ static int put_unknown(struct gf_device_change *change, const struct gf_put *put
 		change->types = (struct gf_types){ (enum gf_key_type)key_type,
 						   (enum gf_group_type)group_type };
 	}
-	err = gf_change_stage_bare(change, &put->place, change->types, true);
+	err = gf_change_stage_bare(change, &put->place, change->types, GF_STAGE_STALE);
 	return err ?: 1;
-}
-
-static int restage_as_stale(struct gf_device_change *change, const struct gf_put *put)
-{
-	const int err = grafite_unstage(change->transaction, put->place.id);
-
-	if (err)
-		return gf_device_fail(change->common.store, err);
-	change->store->runs.count--;
-	return gf_change_stage(change, &put->place, put->filter, true) ?: 1;
 }
 
 static int put_written(struct gf_device_change *change, struct gf_put *put)
@@ -196,17 +186,18 @@ static int put_written(struct gf_device_change *change, struct gf_put *put)
 	if (err || !put->filter)
 		return err ?: put_unknown(change, put);
 	if ((put->flags & GRAFITE_PUT_UNCHECKED) || !place->length)
-		return gf_change_stage(change, place, put->filter, false);
+		return gf_change_stage(change, place, put->filter, 0);
 	if (!put->info.has_data_crc)
 		return gf_fail(
 			-ENOMSG,
 			"%s: the filter has no checksum to compare the data with: build it with --fences",
 			name);
-	err = gf_change_stage_checked(change, place, put->filter);
+	err = gf_change_stage_checked(change, place, put->filter, 0);
 	if (err != -EILSEQ)
 		return err;
 	if (put->flags & GRAFITE_PUT_ALLOW_STALE)
-		return restage_as_stale(change, put);
+		return gf_change_unstage(change) ?:
+ gf_change_stage(change, place, put->filter, GF_STAGE_STALE) ?: 1;
 	return gf_fail(
 		err,
 		"%s: the data at offset %" PRIu64

@@ -8,7 +8,7 @@
 /* Fails unless the place is aligned, and within the device. */
 int gf_room_check_place(const struct gf_device_store *store, const struct grafite_place *place);
 
-/* Finds room for the place's length, and sets its offset; or, if that @is_given, checks it. */
+/* Claims room for the place's length: at its offset if that @is_given, or else wherever it can. */
 int gf_room_take(struct gf_device_store *store, struct grafite_place *place, bool is_given);
 
 #endif

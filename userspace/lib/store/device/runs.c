@@ -57,6 +57,36 @@ void gf_runs_sort(struct array *runs)
 		qsort(run, runs->count, sizeof(*run), by_offset);
 }
 
+const struct gf_member *gf_runs_find(const struct array *runs, uint64_t offset, uint64_t length)
+{
+	gf_for_each_run(run, runs)
+		if (gf_member_end(run) > offset && run->place.offset < offset + length)
+			return run;
+	return NULL;
+}
+
+static int by_id(const void *left, const void *right)
+{
+	const struct grafite_place *a = left, *b = right;
+
+	return (a->id > b->id) - (a->id < b->id);
+}
+
+void gf_places_sort(struct array *places)
+{
+	if (places->count)
+		qsort(places->items, places->count, sizeof(struct grafite_place), by_id);
+}
+
+const struct grafite_place *gf_places_find(const struct array *places, uint64_t id)
+{
+	const struct grafite_place wanted = { .id = id };
+
+	if (!places->count)
+		return NULL;
+	return bsearch(&wanted, places->items, places->count, sizeof(wanted), by_id);
+}
+
 bool gf_append_bytes(struct array *array, struct grafite_bytes bytes)
 {
 	if (!bytes.length)

@@ -38,6 +38,13 @@ static inline uint64_t gf_bounds_digest(const struct grafite_range *bounds)
 	       bounds->hi.key;
 }
 
+/* A run that has some of these bytes, or NULL. */
+const struct gf_member *gf_runs_find(const struct array *runs, uint64_t offset, uint64_t length);
+
+/* For an array of struct grafite_place, by id. */
+void gf_places_sort(struct array *places);
+const struct grafite_place *gf_places_find(const struct array *places, uint64_t id);
+
 /* Fills the array from the catalog. */
 int gf_runs_list(struct array *runs, const struct grafite_store *store);
 

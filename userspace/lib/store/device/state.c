@@ -3,7 +3,7 @@
 
 #include <fcntl.h>
 #include <grafite/disk.h>
-#include <grafite/recipe.h>
+#include <sys/param.h>
 
 #include "lib/store/disk/signature.h"
 
@@ -87,8 +87,36 @@ static int take_recipe(const struct grafite_store *store, uint32_t keyspace, uin
 	return err;
 }
 
+/* Finds the greatest id without a listing, whose cost would grow with the keyspace. */
+static int find_last_id(const struct grafite_store *store, uint32_t keyspace, uint64_t hold,
+			uint64_t *id)
+{
+	struct grafite_extent next;
+	struct grafite_ioc_list list = {
+		.size = sizeof(list),
+		.keyspace = keyspace,
+		.extents = gf_pointer(&next),
+		.max_extents = 1,
+		.extent_stride = sizeof(next),
+		.hold = hold,
+	};
+	int err = 0;
+
+	*id = 0;
+	for (uint64_t limit = UINT64_MAX, step = 1; *id < limit && !err;) {
+		list.first_id = *id + MIN(step, (limit - *id - 1) / 2 + 1);
+		err = gf_call(store->device->handle, GRAFITE_IOC_LIST, &list);
+		if (list.nr_extents)
+			*id = next.id;
+		else
+			limit = list.first_id - 1;
+		step = MAX(step, 2 * step);
+	}
+	return err;
+}
+
 int gf_device_find_recipe(const struct grafite_store *store, uint32_t keyspace,
-			  struct array *recipe)
+			  struct array *recipe, uint64_t *id)
 {
 	struct grafite_listing *listing = NULL;
 	uint64_t hold;
@@ -97,12 +125,16 @@ int gf_device_find_recipe(const struct grafite_store *store, uint32_t keyspace,
 	recipe->count = 0;
 	if (err)
 		return err == -ENODATA ? 0 : gf_device_fail(store, err);
-	err = grafite_list_held(store->device, keyspace, hold, &listing);
-	for (size_t i = err ? 0 : listing->nr_extents; i && !err && !recipe->count; i--)
-		err = take_recipe(store, keyspace, hold, listing->extents[i - 1].id, recipe);
+	err = find_last_id(store, keyspace, hold, id) ?: take_recipe(store, keyspace, hold, *id, recipe);
+	if (!err && !recipe->count)
+		err = grafite_list_held(store->device, keyspace, hold, &listing);
+	for (size_t i = listing ? listing->nr_extents : 0; i && !err && !recipe->count; i--) {
+		*id = listing->extents[i - 1].id;
+		err = take_recipe(store, keyspace, hold, *id, recipe);
+	}
 	grafite_listing_free(listing);
 	grafite_release(store->device, hold);
-	return err ? gf_device_fail(store, err) : 0;
+	return err && err != -ENOENT ? gf_device_fail(store, err) : 0;
 }
 
 int gf_device_open_bytes(const struct grafite_store *store, uint64_t offset, uint64_t length)
@@ -130,22 +162,37 @@ static int set_lock(const struct gf_device_store *store, short type)
 	return 0;
 }
 
+static int open_io(struct gf_device_store *store)
+{
+	const int fd = grafite_device_fd(store->common.device);
+	char signature[GF_SIGNATURE_SIZE];
+
+	store->has_filesystem = store->info.max_user_memory || gf_find_signature(fd, signature);
+	return gf_io_reopen(&store->io, store->common.name, fd, O_RDWR);
+}
+
 static int catch_up(struct gf_device_store *store)
 {
 	const struct grafite_store *common = &store->common;
-	char signature[GF_SIGNATURE_SIZE];
+	const struct grafite_info *info = &store->info;
+	const uint64_t history = info->history;
 	int err = gf_device_info(common, &store->info);
 
-	if (!err && !store->io.buffer) {
-		err = gf_io_reopen(&store->io, common->name, grafite_device_fd(common->device),
-				   O_RDWR);
-		store->has_filesystem = gf_find_signature(grafite_device_fd(common->device),
-							  signature);
-	}
-	store->has_filesystem |= store->info.max_user_memory != 0;
+	if (info->history != history || info->log_state == GRAFITE_LOG_NONE)
+		store->is_current = false;
+	if (!err && !store->io.buffer)
+		err = open_io(store);
+	gf_roster_locate(&store->roster, info->formatted_size);
+	if (!err && info->log_state != GRAFITE_LOG_DETACHED)
+		err = gf_roster_open(&store->roster, &store->io, info->disk_id, info->history);
+	if (err || store->is_current)
+		return err;
+	err = gf_runs_list(&store->runs, common);
 	if (!err)
-		err = gf_runs_list(&store->runs, common);
-	return err ?: gf_device_find_recipe(common, common->keyspace, &store->recipe);
+		err = gf_device_find_recipe(common, common->keyspace, &store->recipe,
+					    &store->recipe_id);
+	store->is_current = !err;
+	return err;
 }
 
 int gf_device_lock(struct gf_device_store *store)

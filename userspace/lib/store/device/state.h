@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <semaphore.h>
 
-#include "lib/store/disk/io.h"
+#include "lib/store/disk/roster.h"
 #include "lib/store/store.h"
 #include "runs.h"
 
@@ -18,7 +18,9 @@
  * @info: the device, as the change found it
  * @runs: those of all keyspaces
  * @recipe: the keyspace's as it is stored, or no bytes
- * @is_current: @runs and @recipe are the catalog's, unless someone else has committed
+ * @recipe_id: the run that has it
+ * @is_current: @runs and @recipe are the catalog's, for as long as it has the history in @info
+ * @roster: see there
  * @has_filesystem: the device has one, or the like
  */
 struct gf_device_store {
@@ -28,13 +30,20 @@ struct gf_device_store {
 	struct grafite_info info;
 	struct array runs;
 	struct array recipe;
+	uint64_t recipe_id;
 	bool is_current;
+	struct gf_roster roster;
 	bool has_filesystem;
 };
 
 static inline struct gf_device_store *gf_device_store(struct grafite_store *store)
 {
 	return (struct gf_device_store *)store;
+}
+
+static inline bool gf_has_lost_runs(const struct grafite_info *info)
+{
+	return info->log_state == GRAFITE_LOG_LOST || info->log_state == GRAFITE_LOG_DAMAGED;
 }
 
 int gf_device_info(const struct grafite_store *store, struct grafite_info *info);
@@ -44,9 +53,9 @@ int gf_device_fail(const struct grafite_store *store, int err);
 int gf_device_describe(const struct grafite_store *store, uint32_t keyspace, uint64_t hold,
 		       uint64_t id, struct grafite_description **description);
 
-/* Puts the stored recipe of the keyspace's latest run that has one into @recipe, or no bytes. */
+/* Finds the stored recipe of the run with the greatest @id that has one. It may have no bytes. */
 int gf_device_find_recipe(const struct grafite_store *store, uint32_t keyspace,
-			  struct array *recipe);
+			  struct array *recipe, uint64_t *id);
 
 /* A descriptor of the device in which these bytes are not cached, or a negative errno. */
 int gf_device_open_bytes(const struct grafite_store *store, uint64_t offset, uint64_t length);

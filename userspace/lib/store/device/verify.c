@@ -24,6 +24,19 @@ static int describe(const struct grafite_store *store, const struct grafite_exte
 	return details->extent.version == run->version ? 0 : -ENOENT;
 }
 
+static int mark(const struct grafite_store *store, const struct grafite_extent *run)
+{
+	struct grafite_ioc_mark call = { .size = sizeof(call),
+					 .keyspace = store->keyspace,
+					 .id = run->id,
+					 .version = run->version };
+	int err = 0;
+
+	if (store->flags & GRAFITE_STORE_WRITE)
+		err = gf_call(store->device->handle, GRAFITE_IOC_MARK, &call);
+	return err == -ECANCELED || err == -ENODATA ? -ENOENT : err;
+}
+
 static int verify_run(struct verifier *verifier, const struct grafite_extent *run)
 {
 	enum grafite_checksum outcome = GRAFITE_CHECKSUM_NONE;
@@ -40,7 +53,7 @@ static int verify_run(struct verifier *verifier, const struct grafite_extent *ru
 			outcome = GRAFITE_CHECKSUM_DIFFERS;
 	}
 	if (outcome == GRAFITE_CHECKSUM_DIFFERS)
-		err = describe(store, run, &details);
+		err = mark(store, run) ?: describe(store, run, &details);
 	if (!err)
 		verifier->report(verifier->context, &details.extent, outcome);
 	return err && err != -ENOENT ? gf_device_fail(store, err) : 0;

@@ -334,6 +334,7 @@ static void cleanup(void)
 	mapper_remove(STORE);
 	mapper_remove(BELOW);
 	mapper_remove(OTHER);
+	area_unformat(DISK);
 }
 
 static const struct tap_case cases[] = {

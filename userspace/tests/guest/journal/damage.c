@@ -88,10 +88,12 @@ static void one_bad_header_or_label_loses_nothing(void)
 		device_get(OTHER_PATH, 0, area, AREA_SIZE);
 		CHECK(!memcmp(area, area + BLOCK, BLOCK));
 	}
-	device_put(DISK, 0, zeros, BLOCK);
-	open_on_area();
-	CHECK_EQ(check_right_or_missing(), 0);
-	device_put(DISK, BLOCK, zeros, BLOCK);
+	for (size_t i = 0; i < 2; i++) {
+		device_put(DISK, i * BLOCK, zeros, BLOCK);
+		open_on_area();
+		CHECK_EQ(check_right_or_missing(), 0);
+	}
+	area_unformat(DISK);
 	open_on_area();
 	CHECK_EQ(check_right_or_missing(), 2);
 }
@@ -190,7 +192,7 @@ static void a_zeroed_foreign_later_or_cut_area_is_left_alone(void)
 	change_headers(offsetof(struct grafite_log_header, uuid), 2);
 	open_on_area();
 	check_detached();
-	change_headers(offsetof(struct grafite_log_header, version), 2);
+	change_headers(offsetof(struct grafite_log_header, version), GRAFITE_LOG_VERSION + 1);
 	open_on_area();
 	check_detached();
 
@@ -235,14 +237,17 @@ static void crafted_logs_do_no_harm(void)
 {
 	const double end = seconds_now() + setting("FUZZ_SECONDS", 2);
 	uint64_t rounds = 0, odds = UINT64_MAX;
+	static char labels[HEADERS];
 
 	seed = setting("SEED", 1);
 	create_history();
+	device_get(DISK, 0, labels, HEADERS);
 	area_rewrite(area, spoil_record, &odds);
 	CHECK(!memcmp(area, good, AREA_SIZE));
 	for (; rounds < 10 || seconds_now() < end; rounds++) {
 		struct grafite_info before;
 
+		device_put(DISK, 0, labels, HEADERS);
 		odds = 2 + rng_below(&seed, 20);
 		area_rewrite(area, spoil_record, &odds);
 		if (rng_one_in(&seed, 8))

@@ -91,9 +91,9 @@ static void a_commit_flushes_the_data_once_and_other_writes_cost_nothing(void)
 		CHECK_EQ(commit(store.handle), 0);
 		costs[round] = file_number("/sys/block/vda/stat", FLUSHES) - before;
 	}
-	/* The data, the records and each header. */
-	CHECK_EQ(costs[0], 4);
-	CHECK_EQ(costs[1], 4);
+	/* The data with one label, the records, each header, and the other label. */
+	CHECK_EQ(costs[0], 5);
+	CHECK_EQ(costs[1], 5);
 	writes = mapper_number(OTHER, "stat", WRITES_DONE);
 	overwrite(8 * MIB, MIB);
 	CHECK_EQ(mapper_number(OTHER, "stat", WRITES_DONE), writes);
@@ -298,7 +298,7 @@ static void a_commit_waits_while_suspended(void)
 	CHECK_EQ(mapper_do(DM_DEVICE_SUSPEND, STORE), 0);
 	child = spawn(finds_the_catalog_ended);
 	WAIT_UNTIL(is_blocked(child));
-	mapper_set(STORE, STORE_TABLE DISK " 2048");
+	mapper_set(STORE, STORE_TABLE DISK " 2048 6 files on" AREA_ARGUMENTS);
 	join(child);
 }
 

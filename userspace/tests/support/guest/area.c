@@ -64,6 +64,13 @@ void area_format(const char *backing, const char *metadata, struct geometry geom
 	device_put(metadata, geometry.area_offset, copies, sizeof(copies));
 }
 
+void area_unformat(const char *backing)
+{
+	static const char zeros[2 * HEADERS];
+
+	device_put(backing, 0, zeros, sizeof(zeros));
+}
+
 void area_rewrite(void *area, void (*visit)(struct grafite_log_record *record, void *context),
 		  void *context)
 {

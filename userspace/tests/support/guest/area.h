@@ -33,6 +33,9 @@ void seal_header(union header_block *block);
 /* Writes labels and the headers of an empty log. @uuid is its first byte. */
 void area_format(const char *backing, const char *metadata, struct geometry geometry, uint8_t uuid);
 
+/* Erases the labels, so that the next test can map the disk with no area. */
+void area_unformat(const char *backing);
+
 /* Calls @visit for each record of the log in a copy of an area, and then mends the checksums. */
 void area_rewrite(void *area, void (*visit)(struct grafite_log_record *record, void *context),
 		  void *context);

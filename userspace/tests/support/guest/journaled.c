@@ -27,6 +27,7 @@ void journaled_cleanup(void)
 	if (mapper_info(OTHER).exists)
 		area_mend();
 	store_cleanup();
+	area_unformat(DISK);
 }
 
 uint32_t fingerprint(uint32_t keyspace)
