@@ -22,7 +22,7 @@ build/examples/eventd: $(call objects,$(EVENTD_SOURCES)) build/libgrafite.a
 build/examples/eventd-compare: build/obj/userspace/examples/eventd/compare.o
 build/examples/eventd build/examples/eventd-compare:
 	@mkdir -p $(@D)
-	$(LINK) $^ $(LIB_LIBS) -luring -pthread -o $@
+	$(LINK) $^ $(LIB_LIBS) -pthread -o $@
 
 build/obj/userspace/examples/%.o: userspace/examples/%.cc
 	@mkdir -p $(@D)

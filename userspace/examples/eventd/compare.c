@@ -249,9 +249,9 @@ int main(int argc, char **argv)
 
 	fputs("stats\n", requests);
 	stats = next_line();
-	printf("%zu rows in %.0f runs; images, with their fences, take %.2f bits per key\n",
+	printf("%zu rows in %.0f runs; in the log, their filters and fences take %.2f bits per key\n",
 	       nr_events, field(stats, "runs="),
-	       8 * field(stats, "image_bytes=") / field(stats, "keys="));
+	       8 * field(stats, "log_bytes=") / field(stats, "keys="));
 	puts("window       rows  windows reads-off reads-on  ratio  ms-off  ms-on");
 	compare("after-event", after_an_event, true, nr_windows);
 	compare("random", anywhere, true, nr_windows);

@@ -10,16 +10,17 @@ examples=$(dirname "$0")/../../../build/examples
 finish() {
 	[ -z "${daemon-}" ] || { kill "$daemon" && wait "$daemon"; } || true
 	dmsetup remove --retry compared delayed
+	blkdiscard -fz /dev/vda 2>/dev/null
 }
 
 sectors=$(blockdev --getsz /dev/vda)
-dd if=/dev/zero of=/dev/vda bs=8k count=1 oflag=direct status=none
 modprobe dm-delay
 dmsetup create delayed --table "0 $sectors delay /dev/vda 0 1 /dev/vda 0 0"
 trap finish EXIT
-dmsetup create compared --table "0 $sectors grafite /dev/mapper/delayed 0"
+"$examples/../grafitectl" format /dev/mapper/delayed --force 2>/dev/null
+"$examples/../grafitectl" open /dev/mapper/delayed compared
 
-exec 3< <(exec "$examples/eventd" --create /dev/mapper/compared /run/compared.sock)
+exec 3< <(exec "$examples/eventd" /dev/mapper/compared /run/compared.sock)
 daemon=$!
 read -r -u 3
 "$examples/eventd-compare" /run/compared.sock /sys/block/vda/stat "$@"

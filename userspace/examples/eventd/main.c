@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The socket: a thread to each client, and one lock around the store. */
+/* The socket: a thread to each client, and one lock around the events. */
 #include <err.h>
 #include <errno.h>
 #include <getopt.h>
@@ -24,17 +24,17 @@ struct connection {
 	size_t length;
 };
 
-static struct store store;
-static pthread_mutex_t store_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct events events;
+static pthread_mutex_t events_lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* No reply leaves before the rows that it acknowledges, or shows, are durable. */
 static bool deliver(struct connection *connection)
 {
 	FILE *replies = connection->client.replies;
 
-	pthread_mutex_lock(&store_lock);
-	store_sync(&store);
-	pthread_mutex_unlock(&store_lock);
+	pthread_mutex_lock(&events_lock);
+	events_sync(&events);
+	pthread_mutex_unlock(&events_lock);
 
 	if (fflush(replies) || ferror(replies))
 		return false;
@@ -50,7 +50,7 @@ static bool deliver(struct connection *connection)
 	return true;
 }
 
-/* Requests that arrive together share one write to the log. */
+/* Requests that arrive together share one commit. */
 static bool answer_batch(struct connection *connection, const char *bytes, size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
@@ -59,9 +59,9 @@ static bool answer_batch(struct connection *connection, const char *bytes, size_
 				connection->line[connection->length++] = bytes[i];
 			continue;
 		}
-		pthread_mutex_lock(&store_lock);
+		pthread_mutex_lock(&events_lock);
 		protocol_answer(&connection->client, connection->line, connection->length);
-		pthread_mutex_unlock(&store_lock);
+		pthread_mutex_unlock(&events_lock);
 		connection->client.nr_lines++;
 		connection->length = 0;
 		if (ftell(connection->client.replies) > BATCH_BYTES && !deliver(connection))
@@ -92,7 +92,7 @@ static void *serve(void *argument)
 	FILE *replies = open_memstream(&connection->replies, &connection->replies_size);
 
 	if (replies) {
-		connection->client = (struct client){ &store, replies, .nr_lines = 1 };
+		connection->client = (struct client){ &events, replies, .nr_lines = 1 };
 		converse(connection);
 		fclose(replies);
 	}
@@ -141,20 +141,16 @@ static int listen_at(const char *path)
 /* There is no shutdown: every acknowledged row is durable, so any signal will do. */
 int main(int argc, char **argv)
 {
-	int create = false, own_reads = false, listener, found;
-	const struct option options[] = {
-		{ "create", no_argument, &create, true },
-		{ "io-uring", no_argument, &own_reads, true },
-		{},
-	};
+	int repair = false, listener, found;
+	const struct option options[] = { { "repair", no_argument, &repair, true }, {} };
 
 	do
 		found = getopt_long(argc, argv, "", options, NULL);
 	while (!found);
 	if (found != -1 || argc - optind != 2)
-		errx(EXIT_FAILURE, "usage: eventd [--create] [--io-uring] DEVICE SOCKET");
+		errx(EXIT_FAILURE, "usage: eventd [--repair] DEVICE SOCKET");
 	listener = listen_at(argv[optind + 1]);
-	store_open(&store, argv[optind], create, own_reads);
+	events_open(&events, argv[optind], repair);
 	puts("ready");
 	fflush(stdout);
 

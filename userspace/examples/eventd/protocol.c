@@ -90,7 +90,7 @@ static void do_put(struct client *client, char **fields)
 		return;
 	}
 	memcpy(row.value, fields[2], length);
-	reply(client, store_put(client->store, &row));
+	reply(client, events_put(client->events, &row));
 }
 
 static void do_delete(struct client *client, char **fields)
@@ -98,7 +98,7 @@ static void do_delete(struct client *client, char **fields)
 	struct row tombstone = { 0 };
 
 	if (parse_key(client, fields[0], fields[1], &tombstone.key))
-		reply(client, store_put(client->store, &tombstone));
+		reply(client, events_put(client->events, &tombstone));
 }
 
 static void do_range(struct client *client, char **fields)
@@ -112,7 +112,7 @@ static void do_range(struct client *client, char **fields)
 	if (range.lo.key > range.hi.key)
 		protocol_refuse(client, "'%s' is after '%s'", fields[1], fields[2]);
 	else
-		reply_rows(client, store_range(client->store, &range, client->query_flags, &rows),
+		reply_rows(client, events_range(client->events, &range, client->query_flags, &rows),
 			   &rows);
 }
 
@@ -125,19 +125,19 @@ static void do_latest(struct client *client, char **fields)
 	if (!parse_key(client, fields[0], fields[1], &before))
 		return;
 	range = grafite_range_of(before.group, 0, before.key - 1);
-	reply_rows(client, store_latest(client->store, range, &rows), &rows);
+	reply_rows(client, events_latest(client->events, range, &rows), &rows);
 }
 
 static void do_flush(struct client *client, char **fields)
 {
 	(void)fields;
-	reply(client, store_flush(client->store));
+	reply(client, events_flush(client->events));
 }
 
 static void do_compact(struct client *client, char **fields)
 {
 	(void)fields;
-	reply(client, store_compact(client->store));
+	reply(client, events_compact(client->events));
 }
 
 static void do_filters(struct client *client, char **fields)
@@ -154,16 +154,23 @@ static void do_filters(struct client *client, char **fields)
 
 static void do_stats(struct client *client, char **fields)
 {
-	const struct manifest *manifest = &client->store->manifest;
-	uint64_t keys = 0, image_bytes = 0;
+	struct grafite_device *device = grafite_store_device(client->events->store);
+	struct grafite_info info = { .size = sizeof(info) };
+	struct grafite_listing *runs;
+	uint64_t keys = 0;
+	int error;
 
 	(void)fields;
-	for (uint32_t i = 0; i < manifest->nr_runs; i++) {
-		keys += manifest->runs[i].length / sizeof(struct row);
-		image_bytes += manifest->runs[i].image_size;
+	error = grafite_device_info(device, &info) ?: grafite_list(device, 0, &runs);
+	if (error) {
+		reply(client, error);
+		return;
 	}
-	fprintf(client->replies, "ok runs=%" PRIu32 " keys=%" PRIu64 " image_bytes=%" PRIu64 "\n",
-		manifest->nr_runs, keys, image_bytes);
+	for (size_t i = 0; i < runs->nr_extents; i++)
+		keys += runs->extents[i].nr_keys;
+	fprintf(client->replies, "ok runs=%zu keys=%" PRIu64 " log_bytes=%" PRIu64 "\n",
+		runs->nr_extents, keys, (uint64_t)info.log_live);
+	grafite_listing_free(runs);
 }
 
 static const struct request {

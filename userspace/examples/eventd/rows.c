@@ -1,9 +1,14 @@
 // SPDX-License-Identifier: MIT
-/* Rows in memory. */
+/* Rows in memory, and their filter. */
 #include <errno.h>
 #include <stdlib.h>
+#include <zlib.h>
 
 #include "eventd.h"
+
+/* A one-second window over whole milliseconds is a wrong "maybe" at most 1000 / 2^15 times. */
+#define BITS_PER_KEY 17
+#define ROWS_PER_FENCE 512
 
 int rows_append(struct rows *rows, const struct row *row)
 {
@@ -72,4 +77,30 @@ void rows_drop_tombstones(struct rows *rows)
 		if (rows->at[i].value[0])
 			rows->at[kept++] = rows->at[i];
 	rows->count = kept;
+}
+
+/* For sorted rows. Tombstones go in like any other key: without them, a read would skip the delete. */
+int rows_build_filter(const struct row *rows, size_t count, struct grafite_filter **filter)
+{
+	const struct grafite_options options = {
+		.size = sizeof(options),
+		.bits = BITS_PER_KEY,
+		.key_type = GRAFITE_KEY_TIME,
+		.group_type = GRAFITE_GROUP_U64,
+	};
+	const size_t length = count * sizeof(*rows);
+	const uint32_t crc = crc32_z(0, (const Bytef *)rows, length);
+	struct grafite_builder *builder = NULL;
+	int error = grafite_builder_new(&options, &builder);
+
+	for (size_t i = 0; i < count && !error; i++) {
+		if (i % ROWS_PER_FENCE == 0)
+			error = grafite_builder_fence(builder, i * sizeof(*rows));
+		if (!error)
+			error = grafite_builder_add(builder, &rows[i].key, 1);
+	}
+	if (!error)
+		error = grafite_builder_finish(builder, length, &crc, filter);
+	grafite_builder_free(builder);
+	return error;
 }
