@@ -1,20 +1,12 @@
 // SPDX-License-Identifier: MIT
 #include "commands.h"
-#include "cli/store/mapper.h"
+#include "cli/store/store.h"
 
 static const struct option_spec options[] = { {} };
 
 static enum status run(char **operands)
 {
-	const char *name = operands[0];
-
-	if (text_starts(text_of(name), "/dev/mapper/"))
-		name += strlen("/dev/mapper/");
-	if (!*name || strchr(name, '/'))
-		return fail(STATUS_DEVICE,
-			    "%s: not a grafite device: give the NAME from 'grafitectl open'",
-			    operands[0]);
-	return mapper_remove(name);
+	return checked(grafite_unmap(operands[0]));
 }
 
 const struct command cmd_close = {

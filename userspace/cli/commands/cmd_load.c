@@ -16,7 +16,7 @@ static bool verify, no_verify, allow_stale, allow_empty, complete;
 static const struct option_spec options[] = {
 	{ "id", "N", "your name for the extent", option_u64, &id },
 	{ "at", "BYTES", "where its data starts on the device", option_size, &offset },
-	{ "length", "BYTES", "its size, if the filter has no fences", option_size, &length },
+	{ "length", "BYTES", "its size, if the filter has no fences and so no checksum", option_size, &length },
 	DROP_OPTION(drops),
 	{ "manifest", "FILE", "replace the keyspace by these 'ID BYTES FILTER' lines",
 	  option_string, &manifest },
@@ -38,10 +38,18 @@ static const struct option_spec options[] = {
 static enum status put(struct grafite_change *change, struct manifest_entry *entry,
 		       const struct grafite_filter *filter)
 {
-	const uint32_t flags = (allow_stale ? GRAFITE_PUT_ALLOW_STALE : 0) |
-			       (no_verify ? GRAFITE_PUT_UNCHECKED : 0);
-	const int ret = grafite_put_written(change, filter, &entry->place, flags);
+	struct grafite_filter_info info = { .size = sizeof(info) };
+	uint32_t flags = allow_stale ? GRAFITE_PUT_ALLOW_STALE : 0;
+	int ret;
 
+	/* With nothing to compare, --length is the user's word for what the bytes are. */
+	if (filter)
+		grafite_filter_describe(filter, &info);
+	if (no_verify || (length.given && !info.has_data_crc && !verify))
+		flags |= GRAFITE_PUT_UNCHECKED;
+	ret = grafite_put_written(change, filter, &entry->place, flags);
+	if (ret < 0 && manifest)
+		note_at(&entry->position, "%s cannot be loaded", entry->filter);
 	if (ret > 0)
 		note_at(&entry->position,
 			"extent %" PRIu64 " comes in stale: see 'grafitectl repair'",
@@ -166,16 +174,15 @@ static enum status run(char **operands)
 const struct command cmd_load = {
 	.name = "load",
 	.summary = "give a store the filters of data that is on it",
-	.usage = "NAME FILTER --id N --at BYTES [--length BYTES] [--drop ID,...] [--verify]\n"
-		 "NAME --manifest FILE [--verify]\n"
+	.usage = "NAME FILTER --id N --at BYTES [--length BYTES] [--drop ID,...]\n"
+		 "NAME --manifest FILE [--allow-stale]\n"
 		 "DIRECTORY [--verify]",
 	.details =
-		"Adds an extent, or replaces the whole keyspace, in one commit: all of it\n"
-		"happens or none. Write the data first. Unless the device is formatted, filters\n"
-		"do not outlast a boot, and after one a manifest loads them all at once: the\n"
-		"rows of a run that is left out look absent. A manifest's paths start at its\n"
-		"folder. After a mount, load DIRECTORY brings back all that add recorded there.",
-	.example = "load store data.grf --id 1 --at 0 --verify\n"
+		"Adds an extent for rows that you wrote yourself, or replaces all such extents of\n"
+		"a keyspace, in one commit. It first compares the rows with their filters'\n"
+		"checksums. A manifest's paths start at its folder, and the runs of add stay. A\n"
+		"device that is not formatted forgets its filters when it is closed.",
+	.example = "load store data.grf --id 1 --at 0\n"
 		   "load store merged.grf --id 3 --at 64M --drop 1,2",
 	.options = options,
 	.min_operands = 1,

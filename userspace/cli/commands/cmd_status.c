@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include <ctype.h>
-#include <fcntl.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "commands.h"
-#include "cli/store/mapper.h"
 #include "cli/store/store.h"
 #include "cli/output/report.h"
 
@@ -50,8 +48,9 @@ static const char *log_state_name(uint32_t state)
 	return state < ARRAY_SIZE(names) ? names[state] : NULL;
 }
 
+/* @room is the free bytes in all and in the largest piece, or NULL. */
 static enum status print_info(struct table *table, const char *name,
-			      const struct grafite_info *info)
+			      const struct grafite_info *info, const uint64_t *room)
 {
 	const struct cell cells[] = {
 		cell_text("name", name),
@@ -89,17 +88,21 @@ static enum status print_info(struct table *table, const char *name,
 		cell_if(info->log_state, cell_size("max_log_live", info->max_log_live)),
 		cell_count("damaged", info->nr_damaged),
 		cell_if(info->user_memory, cell_size("user_memory", info->user_memory)),
+		cell_if(room, cell_size("free", room ? room[0] : 0)),
+		cell_if(room, cell_size("largest_free", room ? room[1] : 0)),
 	};
 
 	return table_add(table, cells, ARRAY_SIZE(cells));
 }
 
 /* The device is open only for this moment, so that a watch does not keep it from closing. */
-static enum status print_device(const char *name, void *table)
+static int print_device(void *table, const char *name)
 {
 	struct store store = {};
 	struct grafite_info info = { .size = sizeof(info) };
 	enum status status = store_open(&store, name, 0);
+	uint64_t room[2];
+	bool has_room;
 
 	if (!status && !grafite_store_device(store.handle))
 		status = fail(
@@ -109,21 +112,21 @@ static enum status print_device(const char *name, void *table)
 	if (!status)
 		status = checked_call(name, grafite_device_info(grafite_store_device(store.handle),
 								&info));
+	has_room = !status && info.log_state && !grafite_store_is_directory(store.handle);
+	if (has_room)
+		status = checked(grafite_store_room(store.handle, &room[0], &room[1]));
 	store_close(&store);
 	if (!status)
-		status = print_info(table, name, &info);
+		status = print_info(table, name, &info, has_room ? room : NULL);
 	return status;
 }
 
 static enum status print_devices(const char *name)
 {
 	struct table table = { .name = "devices", .as_records = true };
-	enum status status;
+	const int ret = name ? print_device(&table, name) : grafite_each_device(print_device, &table);
+	enum status status = ret < 0 ? checked(ret) : (enum status)ret;
 
-	if (name)
-		status = print_device(name, &table);
-	else
-		status = mapper_each(print_device, &table);
 	if (!status && !table.rows && !report_json)
 		note("there are no grafite devices: make one with 'grafitectl open'");
 	status = table_end(&table, status, NULL, 0);
@@ -167,9 +170,9 @@ const struct command cmd_status = {
 	.summary = "show the counters of one device, or of all",
 	.usage = "[STORE] [--watch [--interval TIME] [--count N]] [--json]",
 	.details =
-		"Shows a device's extents, memory, counters and log. With no STORE, which needs\n"
-		"root, it shows every grafite device. With --watch and --json, each report is\n"
-		"one line.",
+		"Shows a device's extents, memory, counters, log and free room. With no STORE,\n"
+		"which needs root, it shows every grafite device. With --watch and --json, each\n"
+		"report is one line.",
 	.example = "status store --watch",
 	.options = options,
 	.max_operands = 1,

@@ -120,7 +120,7 @@ void gf_device_record_runs(const char *path)
 	store = gf_device_store(common);
 	if (!gf_device_lock(store)) {
 		is_needed = store->roster.exists;
-		if (!is_needed && !gf_survey(store, &list, &flags))
+		if (!is_needed && !gf_list_all_runs(store, &list, &flags))
 			gf_for_each_entry(entry, &list)
 				is_needed |= entry->stored->flags & GF_ENTRY_PLACED;
 		/* Damage is not recorded until a write needs that, since a second open may do better. */

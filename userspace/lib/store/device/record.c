@@ -51,7 +51,7 @@ static int survey_run(const struct gf_device_store *store, const struct gf_membe
 	return err;
 }
 
-int gf_survey(struct gf_device_store *store, struct gf_list *list, uint32_t *flags)
+int gf_list_all_runs(struct gf_device_store *store, struct gf_list *list, uint32_t *flags)
 {
 	struct gf_list old = {};
 	int err = gf_roster_read(&store->roster, &old.bytes) ?: gf_list_resolve(&old);
@@ -88,7 +88,7 @@ static int rewrite(struct gf_device_store *store)
 	struct gf_roster *roster = &store->roster;
 	struct gf_list list = {};
 	uint32_t flags;
-	int err = gf_survey(store, &list, &flags);
+	int err = gf_list_all_runs(store, &list, &flags);
 
 	/* The head comes first, since half a roster would pass for someone else's data. */
 	if (!err && !roster->exists) {

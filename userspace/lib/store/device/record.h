@@ -18,7 +18,7 @@ bool gf_is_missing(const struct gf_device_store *store, uint32_t keyspace);
  * Lists and resolves every run: from the catalog, and for missing keyspaces from the roster.
  * @flags gets the enum gf_roster_flags that hold of those.
  */
-int gf_survey(struct gf_device_store *store, struct gf_list *list, uint32_t *flags);
+int gf_list_all_runs(struct gf_device_store *store, struct gf_list *list, uint32_t *flags);
 
 /* Before the store writes these bytes, so that they are not lost to it if it is killed. */
 int gf_record_claim(struct gf_device_store *store, uint64_t offset, uint64_t length);

@@ -93,7 +93,7 @@ int gf_restore(struct gf_device_store *store, struct array *restored)
 {
 	struct gf_list list = {};
 	uint32_t flags;
-	int err = gf_survey(store, &list, &flags);
+	int err = gf_list_all_runs(store, &list, &flags);
 
 	if (!err && flags)
 		err = gf_fail(
@@ -172,7 +172,7 @@ int gf_device_commit(struct grafite_change *common)
 	if (is_missing && !ends_all)
 		return gf_device_fail(common->store, -ENODATA);
 	if (common->flags && store->info.log_state != GRAFITE_LOG_NONE)
-		err = gf_survey(store, &list, &flags);
+		err = gf_list_all_runs(store, &list, &flags);
 	if (!err && is_missing && (flags & GF_ROSTER_PARTIAL) && !completes &&
 	    !(common->flags & GRAFITE_COMMIT_REMOVE))
 		err = gf_fail(

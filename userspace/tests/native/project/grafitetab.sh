@@ -8,7 +8,8 @@
 generate() {
 	mkdir "$1"
 	printf '%b' "$2" >table
-	GRAFITETAB=table "$top/scripts/packaging/grafite-generator" "$1"
+	: >kmsg
+	KMSG=kmsg GRAFITETAB=table "$top/scripts/packaging/grafite-generator" "$1"
 }
 
 test_a_line_becomes_a_unit() {
@@ -30,6 +31,7 @@ test_a_bad_line_is_named_and_the_others_count() {
 	# shellcheck disable=SC2016
 	for line in 'b' 'b /dev/y colour' 'b /dev/y files, nofail' 'b y' 'b /dev/%i' 'b /dev/$X' 'a /dev/y'; do
 		refuses 1 'table: line 2: ' generate $((++count)) "a /dev/x\n$line\n"
+		grep '^<27>grafite-generator: table: line 2: ' kmsg
 		same "$(cd $count && echo *.service)" grafite@a.service
 	done
 }
