@@ -111,7 +111,8 @@ static int adopt_log(struct gf_journal *journal, const struct gf_log *log)
 	struct gf_area *area = &journal->area;
 	int err = gf_label_write(&journal->headers, area, journal->backing, log);
 
-	/* No filter may outlast a crash that its data does not. The headers flush their own device. */
+	/* No filter may outlast a crash that its data does not. The headers flush their own device.
+	 */
 	if (!err && area->bdev != journal->backing && blkdev_issue_flush(journal->backing))
 		err = -EIO;
 	if (!err)
@@ -379,7 +380,8 @@ static void read_area(struct gf_journal *journal)
 	if (!gf_replay(&catalog->namespace, &journal->area, &journal->log, &data, &journal->live))
 		journal->must_switch = true;
 	if (journal->must_switch)
-		DMERR("%pg: the log is damaged, is not of the data's moment, or does not fit in memory", journal->area.bdev);
+		DMERR("%pg: the log is damaged, is not of the data's moment, or does not fit in memory",
+		      journal->area.bdev);
 }
 
 static void replay(struct work_struct *work)

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* device-mapper lets tables share a device. Ours must not, since each would miss the other's writes. */
+/* device-mapper lets tables share a device. Ours must not, since each would miss the other's
+ * writes. */
 #ifndef GF_CLAIM_H
 #define GF_CLAIM_H
 

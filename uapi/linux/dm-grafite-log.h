@@ -21,8 +21,11 @@
  * here is one partition of type 0xee over all of it, and the signature that ends the sector.
  */
 #define GRAFITE_LOG_MBR_OFFSET 446
-#define GRAFITE_LOG_MBR \
-	{ 0, 0, 2, 0, 0xee, 0xff, 0xff, 0xff, 1, 0, 0, 0, 0xff, 0xff, 0xff, 0xff, [64] = 0x55, 0xaa }
+#define GRAFITE_LOG_MBR                                                           \
+	{                                                                         \
+		0, 0, 2, 0, 0xee, 0xff, 0xff, 0xff, 1, 0, 0, 0, 0xff, 0xff, 0xff, \
+			0xff, [64] = 0x55, 0xaa                                   \
+	}
 
 enum grafite_log_role {
 	GRAFITE_LOG_ROLE_LABEL = 1,

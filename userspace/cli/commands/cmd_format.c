@@ -11,7 +11,8 @@ static const struct option_spec options[] = {
 	  option_string, &format.metadata },
 	{ "metadata-size", "SIZE", "of the area (default: 1/16 of DEVICE, or all of DEVICE2)",
 	  option_size, &area_size },
-	{ "keep-data", NULL, "move a formatted DEVICE's log to a new area", option_flag, &keep_data },
+	{ "keep-data", NULL, "move a formatted DEVICE's log to a new area", option_flag,
+	  &keep_data },
 	{ "force", NULL, "erase whatever is there", option_flag, &force },
 	{},
 };
@@ -23,7 +24,8 @@ static enum status run(char **operands)
 	if (area_size.given && !area_size.value)
 		return fail_usage("--metadata-size takes a size above zero, such as 256M");
 	format.area_size = area_size.value;
-	format.flags = (force ? GRAFITE_FORMAT_FORCE : 0) | (keep_data ? GRAFITE_FORMAT_KEEP_DATA : 0);
+	format.flags = (force ? GRAFITE_FORMAT_FORCE : 0) |
+		       (keep_data ? GRAFITE_FORMAT_KEEP_DATA : 0);
 	status = checked(grafite_format(operands[0], &format));
 	if (!status)
 		note("%s: %s for data, and a metadata area of %s", operands[0],

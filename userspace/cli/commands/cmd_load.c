@@ -16,7 +16,8 @@ static bool verify, no_verify, allow_stale, allow_empty, complete;
 static const struct option_spec options[] = {
 	{ "id", "N", "your name for the extent", option_u64, &id },
 	{ "at", "BYTES", "where its data starts on the device", option_size, &offset },
-	{ "length", "BYTES", "its size, if the filter has no fences and so no checksum", option_size, &length },
+	{ "length", "BYTES", "its size, if the filter has no fences and so no checksum",
+	  option_size, &length },
 	DROP_OPTION(drops),
 	{ "manifest", "FILE", "replace the keyspace by these 'ID BYTES FILTER' lines",
 	  option_string, &manifest },

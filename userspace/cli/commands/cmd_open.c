@@ -41,7 +41,7 @@ static enum status reclaim_room(const char *name)
 {
 	struct store store = {};
 	const enum status status = store_open(&store, name, GRAFITE_STORE_WRITE) ?:
-		checked(grafite_store_reclaim(store.handle));
+					   checked(grafite_store_reclaim(store.handle));
 
 	store_close(&store);
 	if (status)
@@ -55,7 +55,8 @@ static enum status run(char **operands)
 	enum status status;
 
 	if ((max_memory.given && !max_memory.value) || (user_memory.given && !user_memory.value))
-		return fail_usage("--max-memory and --user-memory take a size above zero, such as 256M");
+		return fail_usage(
+			"--max-memory and --user-memory take a size above zero, such as 256M");
 	map.flags = (read_only ? GRAFITE_MAP_READ_ONLY : 0) | (files ? GRAFITE_MAP_FILES : 0);
 	map.max_memory = max_memory.value;
 	map.user_memory = user_memory.value;

@@ -124,7 +124,8 @@ static int print_device(void *table, const char *name)
 static enum status print_devices(const char *name)
 {
 	struct table table = { .name = "devices", .as_records = true };
-	const int ret = name ? print_device(&table, name) : grafite_each_device(print_device, &table);
+	const int ret = name ? print_device(&table, name) :
+			       grafite_each_device(print_device, &table);
 	enum status status = ret < 0 ? checked(ret) : (enum status)ret;
 
 	if (!status && !table.rows && !report_json)

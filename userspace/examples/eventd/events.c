@@ -119,8 +119,8 @@ static int by_id(const void *left, const void *right)
 static int read_runs(struct events *events, const struct grafite_range *range, uint32_t flags)
 {
 	const struct grafite_request request = { .size = sizeof(request), .flags = flags };
-	const int error =
-		grafite_read(grafite_store_device(events->store), &request, range, &events->result);
+	const int error = grafite_read(grafite_store_device(events->store), &request, range,
+				       &events->result);
 
 	if (!error)
 		qsort((void *)events->result->spans, events->result->nr_spans,
@@ -151,7 +151,7 @@ static int merge(const struct events *events, const struct grafite_range *range,
 }
 
 int events_range(struct events *events, const struct grafite_range *range, uint32_t flags,
-		struct rows *rows)
+		 struct rows *rows)
 {
 	return read_runs(events, range, flags) ?: merge(events, range, rows);
 }

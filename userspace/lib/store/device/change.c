@@ -69,9 +69,9 @@ static int fail_stage(const struct grafite_store *store, uint64_t id, int err)
 	if (err == -EEXIST)
 		return gf_fail(err, "%s: id %" PRIu64 " is given twice", store->name, id);
 	if (err == -EIO)
-		return gf_fail(err,
-			       "%s: a write to it was lost: run sync on it, and write the data again",
-			       store->name);
+		return gf_fail(
+			err, "%s: a write to it was lost: run sync on it, and write the data again",
+			store->name);
 	return gf_device_fail(store, err);
 }
 
@@ -106,8 +106,8 @@ static void follow_recipe(struct gf_device_change *change, uint64_t id, struct g
 int gf_change_stage(struct gf_device_change *change, const struct grafite_place *place,
 		    const struct grafite_filter *filter, uint32_t flags)
 {
-	struct gf_stored_entry entry =
-		gf_run_entry(change->keyspace, place, filter->core.shape.types);
+	struct gf_stored_entry entry = gf_run_entry(change->keyspace, place,
+						    filter->core.shape.types);
 	struct grafite_filter_info info = { .size = sizeof(info) };
 	struct grafite_bytes recipe;
 	size_t size;
@@ -158,8 +158,7 @@ int gf_change_stage_bare(struct gf_device_change *change, const struct grafite_p
 
 	if (err)
 		return fail_stage(change->common.store, place->id, err);
-	return gf_list_add(&change->entries, gf_run_entry(change->keyspace, place, types),
-			   (struct grafite_bytes){}) ?:
+	return gf_list_add(&change->entries, gf_run_entry(change->keyspace, place, types), (struct grafite_bytes){}) ?:
 		       enlist(change, place, 0, flags);
 }
 
@@ -232,13 +231,14 @@ int gf_change_check_overlaps(struct gf_device_change *change)
 		for (const struct gf_member *b = a + 1;
 		     b < all + runs->count && b->place.offset < gf_member_end(a); b++)
 			if (clash(change, a, b))
-				return gf_fail(-EINVAL,
-					       "%s: extent %" PRIu64 " of keyspace %" PRIu32
-					       " and extent %" PRIu64 " of keyspace %" PRIu32
-					       " would overlap from byte %" PRIu64
-					       ", so nothing was changed: check both offsets and lengths",
-					       change->common.store->name, a->place.id, a->keyspace,
-					       b->place.id, b->keyspace, b->place.offset);
+				return gf_fail(
+					-EINVAL,
+					"%s: extent %" PRIu64 " of keyspace %" PRIu32
+					" and extent %" PRIu64 " of keyspace %" PRIu32
+					" would overlap from byte %" PRIu64
+					", so nothing was changed: check both offsets and lengths",
+					change->common.store->name, a->place.id, a->keyspace,
+					b->place.id, b->keyspace, b->place.offset);
 	return 0;
 }
 

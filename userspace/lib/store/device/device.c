@@ -123,7 +123,8 @@ void gf_device_record_runs(const char *path)
 		if (!is_needed && !gf_list_all_runs(store, &list, &flags))
 			gf_for_each_entry(entry, &list)
 				is_needed |= entry->stored->flags & GF_ENTRY_PLACED;
-		/* Damage is not recorded until a write needs that, since a second open may do better. */
+		/* Damage is not recorded until a write needs that, since a second open may do
+		 * better. */
 		if (is_needed && store->info.log_state == GRAFITE_LOG_OK)
 			gf_record_all(store, false);
 		gf_device_unlock(store);

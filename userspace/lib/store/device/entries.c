@@ -86,7 +86,8 @@ static int split(struct gf_list *list)
 		}
 		at += sizeof(*entry.stored);
 		if (recipe_size > size - at)
-			return gf_fail(-EBADMSG, "the list of runs at the end of the device is cut");
+			return gf_fail(-EBADMSG,
+				       "the list of runs at the end of the device is cut");
 		if (recipe_size)
 			last = grafite_bytes_of(bytes + at, recipe_size);
 		if (recipe_size || (entry.stored->flags & GF_ENTRY_SAME_RECIPE))

@@ -54,10 +54,9 @@ struct gf_list {
 	struct array runs;
 };
 
-#define gf_for_each_entry(entry, list)                                                  \
-	for (struct gf_entry *entry = (list)->runs.items;                               \
-	     entry && entry < (struct gf_entry *)(list)->runs.items + (list)->runs.count; \
-	     entry++)
+#define gf_for_each_entry(entry, list)                    \
+	for (struct gf_entry *entry = (list)->runs.items; \
+	     entry && entry < (struct gf_entry *)(list)->runs.items + (list)->runs.count; entry++)
 
 static inline struct grafite_place gf_entry_place(const struct gf_entry *entry)
 {

@@ -102,8 +102,7 @@ static int admit(struct gf_device_change *change, struct gf_put *put)
 	uint64_t greatest = 0;
 	int err = 0;
 
-	gf_for_each_run(run, &change->store->runs)
-	{
+	gf_for_each_run(run, &change->store->runs) {
 		if (run->keyspace != change->keyspace)
 			continue;
 		greatest = MAX(greatest, run->place.id);
@@ -196,8 +195,9 @@ static int put_written(struct gf_device_change *change, struct gf_put *put)
 	if (err != -EILSEQ)
 		return err;
 	if (put->flags & GRAFITE_PUT_ALLOW_STALE)
-		return gf_change_unstage(change) ?:
- gf_change_stage(change, place, put->filter, GF_STAGE_STALE) ?: 1;
+		return gf_change_unstage(change)					   ?:
+			       gf_change_stage(change, place, put->filter, GF_STAGE_STALE) ?:
+											     1;
 	return gf_fail(
 		err,
 		"%s: the data at offset %" PRIu64

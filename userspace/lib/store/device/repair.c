@@ -20,7 +20,9 @@ static int check_end(const struct gf_device_store *store, const struct grafite_r
 		return gf_fail_errno(store->common.name);
 	if (!next)
 		return 0;
-	gf_for_each_run(run, &store->runs) if (run->place.offset == end) return 0;
+	gf_for_each_run(run, &store->runs)
+		if (run->place.offset == end)
+			return 0;
 	return gf_fail(-EINVAL,
 		       "%s: data goes on behind the %" PRIu64 " bytes of extent %" PRIu64
 		       ": repair it with --length, the size to the byte of the rows that are there",
@@ -41,11 +43,6 @@ struct repairer {
 	size_t nr_changed;
 };
 
-static bool has_changed(const struct grafite_ioc_describe *was, const struct grafite_filter *filter)
-{
-	return was->has_data_crc && filter && filter->core.fences.data.crc != was->data_crc;
-}
-
 static int index_again(struct repairer *repairer, const struct grafite_rows *rows)
 {
 	const struct grafite_ioc_describe *was = rows->was->details;
@@ -60,9 +57,7 @@ static int index_again(struct repairer *repairer, const struct grafite_rows *row
 		err = check_end(change->store, rows);
 	if (!err)
 		err = repair->index(repair->context, rows, &filter);
-	if (!err && repairer->is_restored && has_changed(was, filter))
-		repairer->nr_changed++;
-	else if (!err && filter)
+	if (!err && filter)
 		err = gf_change_stage_checked(change, &place, filter, 0) ?:
 			      gf_device_drop(&change->common, place.id);
 	else if (!err)
@@ -70,6 +65,16 @@ static int index_again(struct repairer *repairer, const struct grafite_rows *row
 			      gf_device_drop(&change->common, place.id);
 	grafite_filter_free(filter);
 	return err;
+}
+
+static bool is_unchanged(struct gf_device_store *store, const struct grafite_rows *rows)
+{
+	const struct grafite_ioc_describe *was = rows->was->details;
+	uint32_t crc;
+
+	return was->has_data_crc && was->data_length == rows->length &&
+	       !gf_io_checksum(&store->io, rows->offset, rows->length, &crc) &&
+	       crc == was->data_crc;
 }
 
 static int repair_run(struct repairer *repairer, const struct grafite_recipe *recipe, uint64_t id)
@@ -84,10 +89,15 @@ static int repair_run(struct repairer *repairer, const struct grafite_recipe *re
 	rows.was = was;
 	rows.offset = was->details->extent.offset;
 	rows.length = repairer->repair->length ?: was->details->extent.length;
-	rows.fd = gf_device_open_bytes(store, rows.offset, rows.length);
-	err = rows.fd < 0 ? rows.fd : index_again(repairer, &rows);
-	if (rows.fd >= 0)
-		close(rows.fd);
+	if (repairer->is_restored && was->details->has_data_crc &&
+	    !is_unchanged(repairer->change.store, &rows)) {
+		repairer->nr_changed++;
+	} else {
+		rows.fd = gf_device_open_bytes(store, rows.offset, rows.length);
+		err = rows.fd < 0 ? rows.fd : index_again(repairer, &rows);
+		if (rows.fd >= 0)
+			close(rows.fd);
+	}
 	grafite_description_free(was);
 	return err;
 }
@@ -150,7 +160,8 @@ static int restore_and_repair(struct gf_device_store *store, struct repairer *re
 	}
 	repairer->is_restored = true;
 	for (size_t i = 0; i < count; i++) {
-		const int outcome = repair_keyspace(store, ((uint32_t *)restored.items)[i], repairer);
+		const int outcome = repair_keyspace(store, ((uint32_t *)restored.items)[i],
+						    repairer);
 
 		/* The changes of one that failed are still among the store's runs. */
 		if (outcome) {

@@ -80,8 +80,7 @@ static int declare_whole(struct gf_device_store *store)
 		err = restore_keyspace(store, store->common.keyspace, NULL, 0,
 				       GRAFITE_COMMIT_COMPLETE);
 	} else if (!err && gf_has_lost_runs(&store->info)) {
-		err = gf_change_start(&change, store, list->keyspaces[0].number,
-				      GRAFITE_COMMIT_COMPLETE) ?:
+		err = gf_change_start(&change, store, list->keyspaces[0].number, GRAFITE_COMMIT_COMPLETE) ?:
 			      gf_change_publish(&change);
 		gf_change_finish(&change);
 	}
@@ -120,7 +119,8 @@ static int must_keep(const struct gf_device_change *change, const struct gf_entr
 		return 0;
 	if (added)
 		return gf_fail(-EEXIST,
-			       "%s: id %" PRIu64 " is that of the run which add put at offset %" PRIu64
+			       "%s: id %" PRIu64
+			       " is that of the run which add put at offset %" PRIu64
 			       ", so nothing was changed: choose another",
 			       name, place.id, place.offset);
 	if (change->has_placed)

@@ -125,7 +125,8 @@ int gf_device_find_recipe(const struct grafite_store *store, uint32_t keyspace,
 	recipe->count = 0;
 	if (err)
 		return err == -ENODATA ? 0 : gf_device_fail(store, err);
-	err = find_last_id(store, keyspace, hold, id) ?: take_recipe(store, keyspace, hold, *id, recipe);
+	err = find_last_id(store, keyspace, hold, id) ?:
+		      take_recipe(store, keyspace, hold, *id, recipe);
 	if (!err && !recipe->count)
 		err = grafite_list_held(store->device, keyspace, hold, &listing);
 	for (size_t i = listing ? listing->nr_extents : 0; i && !err && !recipe->count; i--) {

@@ -56,9 +56,15 @@ static int copy_log(struct gf_disk *from, struct gf_disk *to, struct grafite_log
 
 	if (size > room / 2)
 		return gf_fail(-ENOSPC,
-			       "%s: the log has %" PRIu64 " bytes, and half of the new area only %" PRIu64
+			       "%s: the log has %" PRIu64
+			       " bytes, and half of the new area only %" PRIu64
 			       ": give it a larger one",
 			       from->io.name, size, room / 2);
+	/* If this is cut short, a header of no moment tells the next attempt whose bytes these are.
+	 */
+	header->history = ~old->history;
+	if (from != to)
+		err = gf_disk_write(to, le64toh(header->area_offset), header);
 	for (uint64_t done = 0; done < size && !err && (from != to || source != target);
 	     done += GF_IO_SIZE) {
 		const size_t piece = MIN(size - done, GF_IO_SIZE);

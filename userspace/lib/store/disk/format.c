@@ -62,12 +62,14 @@ static int plan(struct formatter *formatter)
 
 	if (data_offset >= data->size)
 		return gf_fail(-EINVAL,
-			       "%s: its %" PRIu64 " bytes leave no room for data behind the first %" PRIu64,
+			       "%s: its %" PRIu64
+			       " bytes leave no room for data behind the first %" PRIu64,
 			       data->io.name, data->size, data_offset);
 	if (area_size > room || area_size < GRAFITE_LOG_MIN_AREA)
-		return gf_fail(-EINVAL,
-			       "%s: an area needs at least %u bytes, and there is room for %" PRIu64,
-			       home->io.name, GRAFITE_LOG_MIN_AREA, room);
+		return gf_fail(
+			-EINVAL,
+			"%s: an area needs at least %u bytes, and there is room for %" PRIu64,
+			home->io.name, GRAFITE_LOG_MIN_AREA, room);
 	*label = (struct grafite_log_header){
 		.magic = GRAFITE_LOG_MAGIC,
 		.version = htole32(GRAFITE_LOG_VERSION),
@@ -152,7 +154,8 @@ static int clear_data(const struct formatter *formatter)
 	if (!has(formatter, GRAFITE_FORMAT_FORCE))
 		return check_blank(formatter->data, roster.start, roster.end - roster.start);
 	if (!fallocate(io->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)offset,
-		       (off_t)size) || roster.start == roster.end)
+		       (off_t)size) ||
+	    roster.start == roster.end)
 		return 0;
 	memcpy(&disk_id, formatter->label.uuid, sizeof(disk_id));
 	err = gf_roster_open(&roster, io, le64toh(disk_id), 0);
@@ -195,13 +198,15 @@ static int prepare(struct formatter *formatter)
 		return gf_fail_call((data->is_read_only ? data : home)->io.name, -EROFS);
 	err = plan(formatter);
 	is_own_area = keeps_data && !home->labels[0].version &&
-		      !memcmp(home->header.uuid, formatter->label.uuid, sizeof(home->header.uuid) / 2);
+		      !memcmp(home->header.uuid, formatter->label.uuid,
+			      sizeof(home->header.uuid) / 2);
 	if (!err && home != data && !is_own_area)
 		err = take_over(formatter, home, le64toh(formatter->label.area_size));
 	if (!err && keeps_data)
 		return gf_disk_check_size(data, &data->header) ?: keep_log(formatter);
-	return err ?: take_over(formatter, data, le64toh(formatter->label.data_offset)) ?:
-		      clear_data(formatter);
+	return err									 ?:
+		       take_over(formatter, data, le64toh(formatter->label.data_offset)) ?:
+		       clear_data(formatter);
 }
 
 /* The labels come last, since they put the new area in force. */

@@ -51,8 +51,9 @@ static int fail_at(const struct gf_io *io, const char *verb, uint64_t offset, ss
 {
 	if (done >= 0)
 		errno = EIO;
-	return gf_fail(errno == EPERM ? -EROFS : -EIO, "%s: cannot %s at byte %" PRIu64 ": %m",
-		       io->name, verb, offset);
+	if (errno == EPERM)
+		return gf_fail_call(io->name, -EROFS);
+	return gf_fail(-EIO, "%s: cannot %s at byte %" PRIu64 ": %m", io->name, verb, offset);
 }
 
 int gf_io_read(struct gf_io *io, uint64_t offset, size_t size)

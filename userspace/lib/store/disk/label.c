@@ -49,7 +49,8 @@ static int read_front(struct gf_disk *disk)
 		    block->crc != checksum(disk->io.buffer))
 			continue;
 		if (le32toh(block->version) > GRAFITE_LOG_VERSION)
-			return gf_fail(-ENODEV, "%s: a later release formatted it: update dm-grafite",
+			return gf_fail(-ENODEV,
+				       "%s: a later release formatted it: update dm-grafite",
 				       disk->io.name);
 		take_block(disk, block);
 	}
@@ -64,9 +65,9 @@ static int read_front(struct gf_disk *disk)
 static int fail_open(const char *path, int err)
 {
 	if (err == -EBUSY)
-		return gf_fail(err,
-			       "%s: the backing device is in use: unmount it, or close what maps it",
-			       path);
+		return gf_fail(
+			err, "%s: the backing device is in use: unmount it, or close what maps it",
+			path);
 	if (err == -EACCES || err == -EPERM)
 		return gf_fail(err, "%s: no permission: run as root", path);
 	return gf_fail(err == -EROFS || err == -ENOMEM ? err : -ENODEV, "%s: %s", path,
@@ -119,10 +120,11 @@ int gf_disk_check_size(const struct gf_disk *data, const struct grafite_log_head
 	had += le64toh(label->data_offset);
 	if (data->size >= had)
 		return 0;
-	return gf_fail(-ENODEV,
-		       "%s: has shrunk from %" PRIu64 " to %" PRIu64
-		       " bytes: give it its size back, or open it with --read-only to reach what is left",
-		       data->io.name, had, data->size);
+	return gf_fail(
+		-ENODEV,
+		"%s: has shrunk from %" PRIu64 " to %" PRIu64
+		" bytes: give it its size back, or open it with --read-only to reach what is left",
+		data->io.name, had, data->size);
 }
 
 int gf_disk_write(struct gf_disk *disk, uint64_t offset, const struct grafite_log_header *header)
@@ -137,6 +139,6 @@ int gf_disk_write(struct gf_disk *disk, uint64_t offset, const struct grafite_lo
 	((struct grafite_log_header *)block)->crc = checksum(block);
 	for (uint64_t at = 0; at < GF_LABELS_SIZE && !err; at += GRAFITE_LOG_BLOCK)
 		err = gf_io_write(&disk->io, offset + at, GRAFITE_LOG_BLOCK) ?:
-			      gf_io_flush(&disk->io);
+									       gf_io_flush(&disk->io);
 	return err;
 }

@@ -57,13 +57,14 @@ static int create(const char *name, const struct gf_disk *data, const struct gf_
 		 "%u:%u %" PRIu64 " %d max_memory %" PRIu64 " plain_reads %s files %s%s%s",
 		 major(data->number), minor(data->number), offset / SECTOR_SIZE,
 		 6 + (*users ? 2 : 0) + (*area ? 4 : 0), options->max_memory,
-		 plain_reads[options->plain_reads], options->flags & GRAFITE_MAP_FILES ? "on" : "off",
-		 users, area);
+		 plain_reads[options->plain_reads],
+		 options->flags & GRAFITE_MAP_FILES ? "on" : "off", users, area);
 	return gf_mapper_create(name, (data->size - offset) / SECTOR_SIZE, line,
 				options->flags & GRAFITE_MAP_READ_ONLY);
 }
 
-static int take_options(struct grafite_map_options *options, const struct grafite_map_options *given)
+static int take_options(struct grafite_map_options *options,
+			const struct grafite_map_options *given)
 {
 	if (gf_struct_in(options, sizeof(*options), given) || options->reserved ||
 	    (options->flags & ~(GRAFITE_MAP_READ_ONLY | GRAFITE_MAP_FILES)) ||
@@ -80,8 +81,9 @@ int grafite_map(const char *path, const char *name, const struct grafite_map_opt
 {
 	struct gf_disk data = {}, metadata = {}, *home = NULL;
 	struct grafite_map_options options;
-	int err = take_options(&options, given) ?: gf_disk_open(&data, path, O_RDONLY | O_EXCL) ?:
-			  check_use(&data, &options);
+	int err = take_options(&options, given)			       ?:
+			  gf_disk_open(&data, path, O_RDONLY | O_EXCL) ?:
+									 check_use(&data, &options);
 
 	if (!err && options.metadata) {
 		home = &metadata;

@@ -39,7 +39,8 @@ static int fail_mapper(void)
 {
 	if (geteuid() || complaint_errno == EACCES || complaint_errno == EPERM)
 		return gf_fail(-EACCES, "no permission to use device-mapper: run as root");
-	return gf_fail(complaint_errno == ENOMEM ? -ENOMEM : -ENODEV, "libdevmapper: %s", complaint);
+	return gf_fail(complaint_errno == ENOMEM ? -ENOMEM : -ENODEV, "libdevmapper: %s",
+		       complaint);
 }
 
 static struct dm_task *new_task(int type, const char *name)
@@ -116,13 +117,14 @@ int gf_mapper_create(const char *name, uint64_t sectors, const char *arguments, 
 	/* libdevmapper would give any other name a node that is spelled differently. */
 	if (length > MAX_NAME || strspn(name, NAME_CHARACTERS) < length ||
 	    strspn(name, ".") == length || !strcmp(name, "control"))
-		return gf_fail(-EINVAL,
-			       "'%s' cannot name a device: use up to %d letters, digits and #+-.:=@_",
-			       name, MAX_NAME);
+		return gf_fail(
+			-EINVAL,
+			"'%s' cannot name a device: use up to %d letters, digits and #+-.:=@_",
+			name, MAX_NAME);
 	err = find_kind(name);
 	if (err > 0)
-		return gf_fail(-EBUSY, "%s: exists already: use it as it is, or choose another name",
-			       name);
+		return gf_fail(-EBUSY,
+			       "%s: exists already: use it as it is, or choose another name", name);
 	if (err)
 		return err;
 
@@ -145,13 +147,14 @@ int grafite_unmap(const char *name)
 		name += strlen("/dev/mapper/");
 	if (!*name || strchr(name, '/'))
 		return gf_fail(-ENODEV,
-			       "%s: not a grafite device: give the NAME from 'grafitectl open'", name);
+			       "%s: not a grafite device: give the NAME from 'grafitectl open'",
+			       name);
 	kind = find_kind(name);
 	if (kind == KIND_ABSENT)
 		return gf_fail(-ENXIO, "%s: no such device: see 'grafitectl status'", name);
 	if (kind == KIND_OTHER)
-		return gf_fail(-ENODEV, "%s: not a grafite device, so it stays: see 'dmsetup table'",
-			       name);
+		return gf_fail(-ENODEV,
+			       "%s: not a grafite device, so it stays: see 'dmsetup table'", name);
 	if (kind < 0)
 		return kind;
 

@@ -132,7 +132,7 @@ test_a_disk_of_version_1_with_a_separate_area_does_too() {
 	copy "$area" old-area
 	open_store
 	blkid -p "$disk"
-	grafitectl add store - --keyspace 1 <<<$'path,n\nc/z,3'
+	grafitectl add store - --keyspace 1 --key path <<<$'path,n\nc/z,3'
 	check_golden_rows '1,a 7,b 8,c 9,d'
 	closed copy old-area "$area"
 	refuses 1 'does not record how' grafitectl repair store --all
