@@ -10,5 +10,6 @@ test-programs: build/demo-scan
 demo:
 	scripts/setup demo
 	$(MAKE) $(JOBS) tools build/demo-scan
+	PATH="$$PWD/build:$$PATH" userspace/demo/logs
 	table=$$(scripts/geoip) && scripts/vm -- sh -ec \
 		'userspace/demo/ranges "$$0" && userspace/demo/files && userspace/demo/plain-reads' "$$table"

@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bench/timing.h"
 #include "bench/workload.h"
 
 #define ADDRESSES 256
@@ -63,12 +64,17 @@ static void add_rows(struct rows *rows, const char *row, size_t length,
 	}
 }
 
-/* Returns the reads that the backing disk counted. */
-static uint64_t scan(struct demo *demo, uint32_t flags, const struct grafite_range *ranges,
-		     size_t count, struct rows *found)
+struct cost {
+	uint64_t reads; /* as the backing disk counted them */
+	double milliseconds; /* for each range */
+};
+
+static struct cost scan(struct demo *demo, uint32_t flags, const struct grafite_range *ranges,
+			size_t count, struct rows *found)
 {
 	const struct grafite_request request = { .size = sizeof(request), .flags = flags };
 	const uint64_t before = disk_reads(demo);
+	const double start = nanoseconds();
 
 	for (size_t i = 0; i < count; i++) {
 		must(grafite_read(demo->device, &request, &ranges[i], &demo->result), "read");
@@ -79,7 +85,8 @@ static uint64_t scan(struct demo *demo, uint32_t flags, const struct grafite_ran
 				 &ranges[i]);
 		}
 	}
-	return disk_reads(demo) - before;
+	return (struct cost){ disk_reads(demo) - before,
+			      (nanoseconds() - start) / 1e6 / (double)count };
 }
 
 static int compare_keys(const void *a, const void *b)
@@ -105,8 +112,8 @@ static void compare(struct demo *demo, const char *where, const char *what,
 {
 	struct rows *plain = workload_alloc(count, sizeof(*plain));
 	struct rows *filtered = workload_alloc(count, sizeof(*filtered));
-	const uint64_t without = scan(demo, GRAFITE_QUERY_NO_FILTER, ranges, count, plain);
-	const uint64_t with = scan(demo, 0, ranges, count, filtered);
+	const struct cost without = scan(demo, GRAFITE_QUERY_NO_FILTER, ranges, count, plain);
+	const struct cost with = scan(demo, 0, ranges, count, filtered);
 	uint64_t nr_rows = 0;
 
 	for (size_t i = 0; i < count; i++) {
@@ -115,8 +122,9 @@ static void compare(struct demo *demo, const char *where, const char *what,
 			errx(EXIT_FAILURE, "wrong rows from %llu on", ranges[i].lo.key);
 		nr_rows += filtered[i].count;
 	}
-	printf("%-17s %-10s %6zu %6" PRIu64 " %16" PRIu64 " %13" PRIu64 "\n", where, what, count,
-	       nr_rows, without, with);
+	printf("%-17s %-10s %6zu %6" PRIu64 " %16" PRIu64 " %13" PRIu64 " %14.2f %13.2f\n", where,
+	       what, count, nr_rows, without.reads, with.reads, without.milliseconds,
+	       with.milliseconds);
 	free(plain);
 	free(filtered);
 }
@@ -168,8 +176,8 @@ int main(int argc, char **argv)
 	demo.table = workload_real_keys(argv[3]);
 
 	describe_runs(&demo);
-	printf("%-28s %6s %6s %16s %13s\n", "ranges of 256 addresses", "count", "rows",
-	       "reads, no filter", "with filters");
+	printf("%-28s %6s %6s %16s %13s %14s %13s\n", "ranges of 256 addresses", "count", "rows",
+	       "reads, no filter", "with filters", "ms, no filter", "with filters");
 	run(&demo, false, strtoul(argv[4], NULL, 10));
 	run(&demo, true, strtoul(argv[4], NULL, 10));
 	printf("\nBoth ways found the same rows, and they are the table's.\n\n");
