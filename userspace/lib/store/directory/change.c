@@ -69,8 +69,9 @@ int gf_directory_drop(struct grafite_change *change, uint64_t id)
 
 	if (!member || (member->flags & GF_REMOVED))
 		return gf_records_check(&edit->records) ?: gf_fail_no_run(change->store, id);
-	if (!(member->flags & GF_PLACED) && gf_matches(edit->records.head.match, member->name) &&
-	    !faccessat(directory->fd, member->name, F_OK, 0))
+	if (!(member->flags & GF_ADDED) ||
+	    (!(member->flags & GF_PLACED) && gf_matches(edit->records.head.match, member->name) &&
+	     !faccessat(directory->fd, member->name, F_OK, 0)))
 		return gf_fail(
 			-EINVAL,
 			"%s: '%s' is a run for as long as it matches '%s': if its rows are to go, move the file away",

@@ -339,12 +339,32 @@ int gf_edit_prepare(struct gf_edit *edit)
 	return err ?: draw(edit, &head->tag) ?: write_draft(edit, head);
 }
 
+int gf_edit_start_afresh(struct gf_edit *edit)
+{
+	struct gf_records *records = &edit->records;
+	const struct gf_folder_file *file;
+	struct array files = {};
+	int err = gf_folder_list(&records->folder, &files);
+
+	file = files.items;
+	for (size_t i = 0; i < files.count && !err; i++)
+		if (file[i].kind == GF_FILE_INTENT &&
+		    file[i].keyspace == file_of(edit, file[i].kind).keyspace)
+			err = gf_folder_remove(&records->folder, file[i]) ?
+				      gf_fail_path(records->folder.directory, GF_FOLDER) :
+				      0;
+	free(files.items);
+	gf_records_clear(records);
+	return err;
+}
+
 int gf_edit_prepare_removal(struct gf_edit *edit)
 {
 	struct gf_records *records = &edit->records;
+	const int err = records->state == GF_RECORDS_DAMAGED ? gf_edit_start_afresh(edit) : 0;
 
 	gf_records_clear(records);
-	return draw(edit, &records->head.tag) ?: write_draft(edit, &records->head);
+	return err ?: draw(edit, &records->head.tag) ?: write_draft(edit, &records->head);
 }
 
 int gf_edit_publish(struct gf_edit *edit)

@@ -49,6 +49,9 @@ int gf_edit_intend(struct gf_edit *edit, uint64_t number);
 int gf_edit_prepare(struct gf_edit *edit);
 int gf_edit_publish(struct gf_edit *edit);
 
+/* Makes records that are damaged those of a keyspace that does not exist. No file is deleted. */
+int gf_edit_start_afresh(struct gf_edit *edit);
+
 /* In place of gf_edit_prepare(): the commit is to remove the keyspace. */
 int gf_edit_prepare_removal(struct gf_edit *edit);
 

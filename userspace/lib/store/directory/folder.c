@@ -33,7 +33,8 @@ struct gf_file_name gf_placed_name(uint32_t keyspace, uint64_t number)
 {
 	struct gf_file_name name;
 
-	snprintf(name.text, sizeof(name.text), "run-%" PRIu32 "-%" PRIu64, keyspace, number);
+	snprintf(name.text, sizeof(name.text), GF_PLACED_PREFIX "%" PRIu32 "-%" PRIu64, keyspace,
+		 number);
 	return name;
 }
 

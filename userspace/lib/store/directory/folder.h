@@ -7,6 +7,9 @@
 
 #define GF_FOLDER ".grafite"
 
+/* The names of the files that the store places start so. No pattern finds them. */
+#define GF_PLACED_PREFIX "grafite-run-"
+
 /**
  * enum gf_file_kind - what a file in the folder is. The first three are enum gf_log.
  * @GF_FILE_MEMBERS: a log

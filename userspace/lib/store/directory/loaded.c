@@ -105,6 +105,11 @@ static int open_span(struct grafite_view *view, struct grafite_span *span)
 
 static int check(struct grafite_view *view, const struct grafite_span *spans, size_t count)
 {
+	/* A rotation may have moved a stale file's rows to a new one. */
+	for (size_t i = 0; i < count; i++)
+		if (spans[i].flags && !gf_stamps_hold(gf_directory_of(view->store),
+						      &gf_view_of(view)->edit.records.head.stamps))
+			return gf_fail_call(view->store->name, -EAGAIN);
 	return gf_held_check(gf_directory_of(view->store), gf_view_of(view)->hold, spans, count);
 }
 

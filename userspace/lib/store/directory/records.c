@@ -117,36 +117,30 @@ static struct grafite_bytes entries_of(struct grafite_bytes log)
 	return (struct grafite_bytes){ log.data + GF_LOG_START, log.length - GF_LOG_START };
 }
 
-/* Sets @has_lost if something is amiss that a commit under way could explain. */
-static int read_logs(struct gf_records *records, bool *has_lost)
+/* -EBADMSG if the log of members is lost, damaged or ahead of the head. */
+static int read_logs(struct gf_records *records)
 {
 	const struct gf_head *head = &records->head;
 	const struct grafite_bytes *logs = records->logs;
+	const struct grafite_bytes none = {};
 	int err = map_log(records, GF_LOG_MEMBERS);
 
-	records->state = GF_RECORDS_DAMAGED;
-	*has_lost = true;
-	if (!err && get_unaligned_le64(grafite_bytes_data(logs[GF_LOG_MEMBERS])) >
-			    head->log_size[GF_LOG_MEMBERS])
-		return 0;
-	if (!err && gf_folder_is_ours(&records->folder) && !map_log(records, GF_LOG_BOUNDS))
-		records->shelf = gf_shelf_get(&records->folder, head);
-	if (!err)
-		err = gf_decode_members(head, entries_of(logs[GF_LOG_MEMBERS]),
-					records->shelf ? entries_of(logs[GF_LOG_BOUNDS]) :
-							 (struct grafite_bytes){},
-					&records->members);
-	if (err == -ENOMEM)
-		return gf_fail_memory();
-	if (err && err != -EBADMSG)
-		return err;
 	if (err)
+		return err;
+	if (get_unaligned_le64(grafite_bytes_data(logs[GF_LOG_MEMBERS])) >
+	    head->log_size[GF_LOG_MEMBERS])
+		return -EBADMSG;
+	if (gf_folder_is_ours(&records->folder) && !map_log(records, GF_LOG_BOUNDS))
+		records->shelf = gf_shelf_get(&records->folder, head);
+	err = gf_decode_members(head, entries_of(logs[GF_LOG_MEMBERS]),
+				records->shelf ? entries_of(logs[GF_LOG_BOUNDS]) : none,
+				&records->members);
+	if (err) {
 		records->members.count = 0;
-	/* The pattern finds the other members again. */
-	if (!err || !head->nr_added)
-		records->state = GF_RECORDS_WHOLE;
-	records->can_append = !err && records->shelf;
-	*has_lost = err || (gf_folder_is_ours(&records->folder) && !records->shelf);
+		return err == -ENOMEM ? gf_fail_memory() : err;
+	}
+	records->state = GF_RECORDS_WHOLE;
+	records->can_append = records->shelf;
 	return 0;
 }
 
@@ -229,28 +223,40 @@ static void finish_old(struct gf_records *records)
 	records->state = GF_RECORDS_OLD;
 }
 
-static bool tells_of_added(const struct gf_records *records, struct gf_folder_file log)
+/* Whether the log has had a commit that the head does not tell of. Counts its added members. */
+static bool is_ahead(struct gf_records *records, struct gf_folder_file log)
 {
+	struct gf_head *head = &records->head;
+	const bool is_the_heads = head->version && log.number == head->epoch;
+	uint64_t committed = 0;
 	size_t size = 0;
 	void *bytes;
-	const bool tells = !read_file(&records->folder, log, &bytes, &size) &&
-			   size > GF_LOG_START &&
-			   gf_has_added_entry(entries_of(grafite_bytes_of(bytes, size)));
 
+	if (!read_file(&records->folder, log, &bytes, &size) && size > GF_LOG_START) {
+		committed = get_unaligned_le64(bytes);
+		/* The head's own log may as well be damaged from its first byte on. */
+		if (is_the_heads &&
+		    (committed <= head->log_size[GF_LOG_MEMBERS] || committed > size))
+			committed = 0;
+		if (committed || !head->version)
+			head->nr_added +=
+				gf_has_added_entry(entries_of(grafite_bytes_of(bytes, size)));
+	}
 	free(bytes);
-	return tells;
+	return committed;
 }
 
 /*
- * A first commit writes a head of version zero before any log, and a removal keeps one until the
- * logs are gone. So a log with no head at all means that the head was lost. @found is what
- * read_head() gave.
+ * For a keyspace with no sound head and log. A first commit writes a head of version zero before
+ * any log, and a removal keeps one until the logs are gone. So a log with no head at all means that
+ * the head was lost. @found is what read_head() gave.
  */
-static int read_without_version(struct gf_records *records, int found)
+static int read_remains(struct gf_records *records, int found)
 {
 	const uint32_t keyspace = records->folder.directory->store.keyspace;
-	const bool was_removed = records->head.tag;
-	bool is_damaged = found == -EBADMSG;
+	struct gf_head *head = &records->head;
+	const bool was_removed = head->tag && !head->version;
+	bool is_damaged = found == -EBADMSG || (head->version && head->nr_added);
 	const struct gf_folder_file *file;
 	struct array files = {};
 	int err = gf_folder_list(&records->folder, &files);
@@ -259,13 +265,12 @@ static int read_without_version(struct gf_records *records, int found)
 	for (size_t i = 0; i < files.count && !err && !was_removed; i++) {
 		if (file[i].keyspace != keyspace)
 			continue;
-		if (file[i].kind < GF_FILE_DRAFT && found)
-			is_damaged = true;
-		if (file[i].kind == GF_FILE_OLD)
+		is_damaged |= file[i].kind < GF_FILE_DRAFT && found;
+		is_damaged |= file[i].kind == GF_FILE_MEMBERS && is_ahead(records, file[i]);
+		if (file[i].kind == GF_FILE_OLD && !head->version) {
+			head->nr_added++;
 			err = take_old(records, file[i].number);
-		if (file[i].kind == GF_FILE_OLD ||
-		    (file[i].kind == GF_FILE_MEMBERS && found && tells_of_added(records, file[i])))
-			records->head.nr_added++;
+		}
 	}
 	free(files.items);
 	if (is_damaged || err == -EBADMSG || err == -ENOENT) {
@@ -273,36 +278,48 @@ static int read_without_version(struct gf_records *records, int found)
 		records->members.count = 0;
 		return 0;
 	}
-	if (!err && records->members.count)
+	/* If none was added, the pattern finds all members again. */
+	if (head->version)
+		records->state = GF_RECORDS_WHOLE;
+	else if (records->members.count)
 		finish_old(records);
+	else
+		head->nr_added = 0;
 	return err;
 }
 
-static int read_once(struct gf_records *records, bool *has_lost)
+/* Whether no commit can have come between the head and the rest. */
+static bool has_same_head(const struct gf_records *records, int found)
 {
-	const int found = read_head(records);
+	struct gf_records now = { .folder = records->folder };
+	const bool is_same = read_head(&now) == found && now.head.tag == records->head.tag;
 
-	*has_lost = true;
-	if (found && found != -ENOENT && found != -EBADMSG)
-		return found;
-	if (records->head.version)
-		return read_logs(records, has_lost);
-	return read_without_version(records, found);
+	gf_records_clear(&now);
+	return is_same;
 }
 
 int gf_records_read(struct gf_records *records)
 {
+	bool was_damaged = false;
+
 	for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
-		const uint64_t tag = records->head.tag;
-		bool has_lost;
-		int err;
+		int found, err;
 
 		gf_records_clear(records);
-		err = read_once(records, &has_lost);
-		/* What is amiss twice under one head is no commit's doing. */
-		if (err || !has_lost || records->folder.lock >= 0 ||
-		    (attempt && tag == records->head.tag))
+		found = read_head(records);
+		if (found && found != -ENOENT && found != -EBADMSG)
+			return found;
+		err = records->head.version ? read_logs(records) : -EBADMSG;
+		if (err == -EBADMSG)
+			err = read_remains(records, found);
+		if (err || records->can_append || records->folder.lock >= 0)
 			return err;
+		/* A first commit that fails leaves no trace in the head, so damage gets a second
+		 * look. */
+		if (has_same_head(records, found) &&
+		    (records->state != GF_RECORDS_DAMAGED || was_damaged))
+			return 0;
+		was_damaged = records->state == GF_RECORDS_DAMAGED;
 	}
 	return gf_fail(-EAGAIN, "%s: its records keep changing: try again",
 		       records->folder.directory->store.name);
@@ -323,7 +340,7 @@ int gf_records_check(const struct gf_records *records)
 			-ENODATA,
 			"%s: a file in " GF_FOLDER
 			" is lost, damaged or out of date, so the runs of keyspace %" PRIu32
-			" are not known: restore all of that folder; or run 'grafitectl drop --all', which leaves your files alone, and name them all again in one 'add' or 'sync --match'",
+			" are not known: restore all of that folder; or run 'grafitectl drop --all', which leaves your files alone, and then 'add' those that you had added, and 'sync --match' those of a pattern",
 			store->name, store->keyspace);
 	return 0;
 }

@@ -91,12 +91,14 @@ static int take_entry(struct scanner *scanner, DIR *folder, const char *prefix, 
 {
 	const char *slash = strchrnul(pattern, '/');
 	char path[PATH_MAX];
+	struct statx link;
 	bool matches;
 
 	if (!strcmp(name, ".") || !strcmp(name, "..") || !strcmp(name, GF_FOLDER))
 		return 0;
 	snprintf(path, sizeof(path), "%.*s", (int)(slash - pattern), pattern);
-	matches = gf_matches(path, name);
+	matches = gf_matches(path, name) &&
+		  strncmp(name, GF_PLACED_PREFIX, strlen(GF_PLACED_PREFIX)) != 0;
 	if (!matches && !scanner->everything)
 		return 0;
 	if (snprintf(path, sizeof(path) - 1, "%s%s", prefix, name) >= (int)sizeof(path) - 1) {
@@ -105,6 +107,8 @@ static int take_entry(struct scanner *scanner, DIR *folder, const char *prefix, 
 	}
 	if (!matches || !*slash)
 		return take_file(scanner, dirfd(folder), name, path, matches);
+	/* A link that leads nowhere may lead to a folder tomorrow. */
+	look_at(scanner, dirfd(folder), name, &link);
 	strcpy(strchr(path, '\0'), "/");
 	return walk(scanner, path, slash + 1);
 }

@@ -80,8 +80,11 @@ static bool pair(struct survey *survey, struct gf_found *(*find)(const struct gf
 {
 	bool lacks_added = false;
 
-	for (size_t i = 0; i < survey->count; i++) {
-		if (survey->files[i])
+	/* The added ones go first, since a file that one of them has needs no pattern. */
+	for (size_t step = 0; step < 2 * survey->count; step++) {
+		const size_t i = step % survey->count;
+
+		if (survey->files[i] || (step == i) != !!(member_at(survey, i)->flags & GF_ADDED))
 			continue;
 		survey->files[i] = find(&survey->scan, member_at(survey, i));
 		if (survey->files[i])

@@ -131,6 +131,17 @@ static int open_span(struct grafite_view *view, struct grafite_span *span)
 	return gf_fail_changed(view, member->name);
 }
 
+/* A rotation that copies and truncates moves the rows to a file that the view does not know. */
+static bool has_shrunk(const struct gf_directory *directory, const struct gf_member *member,
+		       const struct grafite_span *span)
+{
+	struct gf_identity now;
+
+	return gf_identify(directory, directory->fd, member->name, &now) &&
+	       gf_is_same_file(&member->seen, &now) &&
+	       now.size < max(member->seen.size, (uint64_t)span->length);
+}
+
 static int check(struct grafite_view *view, const struct grafite_span *spans, size_t count)
 {
 	const struct gf_directory *directory = gf_directory_of(view->store);
@@ -141,8 +152,9 @@ static int check(struct grafite_view *view, const struct grafite_span *spans, si
 
 		if (!member)
 			return gf_fail_no_run(view->store, spans[i].id);
-		if (!spans[i].flags &&
-		    !gf_is_still(directory, directory->fd, member->name, &member->seen))
+		if (spans[i].flags ?
+			    has_shrunk(directory, member, &spans[i]) :
+			    !gf_is_still(directory, directory->fd, member->name, &member->seen))
 			return gf_fail_changed(view, member->name);
 	}
 	return 0;

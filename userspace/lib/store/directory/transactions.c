@@ -88,6 +88,14 @@ static int apply(struct gf_edit *edit, const struct grafite_transaction *transac
 	return err;
 }
 
+static bool is_loaded(const struct grafite_transaction *transaction)
+{
+	struct grafite_ioc_hold peek = { sizeof(peek), GRAFITE_HOLD_PEEK,
+					 .keyspace = transaction->keyspace };
+
+	return gf_call(transaction->handle, GRAFITE_IOC_HOLD, &peek) != -ENODATA;
+}
+
 static int commit_both(struct gf_edit *edit, struct grafite_transaction *transaction,
 		       uint32_t flags, uint64_t *version)
 {
@@ -95,7 +103,7 @@ static int commit_both(struct gf_edit *edit, struct grafite_transaction *transac
 	const bool is_whole = flags & (GRAFITE_COMMIT_REPLACE | GRAFITE_COMMIT_REMOVE);
 	const bool is_copy = is_whole ||
 			     gf_peek(records->folder.directory, edit->base_tag).version ||
-			     !records->members.count;
+			     (!records->members.count && !is_loaded(transaction));
 	const bool exists = records->state != GF_RECORDS_NONE;
 	int err = 0;
 

@@ -219,16 +219,15 @@ static int get_ready_to_sync(struct gf_edit *edit, const struct grafite_sync *sy
 	struct gf_records *records = &edit->records;
 	const bool is_immutable = sync->flags & GRAFITE_SYNC_IMMUTABLE;
 	bool is_blank;
-	int err;
+	int err = 0;
 
 	/* A pattern says all that the lost records could have said. */
 	if (sync->match && records->state == GF_RECORDS_DAMAGED && !records->head.nr_added)
-		gf_records_clear(records);
-	if (!sync->match || records->state == GF_RECORDS_DAMAGED) {
+		err = gf_edit_start_afresh(edit);
+	else if (!sync->match || records->state == GF_RECORDS_DAMAGED)
 		err = gf_records_check(records);
-		if (err)
-			return err;
-	}
+	if (err)
+		return err;
 	is_blank = sync->match && gf_is_blank(records);
 	if (sync->match && *records->head.match && strcmp(sync->match, records->head.match) != 0) {
 		err = gf_survey(records, (struct gf_hold){});

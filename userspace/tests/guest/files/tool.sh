@@ -62,6 +62,7 @@ test_added_files_are_sealed_and_need_no_load() {
 	run b.log 7,b
 	grafitectl add db db/{a,b}.log --key 1
 	refuses 2 'busy' bash -c 'echo >>db/a.log || exit 2'
+	prints '' grafitectl query db 2 6
 	cp -al db/ /run/mounted/backup
 	rm -r /run/mounted/backup
 	same "$(looks_at 1000 query db 2 6)" ''
@@ -111,6 +112,7 @@ test_a_crash_that_loses_a_ctime_hides_no_row() {
 	remount -o commit=600
 	echo 7,b | dd of=db/a.log conv=notrunc,fdatasync status=none
 	dd if=/dev/vda of=crashed bs=1M count=16 iflag=direct status=none
+	[ -e /dev/loop-control ] || modprobe loop
 	mount -m -o loop crashed /run/crashed
 	ln -sfn /run/crashed/db db
 	has 7,b 7 7

@@ -107,11 +107,25 @@ test_a_lost_or_damaged_file_never_hides_a_row() {
 	done
 }
 
+# As if the logs had been written anew.
+rename_epoch() {
+	local log
+	for log in db/.grafite/0-*; do mv "$log" "db/.grafite/0-1.${log##*.}"; done
+}
+
 test_an_outdated_head_is_noticed() {
 	two_files add db db/1.csv
 	cp db/.grafite/0.head old
 	grafitectl add db db/2.csv
 	cp old db/.grafite/0.head
+	refuses 6 'out of date' grafitectl read db 7 7
+
+	two_files sync db --match '1.*'
+	cp db/.grafite/0.head old
+	grafitectl add db db/2.csv
+	cp old db/.grafite/0.head
+	refuses 6 'out of date' grafitectl sync db --match '1.*'
+	rename_epoch
 	refuses 6 'out of date' grafitectl read db 7 7
 }
 
@@ -141,7 +155,7 @@ test_other_users_get_the_rows_and_never_the_filters() {
 	prints 4111111111111111,a as_nobody ./tool read db 0 9999999999999999 --rows
 	refuses 2 'only the owner' as_nobody ./tool drop db 1
 	chmod 600 db/hr/cards
-	same "$(as_nobody ./tool list db | cut -f 4-7)" $'stale\t0\t\t'
+	same "$(as_nobody ./tool list db | cut -f 4-7)" $'stale\t0\t-\t-'
 	refuses 2 'cards: Permission denied' as_nobody ./tool read db 1 1
 	same "$(as_nobody find db/.grafite -type f -readable -printf '%f\n' | sed 's/.*\.//' | sort | xargs)" \
 		'head members'
