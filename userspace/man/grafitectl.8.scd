@@ -4,7 +4,7 @@ grafitectl(8)
 
 # NAME
 
-grafitectl - build range filters and manage dm-grafite devices
+grafitectl - find the rows of a key range without reading the rest
 
 # SYNOPSIS
 
@@ -16,112 +16,110 @@ grafitectl - build range filters and manage dm-grafite devices
 
 # DESCRIPTION
 
-A dm-grafite device keeps a range filter for each sorted run of keys on it, and
-decides before any I/O which blocks can hold keys of a range. A filter answers
-"empty", which is never wrong, or "maybe".
+A _store_ keeps runs of rows, and a small filter for each. A filter answers
+"empty", which is never wrong, or "maybe". A run with its filter is an _extent_,
+and the extents that are searched together are a _keyspace_. An extent is _stale_
+while its filter is not known to describe its bytes.
 
-A run on a device, with its filter, is an _extent_. The extents that are
-queried together are a _keyspace_. A _span_ is the bytes of one extent that may
-hold keys of a range. An extent is _stale_ once it has been written to.
+_STORE_ is a directory, which needs no root and no module, or a _NAME_: a
+dm-grafite device, by its name under /dev/mapper or by its path.
 
-_NAME_ is a name under /dev/mapper, or a path. _STORE_ is that, or a directory of
-a filesystem on a device that was opened with *--files*. Ranges include both _LO_ and
-_HI_, which are written as the filter's keys were. A date alone is its midnight,
-as _HI_ too. A bound beyond the reach of the keys' type, such as 9999-12-31,
-means "no end". Negative bounds follow *--*.
-A file named *-* is standard input or output. Sizes are bytes, or have one of
-the binary units K, M, G, T, P and E, as in 4K or 1GiB. Durations have one of
-the units ns, us, ms, s, min, h and d. Options cannot be abbreviated.
+A file named *-* is standard input or output. Sizes are bytes, or have a binary
+unit, as in 4K or 1GiB. Durations have one of the units ns, us, ms, s, min, h and
+d. Options cannot be abbreviated. Commands that report take *--json*. Those for a
+store take *--keyspace* _N_, which is 0 by default.
 
-# COMMANDS FOR FILTERS
+# COMMANDS FOR STORES
 
-These need neither root nor the module.
+*sync* _DIRECTORY_ [_option_...]
+	Builds the filters that the directory's files lack. *read* is right without
+	it, and searches those files whole. The first call takes the options of *ROWS*
+	and *FILTERS*, and the keyspace keeps them.
 
-*build* _KEYS_ *-o* _FILTER_ [_option_...]
-	Makes a filter. Standard error shows the first key as it was read, the
-	filter's mode and size, the ranges that it is good for, and what would serve
-	the others. The keys may be in any order and may repeat.
-	Takes the options of *KEY FILES*, and these:
+	*--match* _GLOB_
+		The files to search, now and in future. One must match, unless
+		*--allow-empty*.
 
-	*-o*, *--output* _FILTER_
-		Where the filter goes. An earlier file stays intact until the new
-		one is whole.
+	*--immutable*
+		Your word that no file is ever changed in place.
 
-	*--bits* _B_
-		Bits per key, from 3 to 64, with up to three decimals; 16 by default.
-		An empty range of _L_ values is "maybe" at a rate of at most
-		_L_ / 2^(_B_-2). If the exact set of keys fits in these bits, that is
-		built instead.
+*add* _STORE_ _FILE_... [_option_...]
+	Makes an extent of each file, in one commit. On a device, which must be
+	formatted, it sorts the rows and finds room. In a directory the file itself is
+	the run. The first call takes the options of *ROWS* and *FILTERS*, and the
+	keyspace keeps them. A file that disagrees with them is refused.
 
-	*--fit* [*--tail* _K_]
-		Fit the filter to the keys' density. It serves wide ranges, and narrow
-		ones next to keys, but has no bound. _K_ of the bits go to the narrow
-		ones: half by default, 0 for none, and at most 32 or _B_-2.
+	*--drop* _ID_,...
+		Drop these extents in the same commit.
 
-	*--exact*
-		Keep the exact set of keys, whatever it takes.
+	*--again*
+		On a device, take rows that are a run already.
 
-	*--cut* _CUT_
-		For byte keys, which otherwise serve only lookups: the prefixes to
-		hold too. Give up to 8. A key and its cuts share its bits, and each
-		needs 3. _CUT_ is one of:
+	*--id* _N_, *--at* _BYTES_
+		The extent's id, and where on a device it goes.
 
-		- a length, such as 12: prefixes of that length, and ranges in their
-		  last 8 bytes
-		- a delimiter, such as / or \\x00: prefixes that end with it
-		- a delimiter and up to 8 bytes, such as /+8: ranges of a big-endian
-		  number that follows a name
-		- all: any prefix
+	*--memory* _SIZE_
+		What sorting may take; 256MiB by default. The rest goes through $TMPDIR.
 
-	*--fpr* _P_ *--range* _L_
-		Take the fewest bits that keep the rate within _P_, such as 0.01 or
-		1%, for ranges of _L_ values. For times, _L_ is a duration.
+*read* _STORE_ _RANGES_ [_option_...]
+	Prints the blocks that may hold keys of each range, by extent id and offset.
+	A stale file is read whole. A stale extent of a device is an error.
 
-	*--resolution* _S_
-		Treat _S_ key values, or a duration, as one unit. Wide ranges then
-		cost fewer bits, but a range next to a key has no bound.
+	*--rows*
+		Print only the rows within each range, in key order, within *--memory*.
+		For an extent from *load*, give the options of *ROWS*, with
+		*--group-column* in place of *--group*.
 
-	*--bucketing*
-		Take the finest resolution at which the keys fit *--bits* unhashed.
+	*--stale*
+		Read all of each stale extent of a device.
 
-	*--hash*
-		Hash the keys even if their exact set would fit, with no stride.
+	*--newline*
+		End every span with a newline. Without it, one comes only between spans
+		of text.
 
-	*--seed* _N_
-		The seed of the hash, for a reproducible filter. The default is a
-		fresh one, which is what the bound assumes.
+*query* _STORE_ _RANGES_
+	Prints where those blocks are: the range's number from 1, id, offset, length,
+	and "maybe" or "stale". An empty range prints nothing.
 
-	*--fences* _BYTES_
-		Record the key and offset of the first row at or after each multiple
-		of _BYTES_, and the file's length and checksum. A hit is then some
-		blocks, not the whole extent. The file must be sorted.
+*drop* _STORE_ _ID_...|*--all*
+	Drops the extents, all or none. A file stays where it is. *--all* removes the
+	keyspace itself, and its queries then fail.
 
-*probe* _FILTER_ _LO_ _HI_++
-*probe* _FILTER_ *--prefix* _P_++
-*probe* _FILTER_ *--ranges*|*--keys*|*--prefixes* _FILE_
-	Prints "empty" or "maybe" for each range.
+*compact* _STORE_ [_ID_...]
+	On a device, merges these runs, or all, into one, within *--memory*. It needs
+	room for the new run beside the old ones.
 
-*dump* _FILTER_
-	Checks a filter and shows what it holds, its size, its bound, the guarantee
-	that it has and the one that it lacks.
+*verify* _STORE_
+	Reads every extent back, and prints its keyspace, id, state, and its checksum
+	as ok, differs or none. One that differs is marked stale, and the command fails.
 
-*tune* _KEYS_ *--ranges*|*--keys*|*--prefixes* _FILE_ [*--bits* _B_] [*--seed* _N_] [_option_...]
-	Tries modes, resolutions and cuts on a sample of queries, within _B_ bits
-	per key for the whole image. The sample may be all three kinds of file.
-	Shows each filter's size, its rate on held-out ranges and its rate next to
-	keys, and names the best options for *build*, or says that no filter helps.
-	Takes the options of *KEY FILES*.
+*repair* _STORE_ _ID_...|*--all* [_option_...]
+	Builds the extents' filters from the rows that are there now. *--all* takes
+	every stale extent and, after a lost log, every run that can be found. For an
+	extent from *load*, give the options that *build* had, or *--format text*.
 
-*plan* *--bits* _B_ _COUNT_...
-	For runs of these many keys, all of which a query asks, prints the *--bits*
-	of each, one to a line. They come to _B_ bits per key in all, and give the
-	fewest wrong answers.
+	*--length* _BYTES_
+		On a device: the size of the rows, if they have grown.
+
+	*--unfiltered*
+		Read no rows, and make the extents "maybe" for every range.
+
+*list* _STORE_
+	Prints each extent's id, offset, length, state, keys, first, last, mode,
+	wrong\_maybe, bits, resolution, fences, memory and, in a directory, file.
+
+*keyspaces* _STORE_
+	Prints each keyspace's number, version, types, extents, memory, counters and
+	state.
 
 # COMMANDS FOR DEVICES
 
+All but *load* and *status* need root.
+
 *format* _DEVICE_ [_option_...]
-	Writes a label at the front of _DEVICE_, and makes an empty metadata area, so
-	that commits and stale marks outlast a reboot or a crash. Needs root.
+	Makes a disk's labels and its metadata area, so that its extents outlast a
+	reboot or a crash. It refuses a disk that has a signature, or data where
+	those go.
 
 	*--metadata* _DEVICE2_
 		Put the area there, and not in front of the data.
@@ -130,252 +128,207 @@ These need neither root nor the module.
 		It needs 2.3 times the bytes of all filters. The default is 1/16 of
 		_DEVICE_ and at most 2.5 GiB, or all of _DEVICE2_.
 
-	*--force*
-		Go on if a device has a signature that *blkid*(8) knows, or data where
-		the label or the area goes. Those are lost. Data further on is not
-		looked for, and *add* will write over it.
-
 	*--keep-data*
-		Give a formatted _DEVICE_ a new area, and leave its data where it is.
-		The log is forgotten, and only it says where the runs of *add* are, so
-		save the output of *list* for every keyspace first. Then load each keyspace from a manifest,
-		the last with *--complete*. A log on _DEVICE_ itself needs *--force*.
+		Give a formatted disk another area, and carry its log over.
+
+	*--force*
+		Erase what is there. With *--keep-data*, go on though the old area is
+		gone; *repair --all* then brings the runs back.
 
 *open* _DEVICE_ _NAME_ [_option_...]
-	Maps _DEVICE_ as /dev/mapper/_NAME_, and returns once that exists. If it is
-	formatted, this maps its data and brings back its filters. Needs root. From
-	then on, write only through the new device: a write that goes around it can
-	make "empty" wrong.
+	Maps _DEVICE_ as /dev/mapper/_NAME_: its data if it is formatted, and otherwise
+	all of it. From then on, write only through the new device.
 
 	*--metadata* _DEVICE2_
 		As it was given to *format*.
 
 	*--files*
-		Let the directories of ext4 or XFS on the device be stores.
+		Let the module serve the directories of ext4 or XFS on the device.
 
-	*--user-memory* _SIZE_
-		With *--files*: the cap for one user; a quarter of the device's by default.
-
-	*--max-memory* _SIZE_
-		The cap on the device's kernel memory; 1GiB by default.
+	*--max-memory* _SIZE_, *--user-memory* _SIZE_
+		The cap on the device's kernel memory, 1GiB by default; and with
+		*--files* that of one user, a quarter by default.
 
 	*--plain-reads* off|observe|on
 		Whether ordinary reads skip the blocks that *scan* found empty.
-		"observe" only counts them. The default is off.
+		"observe" only counts them.
+
+	*--reclaim*
+		Your word that *add* may overwrite every byte that is in no extent.
+		Otherwise it takes only blank blocks and its own dropped runs.
 
 	*--read-only*
 		Refuse writes.
 
 *close* _NAME_
-	Removes a grafite device, and no other kind. Its data stays, and so do its
-	filters if it is formatted. Needs root.
+	Removes a grafite device, and no other kind.
 
-*load* _NAME_ _FILTER_ *--id* _N_ *--at* _BYTES_ [_option_...]
-	Adds an extent whose data is already written at that offset, which is a
-	multiple of the block size. If the filter has the checksum that *--fences*
-	records, the data is read back. A difference gets a warning, as does an
-	overlap with another extent, and the load succeeds.
+*status* [_NAME_] [*--watch* [*--interval* _TIME_] [*--count* _N_]]
+	Shows the memory, counters, log and free room of one device or, for root, of
+	all. *--watch* repeats it every _TIME_, 1s by default.
 
-	The blocks of a file on a filesystem are not an extent: use *add* on its
-	directory.
+*load* _NAME_ _FILTER_ *--id* _N_ *--at* _BYTES_ [*--drop* _ID_,...]++
+*load* _NAME_ *--manifest* _FILE_ [*--allow-empty*]
+	Adds an extent for rows that you wrote yourself, or replaces all such extents
+	of a keyspace by the _ID_ _BYTES_ _FILTER_ lines of a manifest. It compares
+	each run with its filter's checksum, and loads nothing if one differs;
+	*--verify* is that default. Fresh extents may not overlap.
 
 	*--length* _BYTES_
-		The extent's size. A filter with fences knows it.
-
-	*--drop* _ID_,...
-		Drop these extents in the same commit. _N_ may be one of them.
-
-	*--verify*
-		Load nothing unless the data matches the checksum.
-
-	*--no-verify*
-		Read no data.
+		The run's size, if the filter has no fences and so no checksum.
 
 	*--allow-stale*
-		Check the data, and let a run that differs come in stale. With a
-		manifest, so does one whose filter is lost.
+		Let a run whose data or filter is damaged come in stale.
+
+	*--no-verify*
+		Your word that the data is right: read none of it.
 
 	*--complete*
-		After a lost log: with this load, no keyspace is missing any more.
-		From then on *add* takes all other bytes to be free.
+		Your word, after a lost log, that no run is missing any more.
 
-*load* _NAME_ *--manifest* _FILE_ [*--allow-empty*] [_option_...]
-	Replaces the keyspace in one commit. Use this after a boot, unless the device
-	is formatted, since a keyspace that lacks an extent gives a wrong "empty". Each line is _ID_
-	_BYTES_ _FILTER_, for a filter with fences. Its path starts at the
-	manifest's folder, and may hold spaces. A manifest with no extent is
-	refused without *--allow-empty*. Without *--verify*, only a run that
-	replaces a stale extent of the same id is read back, or each run if the
-	keyspace went with a damaged log. On a formatted device, one that differs
-	comes in stale.
+*load* _DIRECTORY_ [*--verify*]
+	Gives the module the directory's filters, as its owner's first query would.
 
 *scan* _NAME_ [*--map* _FILE_]
 	Finds the blocks that hold data, on a device opened with *--plain-reads*.
-	Needs root. With *--map* it reads no data and trusts _FILE_: the backing
-	device's sparse image, or the output of "qemu-img map --output=json" or
-	"nbdinfo --map --json". An outdated map hides data.
-	A map that does not fit the device is refused, and the old filter stays.
-	The filter is exact unless it must be coarsened to fit *--max-memory*.
+	*--map* is your word that _FILE_ tells of them: the backing device's sparse
+	image, or the output of "qemu-img map --output=json" or "nbdinfo --map --json".
 
-# COMMANDS FOR STORES
+# COMMANDS FOR FILTERS
 
-*add* _STORE_ _FILE_ [_option_...]
-	Makes an extent of a file of rows, in one step. On a device it sorts the rows
-	if need be, writes them where no extent is, and reads them back. In a
-	directory _FILE_ itself is the run, and cannot be written to until it is
-	dropped. Takes the options of *build*, with *--fences* 4K by default, and:
+*build* _KEYS_ *-o*|*--output* _FILTER_ [_option_...]
+	Makes a filter, with the options of *ROWS* and *FILTERS*. Its file gets no
+	reader that _KEYS_ did not have.
 
-	*--id* _N_
-		The extent's id. The default is above all others.
+*probe* _FILTER_ _RANGES_
+	Prints "empty" or "maybe" for each range.
 
-	*--at* _BYTES_
-		Where on a device it goes. A formatted one finds room by itself.
+*dump* _FILTER_
+	Checks a filter, and shows what it holds and what it is good for.
 
-	*--memory* _SIZE_
-		What sorting may take; 256MiB by default. The rest goes through $TMPDIR.
+*tune* _KEYS_ *--ranges*|*--keys*|*--prefixes* _FILE_ [*--bits* _B_] [_option_...]
+	Tries filters on a sample of queries, within _B_ bits per key for the whole
+	image. Names the best options for *build*, or says that no filter helps.
 
-*load* _DIRECTORY_ [*--verify*]
-	After a mount: brings back all that *add* recorded in its folder .grafite. A
-	file that has changed comes in stale.
+*plan* *--bits* _B_ _COUNT_...
+	For runs of these many keys, all of which a query asks, prints the *--bits* of
+	each that give the fewest wrong answers at a mean of _B_.
 
-*drop* _STORE_ _ID_...++
-*drop* _STORE_ *--all*
-	Drops the extents, all or none. No query finds their rows after that.
-	*--all* removes the keyspace itself, and its queries then fail.
+# RANGES
 
-*query* _STORE_ _LO_ _HI_
-	Prints the spans, with no I/O: the range's number from 1, id, offset in the
-	device or file, length, and "maybe" or "stale". An empty range prints
-	nothing. A stale extent comes whole, for every range. Like *read*, it takes
-	ranges in all the ways that *probe* does. Each range is answered from one
-	version of the keyspace, but a long file may see several.
+Bounds are written as the keys were, and a time may always be in ISO 8601.
+Negative ones follow *--*. A file of ranges with no row is refused, unless
+*--allow-empty*.
 
-*read* _STORE_ _LO_ _HI_ [_option_...]
-	Prints the exact bytes of each span, by extent id and offset. Spans are
-	whole blocks, so rows outside the range come too. If an extent is stale it
-	prints nothing and fails.
+_LO_ _HI_
+	Both are included, and a date as _HI_ covers its day. With *--exclusive*,
+	_HI_ is not. A bound beyond the type's reach means "no end".
 
-	*--rows*
-		Print only the rows within the range, merged in key order, within
-		*--memory*. An extent from *add* knows how its rows are read. For
-		others, give the options of *KEY FILES*, with *--group-column* in place
-		of *--group*.
+*--prefix* _P_
+	The byte keys or strings that start with _P_, or a network such as 10.0.0.0/24.
 
-	*--stale*
-		Read all of each stale extent.
-
-	*--newline*
-		Add a newline to each span that ends without one. Otherwise its last
-		row runs into the next span, and a warning says so.
-
-*repair* _STORE_ _ID_... [_option_...]
-	Builds the extents' filters again from the rows that are there now, in one
-	commit. An extent from *add* knows its options; for others, give those of
-	*build*, or *--format text* if it had none. To set aside what *add*
-	recorded, give *--format* and all other options that the rows need. Rows
-	that are misread give a wrong "empty".
-
-	*--length* _BYTES_
-		On a device: the size of the rows, if they have grown. It is needed
-		whenever data that is no extent's follows the run.
-
-	*--unfiltered*
-		Read no rows, and make the extents "maybe" for every range.
-
-*verify* _STORE_
-	Reads each extent back, and prints its keyspace, id, state, and its checksum
-	as ok, differs or none. Fails if one differs, but does not mark it stale:
-	run *repair*.
-
-*list* _STORE_
-	Prints each extent's id, offset, length, state, keys, first, last, mode,
-	wrong\_maybe, bits, resolution, fences, memory and, in a directory, file.
-	See *MODES*.
-
-*keyspaces* _STORE_
-	Prints each keyspace's number, version, types, extents, memory, counters and
-	state.
-
-*status* [_STORE_] [*--watch* [*--interval* _TIME_] [*--count* _N_]]
-	Shows the memory, counters and log of one device or, for root, of all. *--watch*
-	repeats it every _TIME_, 1s by default, for ever or _N_ times.
-
-# SHARED OPTIONS
-
-*--keyspace* _N_
-	The default is 0 or, for *verify* and *load* _DIRECTORY_, all of them.
+*--ranges* _FILE_, *--keys* _FILE_, *--prefixes* _FILE_
+	One range, key or prefix on each line, perhaps after its group.
 
 *--group* _G_
-	For *probe*, *query* and *read*. Keys with groups require it, unless each
-	line of *--ranges* has its own.
+	The group of all ranges, for keys that have groups.
 
-*--ranges* _FILE_
-	Each line is _LO_ _HI_ or _GROUP_ _LO_ _HI_, split at tabs, commas,
-	semicolons or spaces. For byte keys and strings, all lines have the same
-	separator.
+# ROWS
 
-*--keys* _FILE_
-	Each line is a _KEY_ or _GROUP_ _KEY_ to look up.
-
-*--prefix* _P_, *--prefixes* _FILE_
-	In place of a range: the byte keys or strings that start with _P_, or with
-	each line. For addresses, a network such as 10.0.0.0/24.
-
-*--exclusive*
-	_HI_ is not in the range, so _LO_ = _HI_ is empty.
-
-*--encoding* raw|hex|escaped
-	How keys, groups and bounds are spelled, in files and in arguments. hex takes
-	either case and a leading 0x or \\x, and reads numbers too. escaped has
-	\\xNN, as this program prints, and the backslash escapes of database dumps.
-	The filter does not record it.
-
-*--quotes*, *--no-quotes*
-	Whether " quotes a field. By default it does, unless a line within the
-	quotes could be a row, which is an error, or the file has tabs or one column
-	and *--encoding* is escaped.
-
-*--comments*, *--no-comments*
-	Whether lines that start with # are comments. By default they are, unless
-	one could be a row.
-
-*--json*
-	For the commands that report. See *OUTPUT*.
-
-*-h*, *--help*
-	Show a command's options and an example.
-
-# KEY FILES
-
-Text is a list of keys or a CSV file. No row is left out in silence: a header
-is reported, and whatever is ambiguous is an error that names the line.
-
-*--format* text|u64le|sosd
-	u64le is little-endian 64-bit keys. sosd has their count in front.
-
-*--key* _COL_
-	The keys' column: a number from 1, or a header's name.
+A file is a list of keys, a table such as CSV, or a log, and may be in gzip.
+Nothing is dropped or changed on a guess: what is doubtful is refused, with the
+line and the option that settles it.
 
 *--type* u64|i64|time|ip|bytes|string
-	Numbers are decimal, or hexadecimal after 0x. Times are ISO 8601, and UTC
-	unless they have an offset. ip is IPv4 and IPv6 addresses. Byte keys are
-	any 0 to 65,535 bytes, and keep the blanks around them. Strings count only
-	by their first 16 bytes, so prefer bytes.
+	Numbers are decimal, or hexadecimal after 0x. Times are UTC unless they have an
+	offset. For text use bytes: strings count only by their first 16.
+
+*--key* _COL_
+	The keys' column: a number from 1, a header's name, or _A_-_B_ for adjacent
+	fields, joined by a blank.
 
 *--group* _COL_ [*--group-type* u64|name]
-	The column of each key's series or tenant. Names rule out *--fences*: to
-	have both, make the name part of a byte key.
+	The column of each key's series or tenant. Names rule out fences.
 
-*--header*, *--no-header*
-	By default the first row is a header if _COL_ is a name, or if its key
-	starts with a letter. Strings, and byte keys with a numbered *--key*, need
-	one of these.
+*--time-format* _F_
+	A pattern of *strptime*(3) with a year, a month and a day; or s, ms, us or ns
+	since 1970. The default is ISO 8601.
+
+*--encoding* raw|hex|escaped
+	How keys are spelled. escaped has \\xNN and the escapes of database dumps.
 
 *--separator* _CHAR_|tab|space|none
 	By default, whichever of tab, semicolon, comma and | most rows have.
 
 *--ragged*
-	Accept rows that differ in their number of fields.
+	Rows may differ in their number of fields.
+
+*--continued*
+	A line with no key belongs to the row before it, as a stack trace does.
+
+*--header*, *--no-header*
+	Whether the first row names the columns.
+
+*--quotes*, *--no-quotes*
+	Whether " quotes a field.
+
+*--comments*, *--no-comments*
+	Whether lines that start with # are comments.
+
+*--trim*, *--no-trim*
+	Whether blanks around a byte key are padding.
+
+*--format* text|u64le|sosd
+	u64le is little-endian 64-bit keys. sosd has their count in front.
+
+*--allow-empty*
+	Take input that has no row.
+
+# FILTERS
+
+Most keys need none of these.
+
+*--bits* _B_
+	Bits per key, from 3 to 64; 16 by default. An empty range of _L_ numbers is
+	"maybe" at a rate of at most _L_ / 2^(_B_-2). If the exact set of keys fits in
+	these bits, that is built instead.
+
+*--fit* [*--tail* _K_]
+	Fit the filter to the keys' density, as is the default for fine times. It serves
+	wide ranges and those next to keys, but has no bound. _K_ of the bits go to
+	the latter: half by default, and at most 32 or _B_-2.
+
+*--cut* _CUT_
+	For byte keys: the prefixes to serve, in place of those that are found by
+	themselves. Give up to 8 of these, or none for lookups alone:
+
+	- a length, such as 12: prefixes of that length, and ranges in their last 8
+	  bytes
+	- a delimiter, such as / or \\x00: prefixes that end with it
+	- a delimiter and up to 8 bytes, such as /+8: ranges of a number behind it
+	- all: any prefix
+
+*--scans-only*
+	For byte keys: leave out the whole keys, so that all bits serve prefixes.
+
+*--fpr* _P_ *--range* _L_
+	Take the fewest bits that keep the rate within _P_, such as 1%, for ranges of
+	_L_ values or of that duration.
+
+*--exact*
+	Keep the exact set of keys, whatever it takes.
+
+*--resolution* _S_, *--bucketing*
+	Treat _S_ key values as one; or as few as fit *--bits* unhashed. A range next to
+	a key then has no bound.
+
+*--hash*, *--seed* _N_
+	Hash the keys even if another mode would be chosen; with this seed in place of
+	a fresh one.
+
+*--fences* _BYTES_
+	Record the key and offset of a row for about every _BYTES_ of a sorted file, and
+	the file's checksum. A hit is then some blocks of it. A store uses 4K.
 
 # MODES
 
@@ -437,7 +390,15 @@ members. After an error the object is left unfinished.
 
 # EXAMPLES
 
-Store a CSV file, and read the rows with keys from 1000 to 1999:
+Search a folder of logs by time:
+
+```
+grafitectl sync logs --match '*.log*' --type time --key 1 \\
+    --separator space --ragged
+grafitectl read logs 2026-04-03T12:00:00 2026-04-03T12:00:59 --rows
+```
+
+Keep a CSV file on a disk, and read the rows with keys from 1000 to 1999:
 
 ```
 grafitectl format /dev/vdb && grafitectl open /dev/vdb store
@@ -445,15 +406,6 @@ grafitectl add store orders.csv --key order_id
 grafitectl read store 1000 1999 --rows
 ```
 
-Ask whether a sensor logged anything in one second:
-
-```
-grafitectl build log.csv --group sensor --group-type name \\
-    --key at --type time --fpr 1% --range 1s -o log.grf
-grafitectl probe log.grf --group boiler \\
-    2026-04-03T12:00:00Z 2026-04-03T12:00:01Z
-```
-
 # SEE ALSO
 
-*grafitetab*(5), *libgrafite*(3), *dmsetup*(8)
+*grafite-rocksdb*(1), *grafitetab*(5), *libgrafite*(3), *dmsetup*(8)

@@ -18,8 +18,8 @@ grafite@_NAME_.service, that runs *grafitectl open* before the local
 filesystems are mounted, and *grafitectl close* after they are unmounted.
 
 A device is a path in /dev, PARTUUID=_id_ or PARTLABEL=_label_. Fields have only
-letters, digits and #+-.:=@\_/. A line that cannot be read is reported and left
-out. After a change, run *systemctl daemon-reload*.
+letters, digits and #+-.:=@\_/. A line that cannot be read is left out, and
+reported in the kernel's log. After a change, run *systemctl daemon-reload*.
 
 # OPTIONS
 

@@ -43,8 +43,8 @@ const struct command cmd_format = {
 		"is opened, its commits and stale marks outlast a reboot or a crash. The area\n"
 		"needs 2.3 times the bytes of all filters. --keep-data keeps the runs, and carries\n"
 		"their log over from the old area, on whichever device that is.",
-	.example = "format /dev/vdb\n"
-		   "format /dev/vdb --metadata /dev/nvme0n1p3",
+	.example = "format /dev/vda\n"
+		   "format /dev/vdb --metadata /dev/vdc",
 	.options = options,
 	.min_operands = 1,
 	.max_operands = 1,

@@ -184,7 +184,7 @@ const struct command cmd_load = {
 		"checksums. A manifest's paths start at its folder, and the runs of add stay. A\n"
 		"device that is not formatted forgets its filters when it is closed.",
 	.example = "load store data.grf --id 1 --at 0\n"
-		   "load store merged.grf --id 3 --at 64M --drop 1,2",
+		   "load store merged.grf --id 3 --at 64M --drop 1",
 	.options = options,
 	.min_operands = 1,
 	.max_operands = 2,

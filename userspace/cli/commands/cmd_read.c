@@ -73,7 +73,7 @@ const struct command cmd_read = {
 		"nothing and costs no I/O. A stale file is searched whole; a stale extent of a\n"
 		"device is an error.",
 	.example = "read store 1000 1999 --rows\n"
-		   "read store --prefix /usr/share/ --rows",
+		   "read store --keyspace 7 --prefix /usr/share/ --rows",
 	.options = options,
 	.min_operands = 1,
 	.max_operands = 3,

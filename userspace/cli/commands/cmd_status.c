@@ -174,7 +174,7 @@ const struct command cmd_status = {
 		"Shows a device's extents, memory, counters, log and free room. With no STORE,\n"
 		"which needs root, it shows every grafite device. With --watch and --json, each\n"
 		"report is one line.",
-	.example = "status store --watch",
+	.example = "status store --watch --count 2",
 	.options = options,
 	.max_operands = 1,
 	.run = run,

@@ -15,6 +15,14 @@ static enum status build(const struct indexer *indexer, const struct grafite_row
 	enum status status = recipe_for_changed(rows->was, &indexer->given, rows->recipe, &recipe);
 	struct input input;
 
+	/* The same bytes need no guess about their header. */
+	if (!status && rows->is_unchanged && recipe_is_recorded(rows->was) &&
+	    !row_options_are_given(&indexer->given)) {
+		struct grafite_recipe own;
+
+		status = recipe_for_run(rows->was, &indexer->given, &own);
+		recipe.reading = own.reading;
+	}
 	if (status)
 		return status;
 	input_open_part(&input, rows->name ?: extent.text, rows->fd, rows->offset, rows->length);

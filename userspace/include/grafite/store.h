@@ -182,6 +182,7 @@ int grafite_change_commit(struct grafite_change *change);
  * @length: how many they are
  * @recipe: the keyspace's, or NULL if it has none
  * @was: the run as it was until now, or NULL for a new one
+ * @is_unchanged: the bytes are known to be those that its last filter was built from
  */
 struct grafite_rows {
 	uint64_t id;
@@ -191,6 +192,7 @@ struct grafite_rows {
 	uint64_t length;
 	const struct grafite_recipe *recipe;
 	const struct grafite_description *was;
+	bool is_unchanged;
 };
 
 /*

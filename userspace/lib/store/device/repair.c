@@ -89,8 +89,8 @@ static int repair_run(struct repairer *repairer, const struct grafite_recipe *re
 	rows.was = was;
 	rows.offset = was->details->extent.offset;
 	rows.length = repairer->repair->length ?: was->details->extent.length;
-	if (repairer->is_restored && was->details->has_data_crc &&
-	    !is_unchanged(repairer->change.store, &rows)) {
+	rows.is_unchanged = is_unchanged(repairer->change.store, &rows);
+	if (repairer->is_restored && was->details->has_data_crc && !rows.is_unchanged) {
 		repairer->nr_changed++;
 	} else {
 		rows.fd = gf_device_open_bytes(store, rows.offset, rows.length);
