@@ -1,0 +1,27 @@
+# SPDX-License-Identifier: MIT
+
+.PHONY: soak-model
+
+MODEL_SOURCES := $(wildcard userspace/tests/model/*.c)
+
+$(call objects,$(MODEL_SOURCES)) $(call checked,$(MODEL_SOURCES)): \
+	LOCAL_FLAGS += -Iuserspace/tests/support/guest
+
+build/model: $(call objects,$(MODEL_SOURCES)) build/libgrafite.a
+	$(LINK) $^ $(LIB_LIBS) -o $@
+
+build/san/model: $(call checked,$(MODEL_SOURCES)) build/san/libgrafite.a
+	$(LINK) $(SANITIZE) $^ $(LIB_LIBS) -o $@
+
+test-programs: build/model build/san/model
+
+soak: soak-model
+
+soak-model:
+	scripts/setup kernel
+	$(MAKE) $(JOBS) tools build/model build/san/model
+	ROUNDS=1000 SEED=$(or $(SEED),1) userspace/tests/native/model/store.sh
+	scripts/vm --timeout 86400 -- env ROUNDS=100 SEED=$(or $(SEED),1) \
+		userspace/tests/guest/model/store.sh
+	scripts/vm --kernel test --timeout 86400 -- env ROUNDS=20 SEED=$(or $(SEED),1) \
+		sh -c 'userspace/tests/guest/model/store.sh && userspace/tests/guest/zz-leaks.sh'
