@@ -298,6 +298,11 @@ static bool has_same_head(const struct gf_records *records, int found)
 	return is_same;
 }
 
+bool gf_records_are_current(const struct gf_records *records)
+{
+	return has_same_head(records, 0);
+}
+
 int gf_records_read(struct gf_records *records)
 {
 	bool was_damaged = false;

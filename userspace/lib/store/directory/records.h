@@ -52,6 +52,9 @@ int gf_records_read_head(struct gf_records *records);
 /* Reads all, in place of what was read before, and sets the state. */
 int gf_records_read(struct gf_records *records);
 
+/* For whole records: whether there has been no commit since they were read. */
+bool gf_records_are_current(const struct gf_records *records);
+
 /* Fails unless the state says which files are members. */
 int gf_records_check(const struct gf_records *records);
 

@@ -115,6 +115,10 @@ static int open_span(struct grafite_view *view, struct grafite_span *span)
 	int fd = member ? gf_check_member(directory, member) :
 			  gf_fail_no_run(view->store, span->id);
 
+	/* Another client may have dropped the member, and only then deleted its file. */
+	if (fd == -EIDRM && member && records_of(view)->state == GF_RECORDS_WHOLE &&
+	    !gf_records_are_current(records_of(view)))
+		return gf_fail_changed(view, member->name);
 	if (fd)
 		return fd;
 	fd = gf_open_member(directory, member->name);

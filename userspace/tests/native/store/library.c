@@ -110,6 +110,31 @@ static void placed_files_come_and_go_with_their_commits(void)
 	remove_store();
 }
 
+static void a_file_is_not_missed_once_it_is_dropped(void)
+{
+	struct grafite_description *run;
+	struct grafite_change *change;
+	struct grafite_view *view;
+
+	open_store("/tmp");
+	CHECK_EQ(grafite_change_begin(store, 0, &change), 0);
+	CHECK_EQ(put(change, 1, 1) ?: grafite_change_commit(change), 0);
+	grafite_change_end(change);
+	CHECK_EQ(grafite_view_begin(store, &view) ?: grafite_view_describe(view, 1, &run), 0);
+	CHECK_EQ(unlink(grafite_bytes_data(run->label)), 0);
+	grafite_description_free(run);
+	grafite_view_end(view);
+
+	CHECK_EQ(grafite_view_begin(store, &view), 0);
+	CHECK_EQ(count_in(view, 1), -EIDRM);
+	CHECK_EQ(grafite_change_begin(store, 0, &change), 0);
+	CHECK_EQ(grafite_change_drop(change, 1) ?: grafite_change_commit(change), 0);
+	grafite_change_end(change);
+	CHECK_EQ(count_in(view, 1), -EAGAIN);
+	grafite_view_end(view);
+	remove_store();
+}
+
 static int index_key(void *context, const struct grafite_rows *rows, struct grafite_filter **filter)
 {
 	uint64_t key;
@@ -175,6 +200,7 @@ static void a_shared_mapping_hides_no_key(void)
 
 static const struct tap_case cases[] = {
 	TAP_CASE(placed_files_come_and_go_with_their_commits),
+	TAP_CASE(a_file_is_not_missed_once_it_is_dropped),
 	TAP_CASE(a_shared_mapping_hides_no_key),
 };
 
