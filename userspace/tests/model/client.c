@@ -171,8 +171,8 @@ void finish(struct client *client, bool kills)
 	if (client->state == SUCCEEDED && client->command->verb == READ) {
 		static char text[ARRAY_SIZE(client->rows) * ROW_SIZE];
 
-		client->nr_rows = parse_rows(text, pread(fileno(client->out), text, sizeof(text), 0),
-					     client->rows);
+		client->nr_rows = parse_rows(
+			text, pread(fileno(client->out), text, sizeof(text), 0), client->rows);
 	}
 	fclose(client->errors);
 	fclose(client->out);

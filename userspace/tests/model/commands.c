@@ -43,8 +43,7 @@ void locate(uint32_t set)
 		return;
 	if (grafite_view_begin(kept_store(), &view))
 		die("%s", grafite_last_error());
-	for_each_run(run, set)
-		locate_run(view, &model.runs[run]);
+	for_each_run(run, set) locate_run(view, &model.runs[run]);
 	grafite_view_end(view);
 }
 
@@ -76,18 +75,17 @@ static void plan_add(struct command *command)
 	else
 		command->puts_bytes = command->way != TOOL && (place == DEVICE || one_in(3));
 	if (command->puts_bytes)
-		for_each_run(run, command->adds)
-			remove_files(&model.runs[run]);
+		for_each_run(run, command->adds) remove_files(&model.runs[run]);
 }
 
 void plan(struct command *command, bool is_alone)
 {
 	static const enum verb verbs[] = { ADD,	 ADD,  ADD,  ADD,    DROP,   DROP, SYNC,
 					   SYNC, SYNC, READ, REPAIR, VERIFY, READ, DROP_ALL };
-	const enum way way = one_in(3)		       ? TOOL :
-			     is_alone && one_in(2)     ? KEPT :
+	const enum way way = one_in(3)			  ? TOOL :
+			     is_alone && one_in(2)	  ? KEPT :
 			     place == MODULE && one_in(4) ? EMBEDDED :
-						         LIBRARY;
+							    LIBRARY;
 	enum verb verb = verbs[below(ARRAY_SIZE(verbs))];
 
 	if (verb == DROP_ALL && (reserved || one_in(2)))
@@ -118,10 +116,12 @@ void spell_command(const struct command *command, FILE *words)
 					     "compact", "sync", "repair", "verify" };
 
 	fprintf(words, "grafitectl %s %s", verbs[command->verb], store_path);
-	for_each_run(run, command->adds)
-		fprintf(words, " %s", path_of(model.runs[run].name));
+	for_each_run(run, command->adds) fprintf(words, " %s", path_of(model.runs[run].name));
 	for (uint32_t i = 0; i < command->nr_ids; i++)
-		fprintf(words, "%s%" PRIu64, command->verb != ADD ? " " : i ? "," : " --drop ",
+		fprintf(words, "%s%" PRIu64,
+			command->verb != ADD ? " " :
+			i		     ? "," :
+					       " --drop ",
 			command->ids[i]);
 	if (command->verb == READ)
 		fputs(" --rows --ranges -", words);

@@ -187,8 +187,8 @@ void write_old_records(void)
 			uint64_t id, inode, size;
 			uint8_t ctime_and_types[14];
 			uint16_t name_length;
-		} record = { "GRAFRUN\x1a", .version = 1, .flags = 1, .id = id, .size = size,
-			     .name_length = strlen(run->name) };
+		} record = { "GRAFRUN\x1a", .version = 1, .flags = 1,
+			     .id = id,	    .size = size, .name_length = strlen(run->name) };
 		const void *image = grafite_filter_image(filter, &size);
 		struct stat file;
 		FILE *out;

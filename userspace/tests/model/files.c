@@ -52,7 +52,8 @@ void remove_files(struct run *run)
 static int open_to_write(int index)
 {
 	const struct run *run = &model.runs[index];
-	const int fd = run->is_gzip ? -1 : open(path_of(*run->link ? run->link : run->name), O_RDWR);
+	const int fd = run->is_gzip ? -1 :
+				      open(path_of(*run->link ? run->link : run->name), O_RDWR);
 
 	must(fd >= 0 || run->is_gzip ||
 	     (errno == ETXTBSY && place == MODULE && !(model.logs & BIT(index))));
@@ -143,7 +144,8 @@ static void new_log(struct run *old)
 		return;
 	run = &model.runs[index];
 	model.logs |= BIT(index);
-	if (old && !old->is_gzip && one_in(3)) {
+	/* A read that is under way notices only a file that is shorter than it was. */
+	if (old && !old->is_gzip && run->nr_rows < old->nr_rows && one_in(2)) {
 		trade_rows(old, run);
 	} else if (old && !old->is_gzip) {
 		must(!renameat2(AT_FDCWD, path_of(old->name), AT_FDCWD, path_of(run->name),
@@ -156,9 +158,29 @@ static void new_log(struct run *old)
 	say("create %s", run->name);
 }
 
+void rename_added(void)
+{
+	const int index = pick(model.stored);
+	struct run *run = &model.runs[index < 0 ? 0 : index];
+	char name[sizeof(run->name)];
+
+	if (index < 0 || *run->link)
+		return;
+	/* Only a file that the store has seen under its old name can be followed. */
+	locate(BIT(index));
+	sprintf(name, "%smoved%" PRIu32, strchr(run->name, '/') ? "sub/" : "",
+		below(SERIALS) * NR_RUNS + index);
+	say("rename %s to %s", run->name, name);
+	must(!rename(path_of(run->name), path_of(name)));
+	strcpy(run->name, name);
+	check(model.stored);
+	locate(BIT(index));
+}
+
 void change_a_file(void)
 {
-	const int index = pick((model.stored | model.logs) & (mapped >= 0 && one_in(2) ? BIT(mapped) : RUNS));
+	const int index = pick((model.stored | model.logs) &
+			       (mapped >= 0 && one_in(2) ? BIT(mapped) : RUNS));
 	struct run *run = index < 0 ? NULL : &model.runs[index];
 	const bool is_log = run && (model.logs & BIT(index));
 

@@ -52,11 +52,12 @@ static int change_store(const struct command *command, struct grafite_store *sto
 
 	for (uint32_t i = 0; i < command->nr_ids && !err; i++)
 		err = grafite_change_drop(change, command->ids[i]);
-	for_each_run(index, command->adds) {
+	for_each_run(index, command->adds)
+	{
 		const struct run *run = &model.runs[index];
 		char text[MAX_TEXT];
-		struct grafite_filter *filter = filter_of(text,
-							  spell_rows(run->rows, run->nr_rows, text));
+		struct grafite_filter *filter =
+			filter_of(text, spell_rows(run->rows, run->nr_rows, text));
 
 		if (!err && command->puts_bytes)
 			err = grafite_put(change, text, filter, NULL, 0);
@@ -77,7 +78,8 @@ static int commit_transaction(const struct command *command, struct grafite_devi
 
 	for (uint32_t i = 0; i < command->nr_ids && !err; i++)
 		err = grafite_drop(transaction, command->ids[i]);
-	for_each_run(index, err ? 0 : command->adds) {
+	for_each_run(index, err ? 0 : command->adds)
+	{
 		const struct run *run = &model.runs[index];
 		char text[MAX_TEXT];
 		const struct grafite_place where = {
@@ -104,7 +106,8 @@ static void print_rows(const struct command *command, const struct grafite_resul
 		char text[ROW_SIZE + 1];
 
 		for (size_t k = 0; k < count; k++)
-			if (rows[k] / SERIALS >= range->lo.key && rows[k] / SERIALS <= range->hi.key)
+			if (rows[k] / SERIALS >= range->lo.key &&
+			    rows[k] / SERIALS <= range->hi.key)
 				fwrite(text, 1, spell_rows(&rows[k], 1, text), out);
 	}
 }
@@ -156,7 +159,8 @@ int call_library(const struct command *command, struct grafite_store *store, FIL
 		return grafite_store_repair(store, &repair);
 	case VERIFY:
 		return grafite_store_verify(store, count_differing, &nr_differing) ?:
-			       nr_differing ? -EILSEQ : 0;
+			       nr_differing					   ? -EILSEQ :
+										     0;
 	default:
 		return change_store(command, store);
 	}

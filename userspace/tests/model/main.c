@@ -168,6 +168,27 @@ static void two_clients(void)
 		locate(second.adds);
 }
 
+/* While a reader pauses, runs are dropped and others take their room. */
+static void slow_read(void)
+{
+	struct command read;
+	struct client reader;
+	struct model states[4] = { model };
+
+	plan_read(&read, one_in(2) ? TOOL : LIBRARY);
+	start(&reader, &read, true);
+	for (size_t i = 1; i < ARRAY_SIZE(states); i++) {
+		reserved = 0;
+		plain_command();
+		states[i] = model;
+	}
+	finish(&reader, false);
+	for (size_t i = 0; i < ARRAY_SIZE(states); i++)
+		if (agrees(&reader, &states[i]))
+			return;
+	die("a slow read has given the rows of no moment");
+}
+
 static void change_files(void)
 {
 	do
@@ -221,6 +242,8 @@ static struct step {
 	{ "kills", killed_command, { 6, 4, 6, 6 }, 0 },
 	{ "pairs of clients", two_clients, { 8, 4, 8, 6 }, 0 },
 	{ "changes of files", change_files, { 10, 8, 10, 0 }, 0 },
+	{ "renames", rename_added, { 1, 1, 1, 0 }, 0 },
+	{ "slow reads", slow_read, { 0, 0, 0, 2 }, 0 },
 	{ "damages", do_damage, { 3, 2, 3, 3 }, 0 },
 	{ "power cuts", crash, { 0, 10, 3, 3 }, 0 },
 	{ "reopens", reopen, { 1, 1, 1, 1 }, 0 },

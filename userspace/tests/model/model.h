@@ -43,9 +43,9 @@ void die(const char *format, ...) __attribute__((format(printf, 1, 2), noreturn)
 #define RUNS (BIT(NR_RUNS) - 1)
 #define EXISTS BIT(NR_RUNS)
 #define PATTERN BIT(NR_RUNS + 1)
-#define for_each_run(run, set)                   \
+#define for_each_run(run, set)                  \
 	for (int run = 0; run < NR_RUNS; run++) \
-		if ((set) & BIT(run))
+		if ((set)&BIT(run))
 
 /* On a device, several that were compacted have one id. */
 struct run {
@@ -85,6 +85,7 @@ const char *path_of(const char *name);
 void write_run(const struct run *run);
 void remove_files(struct run *run);
 void change_a_file(void);
+void rename_added(void);
 bool overwrite(int index);
 void close_writer(void);
 

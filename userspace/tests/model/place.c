@@ -59,8 +59,9 @@ static void mount_files(void)
 void attach(void)
 {
 	if (place == DEVICE || place == MODULE)
-		shell("exec grafitectl open data model %s",
-		      place == MODULE ? "--files" : has_own_area ? "--metadata area" : "");
+		shell("exec grafitectl open data model %s", place == MODULE ? "--files" :
+							    has_own_area    ? "--metadata area" :
+									      "");
 	if (place == EXT4 || place == MODULE)
 		mount_files();
 }
