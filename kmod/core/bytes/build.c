@@ -6,18 +6,46 @@
 #include "core/numbers/hashed.h"
 #include "core/image/image.h"
 
+/* For scans only, an entry gets at most this many bits more than a key is given. */
+#define SPARE_BITS 10
+/* Those of two more sections, and the root node with its padding. */
+#define OTHER_HEADERS \
+	(2 * sizeof(struct gf_disk_section) + gf_node_size(0, 0, 0) + GF_CODES_PADDING)
+
 struct key_array {
 	const struct gf_bytes *keys;
 	size_t count;
 };
 
-/* Sets the shape's bits if a rate decides on them. Returns the universe, or 0. */
-static u64 choose_universe(struct gf_shape *shape, const struct gf_options *options)
+/*
+ * With automatic cuts, the whole image should take at most half a bit per key more than it
+ * was given. The index has a quarter of that, and a fifth is left for the headers. The codes
+ * of a small filter give up the rest, but never more than a quarter of a bit.
+ */
+static unsigned int millibits_for_headers(const struct gf_shape *shape,
+					  const struct gf_byte_part *part)
 {
-	if (!options->rate)
-		return gf_byte_universe(shape);
+	const u64 bytes = gf_image_overhead(shape) + gf_byte_part_size(part) + OTHER_HEADERS;
+
+	return clamp_t(u64, div64_u64(8 * GF_MILLIBITS * bytes, shape->nr_keys), 200, 450) - 200;
+}
+
+/* Sets the shape's bits if a rate decides on them. Returns the universe, or 0. */
+static u64 choose_universe(struct gf_shape *shape, const struct gf_byte_part *part,
+			   const struct gf_options *options)
+{
+	if (!options->rate) {
+		const unsigned int most_bits = min(shape->bits + SPARE_BITS, 64U);
+		const u64 universe = gf_byte_universe(
+			shape, options->auto_cuts ? millibits_for_headers(shape, part) : 0);
+
+		/* A few prefixes have no use for the bits of all their keys. */
+		if (options->scans_only)
+			return min(universe, gf_hash_universe(shape->nr_units, most_bits, 0));
+		return universe;
+	}
 	for (shape->bits = GF_MIN_BITS; shape->bits <= GF_MAX_BITS; shape->bits++) {
-		const u64 universe = gf_byte_universe(shape);
+		const u64 universe = gf_byte_universe(shape, 0);
 
 		if (gf_hash_meets_rate(shape->nr_units, universe, options->range, options->rate))
 			return universe;
@@ -97,7 +125,7 @@ int gf_build_from_entries(struct gf_filter *filter, struct gf_entries *entries,
 		shape.bits = options->bits;
 
 	if (shape.nr_keys) {
-		part.universe = choose_universe(&shape, options);
+		part.universe = choose_universe(&shape, &part, options);
 		if (!part.universe)
 			return -ERANGE;
 		err = plan_codes(entries, &shape, part.universe, &codes, &plan);
@@ -169,7 +197,6 @@ int gf_build_from_survey(struct gf_filter *filter, const struct gf_survey *surve
 
 	if (count < 0)
 		return count;
-	chosen.auto_cuts = false;
 	chosen.cuts = cuts;
 	do {
 		chosen.nr_cuts = count;

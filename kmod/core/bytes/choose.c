@@ -17,11 +17,9 @@
 /* Rates are in parts of this. */
 #define ONE (1U << 21)
 /* Without a sample, lookups may get this many more wrong answers, for the sake of scans. */
-#define MOST_RATE (ONE / 51)
+#define MOST_RATE (ONE / 53)
 /* A sample with fewer scans than this says too little. */
 #define FEWEST_SCANS 8
-/* Of two cuts that serve alike the shorter wins, since it is less likely to pass a field's end. */
-#define DOUBTED_BYTES 1024
 
 /**
  * struct scan - an empty range that the cuts should rule out
@@ -48,6 +46,7 @@ struct chooser {
 	const struct gf_fields *fields;
 	struct gf_shape shape; /* with the entries of the cuts that were taken */
 	bool scans_only;
+	bool guessed; /* the scans are, since there is no sample */
 	u32 most_rate;
 	u64 lookups; /* their weight */
 	struct candidate candidates[MAX_CANDIDATES];
@@ -120,6 +119,14 @@ static void nominate_marks(struct chooser *chooser, struct gf_bytes key, size_t 
 	nominate(chooser, GF_CUT_FIELD, key.data[end - 1], nth);
 }
 
+static u32 units_of(const struct chooser *chooser, const struct scan *scan, struct gf_cut cut)
+{
+	const u32 units = gf_question_units(&scan->question, cut, scan->nearest);
+
+	/* A guessed field may end sooner, and a cut past its end would then be of no use. */
+	return chooser->guessed && units > 1 ? U32_MAX : units;
+}
+
 static void add_scan(struct chooser *chooser, const struct gf_question *question, size_t nearest,
 		     u64 weight)
 {
@@ -127,8 +134,7 @@ static void add_scan(struct chooser *chooser, const struct gf_question *question
 
 	*scan = (struct scan){ *question, weight, nearest, U32_MAX };
 	for (u32 i = 0; i < chooser->nr_taken; i++)
-		scan->units = min(scan->units,
-				  gf_question_units(question, chooser->taken[i], nearest));
+		scan->units = min(scan->units, units_of(chooser, scan, chooser->taken[i]));
 }
 
 static void add_prefix(struct chooser *chooser, struct gf_bytes key, size_t end, size_t nearest,
@@ -149,7 +155,7 @@ static u32 rate_with(const struct chooser *chooser, u64 more)
 	u64 universe;
 
 	shape.nr_units = max(shape.nr_units + more, 1ULL);
-	universe = shape.nr_units <= GF_MAX_KEYS ? gf_byte_universe(&shape) : 0;
+	universe = shape.nr_units <= GF_MAX_KEYS ? gf_byte_universe(&shape, 0) : 0;
 	return universe ? div64_u64(shape.nr_units * ONE, universe) : ONE;
 }
 
@@ -168,7 +174,23 @@ static u64 loss_with(const struct chooser *chooser, u32 rate, const u32 *units)
 	return loss;
 }
 
-static const struct candidate *best_candidate(const struct chooser *chooser, bool doubt)
+/*
+ * What a guess at the scans adds to a cut's @gain. A cut that serves few scans for its
+ * entries must not take the bits that a thrifty one needs. And of two that serve alike, the
+ * shorter is less likely to pass the end of a field.
+ */
+static u64 with_doubt(const struct candidate *candidate, u64 gain)
+{
+	const u64 fair = max(candidate->entries, 1ULL) * GF_USUAL_WORTH * ONE;
+
+	if (gain < fair)
+		gain = gain / 1024 * div64_u64(gain, fair / 1024) + 1;
+	if (candidate->cut.kind == GF_CUT_FIXED)
+		gain -= gain / 1024 * candidate->cut.length;
+	return gain;
+}
+
+static const struct candidate *best_candidate(const struct chooser *chooser)
 {
 	const u64 before = loss_with(chooser, rate_with(chooser, 0), NULL);
 	const struct candidate *best = NULL;
@@ -182,8 +204,8 @@ static const struct candidate *best_candidate(const struct chooser *chooser, boo
 		if (rate > chooser->most_rate)
 			continue;
 		gain = before - min(before, loss_with(chooser, rate, candidate->units));
-		if (doubt && candidate->cut.kind == GF_CUT_FIXED)
-			gain -= gain / DOUBTED_BYTES * candidate->cut.length;
+		if (gain && chooser->guessed)
+			gain = with_doubt(candidate, gain);
 		if (gain > best_gain) {
 			best = candidate;
 			best_gain = gain;
@@ -192,7 +214,7 @@ static const struct candidate *best_candidate(const struct chooser *chooser, boo
 	return best;
 }
 
-static int take_cuts(struct chooser *chooser, bool doubt)
+static int take_cuts(struct chooser *chooser)
 {
 	const u32 nr_scans = chooser->nr_scans;
 	u32 *table = gf_alloc((u64)chooser->nr_candidates * nr_scans * sizeof(*table));
@@ -205,11 +227,9 @@ static int take_cuts(struct chooser *chooser, bool doubt)
 
 		candidate->units = table + (size_t)i * nr_scans;
 		for (u32 j = 0; j < nr_scans; j++)
-			candidate->units[j] = gf_question_units(&chooser->scans[j].question,
-								candidate->cut,
-								chooser->scans[j].nearest);
+			candidate->units[j] = units_of(chooser, &chooser->scans[j], candidate->cut);
 	}
-	while (chooser->nr_taken < GF_MAX_CUTS && (best = best_candidate(chooser, doubt))) {
+	while (chooser->nr_taken < GF_MAX_CUTS && (best = best_candidate(chooser))) {
 		chooser->taken[chooser->nr_taken++] = best->cut;
 		chooser->shape.nr_units += best->entries;
 		for (u32 j = 0; j < nr_scans; j++)
@@ -219,10 +239,57 @@ static int take_cuts(struct chooser *chooser, bool doubt)
 	return 0;
 }
 
-/* The first key branches from nothing, and a key that is cut short may have no field left. */
-static bool makes_scan(const struct gf_branch *branch)
+/*
+ * Keys with no fields, such as words, may be served best by a cut after each byte, in place of
+ * all others. It has many entries, but a scan often asks two that are absent.
+ */
+static bool take_all(struct chooser *chooser)
 {
-	return branch->depth < branch->end && branch->depth < GF_DEPTHS - 1;
+	const struct gf_cut all = { GF_CUT_ALL, 0, 0 };
+	const u64 before = loss_with(chooser, rate_with(chooser, 0), NULL);
+	const u64 nr_units = chooser->shape.nr_units;
+	u64 rate, loss;
+
+	chooser->shape.nr_units = entries_of(chooser, all) +
+				  (chooser->scans_only ? 0 : chooser->shape.nr_keys);
+	rate = rate_with(chooser, 0);
+	loss = rate <= chooser->most_rate ? chooser->lookups * rate : before;
+	for (u32 i = 0; i < chooser->nr_scans && loss < before; i++) {
+		const struct scan *scan = &chooser->scans[i];
+		const u64 miss = min_t(u64, units_of(chooser, scan, all) * (rate + 1), ONE);
+
+		loss += scan->weight *
+			(scan->nearest + 1 < scan->question.shared ? miss * rate / ONE : miss);
+	}
+	if (loss >= before) {
+		chooser->shape.nr_units = nr_units;
+		return false;
+	}
+	chooser->taken[0] = all;
+	chooser->nr_taken = 1;
+	return true;
+}
+
+/* The first key branches from nothing, and a key that is cut short may have no field left. */
+static bool makes_scan(const struct chooser *chooser, const struct gf_branch *branch)
+{
+	return branch->depth < min_t(u32, branch->end, GF_DEPTHS - 1) &&
+	       (branch->depth || chooser->survey->branches[0] > 1);
+}
+
+/*
+ * Names the cut right after @depth, unless branching grows by more than @growth there, as it
+ * does within a field. Nor does it if only some keys end there: a lookup of that length asks
+ * the cut's entry, and would find those of longer keys.
+ */
+static void nominate_depth(struct chooser *chooser, u32 depth, u32 growth)
+{
+	const struct gf_survey *survey = chooser->survey;
+	const u64 ending = survey->lengths[depth + 1];
+
+	if (survey->branches[depth + 1] <= (u64)growth * survey->branches[depth] &&
+	    (chooser->scans_only || min(ending, survey->nr_keys - ending) <= survey->nr_keys / 32))
+		nominate(chooser, GF_CUT_FIXED, 0, depth + 1);
 }
 
 static void guess_scans(struct chooser *chooser)
@@ -230,12 +297,13 @@ static void guess_scans(struct chooser *chooser)
 	const struct gf_fields *fields = chooser->fields;
 	u64 weights = 0;
 
-	nominate(chooser, GF_CUT_ALL, 0, 0);
+	chooser->nr_scans = 0;
+	chooser->nr_candidates = 0;
 	for (u32 i = 0; i < fields->nr_branches; i++) {
 		const struct gf_branch *branch = &fields->branches[i];
 		const u64 weight = (u64)branch->count * branch->worth;
 
-		if (!makes_scan(branch))
+		if (!weight || !makes_scan(chooser, branch))
 			continue;
 		add_prefix(chooser, branch->key, branch->end, branch->depth, weight);
 		weights += weight;
@@ -246,7 +314,7 @@ static void guess_scans(struct chooser *chooser)
 	}
 	for (u32 depth = 0; depth < GF_DEPTHS - 1; depth++)
 		if (chooser->survey->branches[depth])
-			nominate(chooser, GF_CUT_FIXED, 0, depth + 1);
+			nominate_depth(chooser, depth, 4);
 	if (!chooser->scans_only) {
 		chooser->lookups = weights / 2;
 		chooser->most_rate = min(MOST_RATE + 2 * rate_with(chooser, 0), ONE - 1);
@@ -265,12 +333,14 @@ static void guess_rare_scans(struct chooser *chooser)
 	const struct gf_bytes other = fields->branches[0].key;
 
 	chooser->nr_candidates = 0;
+	chooser->most_rate = min(chooser->most_rate, 2 * rate_with(chooser, 0) + ONE / 1024);
 	for (u32 i = 0; i < fields->nr_branches; i++) {
 		const struct gf_branch *branch = &fields->branches[i];
 		const u64 weight = (u64)branch->count * GF_USUAL_WORTH / 16;
 		size_t end = branch->depth + 1;
 
-		if (!makes_scan(branch) || branch->closed || branch->start || branch->after < end)
+		if (!makes_scan(chooser, branch) || branch->closed || branch->start ||
+		    branch->after < end)
 			continue;
 		if (branch->after >= branch->end) {
 			end = min_t(size_t, branch->end, other.length);
@@ -281,7 +351,7 @@ static void guess_rare_scans(struct chooser *chooser)
 		if (!end)
 			continue;
 		add_prefix(chooser, branch->key, end, end - 1, weight);
-		nominate(chooser, GF_CUT_FIXED, 0, end);
+		nominate_depth(chooser, end - 1, branch->worth > 1 ? 64 : U32_MAX);
 	}
 }
 
@@ -294,7 +364,6 @@ static void take_sample(struct chooser *chooser)
 	const struct gf_survey *survey = chooser->survey;
 	const u64 weight = GF_USUAL_WORTH;
 
-	nominate(chooser, GF_CUT_ALL, 0, 0);
 	for (u32 i = 0; i < survey->nr_scans; i++) {
 		const bool empty = survey->nearest[i] != GF_NOT_EMPTY;
 		struct gf_question question;
@@ -337,21 +406,18 @@ static void nominate_shorter(struct chooser *chooser)
 
 static int choose(struct chooser *chooser)
 {
-	int err;
-
 	take_sample(chooser);
-	if (chooser->nr_scans >= FEWEST_SCANS) {
+	chooser->guessed = chooser->nr_scans < FEWEST_SCANS;
+	if (chooser->guessed)
+		guess_scans(chooser);
+	else
 		nominate_shorter(chooser);
-		return take_cuts(chooser, false);
-	}
-	chooser->nr_scans = 0;
-	chooser->nr_candidates = 0;
-	guess_scans(chooser);
-	err = take_cuts(chooser, true);
-	if (err)
-		return err;
+	if (take_cuts(chooser))
+		return -ENOMEM;
+	if (take_all(chooser) || !chooser->guessed)
+		return 0;
 	guess_rare_scans(chooser);
-	return take_cuts(chooser, true);
+	return take_cuts(chooser);
 }
 
 int gf_choose_cuts(const struct gf_survey *survey, const struct gf_options *options,

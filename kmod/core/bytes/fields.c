@@ -2,7 +2,7 @@
 /*
  * Three signs tell where a field ends:
  *
- * - Text ends at a delimiter: a byte that follows a word in at least half of the keys.
+ * - Text ends at a delimiter: a byte that follows a word in nearly all keys that have any.
  * - A counted string ends where the byte before it says.
  * - Any other field ends where branching, having died down, picks up again.
  */
@@ -16,6 +16,7 @@
 #define ROWS 4
 /* Count bytes are looked for up to this depth. */
 #define COUNT_DEPTH 64
+#define FEW_PREFIXES 32
 
 /* Tables that are too large for the kernel's stack. */
 struct scratch {
@@ -23,6 +24,8 @@ struct scratch {
 	u32 voter[256];
 	u32 columns[ROWS][GF_DEPTHS]; /* the keys that branch so far past their field's start */
 	u16 ends[ROWS][GF_DEPTHS]; /* where the field that has this column ends */
+	u32 singles[ROWS * (GF_DEPTHS + 1)]; /* by field: the prefixes that have one row */
+	u32 multiples[ROWS * (GF_DEPTHS + 1)]; /* and those that have more */
 	u32 tokens[GF_DEPTHS];
 	u32 tails[GF_DEPTHS];
 };
@@ -88,6 +91,8 @@ static bool follows_word(const u8 *bytes, size_t at)
 
 static void find_delimiters(struct gf_fields *fields, struct scratch *scratch)
 {
+	u32 most = (4 * fields->nr_branches + 6) / 7;
+
 	for (u32 i = 0; i < fields->nr_branches; i++) {
 		const struct gf_bytes key = fields->branches[i].key;
 
@@ -99,10 +104,11 @@ static void find_delimiters(struct gf_fields *fields, struct scratch *scratch)
 				continue;
 			scratch->voter[byte] = i + 1;
 			scratch->votes[byte]++;
+			most = max(most, scratch->votes[byte]);
 		}
 	}
 	for (u32 byte = 0; byte < ARRAY_SIZE(fields->delimits); byte++)
-		fields->delimits[byte] = 2 * scratch->votes[byte] >= fields->nr_branches;
+		fields->delimits[byte] = 8 * scratch->votes[byte] >= 7 * most;
 }
 
 /* Whether the byte @at varies, and in nearly all keys is followed by that much text. */
@@ -123,8 +129,8 @@ static bool is_count(struct gf_fields *fields, size_t at)
 			return false;
 		}
 	}
-	/* A count that is always printable could as well be a letter. */
-	return least < greatest && least < ' ';
+	/* A printable count could as well be a letter, and a few bytes can be text by chance. */
+	return least < greatest && least < ' ' && greatest >= 8;
 }
 
 static int find_count(struct gf_fields *fields)
@@ -200,6 +206,7 @@ static void find_ends(struct gf_fields *fields, struct scratch *scratch)
 
 		if (branch->closed)
 			continue;
+		branch->field = branch->row * (GF_DEPTHS + 1) + end;
 		/* Text after a delimiter has no columns. */
 		if (branch->start && all_text(key.data, branch->start, key.length))
 			branch->end = key.length;
@@ -229,14 +236,36 @@ static bool repeats(u32 *seen, u32 count, u32 hash)
 
 static bool has_one_row(const struct gf_branch *branch)
 {
-	return branch->after < branch->end;
+	return branch->after < branch->end || branch->end == branch->key.length;
 }
 
-/*
- * Whether the unmarked field that makes the keys unique is a category, such as a type, and
- * not the last: then its values repeat, though all from there to the key's end does not.
- */
-static bool ends_in_category(struct gf_fields *fields, struct scratch *scratch, u64 nr_keys)
+/* The last unmarked field in which many keys become unique, or else that in which most do. */
+static u32 unique_field(struct gf_fields *fields, struct scratch *scratch, u64 nr_keys)
+{
+	u32 *singles = scratch->singles, best = 0;
+
+	for_each_branch(branch, fields)
+	{
+		if (branch->closed)
+			continue;
+		if (!has_one_row(branch)) {
+			scratch->multiples[branch->field] += branch->count;
+			continue;
+		}
+		singles[branch->field] += branch->count;
+		if (singles[branch->field] > min_t(u64, singles[best], nr_keys / 8))
+			best = branch->field;
+	}
+	return best;
+}
+
+static bool is_in(const struct gf_branch *branch, u32 field)
+{
+	return !branch->closed && branch->field == field;
+}
+
+/* Whether values of @field repeat, as those of a type do, though what follows them does not. */
+static bool is_category(struct gf_fields *fields, struct scratch *scratch, u32 field)
 {
 	u32 count = 0;
 	int more = 0;
@@ -246,37 +275,89 @@ static bool ends_in_category(struct gf_fields *fields, struct scratch *scratch, 
 		const struct gf_bytes key = branch->key;
 		const size_t depth = branch->depth;
 
-		if (branch->closed || !has_one_row(branch) || count == GF_DEPTHS ||
-		    (u64)branch->count * SHARED_EXAMPLES * 2 < nr_keys ||
-		    all_text(key.data, branch->start, key.length))
+		/* Near a key's end, too few bytes are left to tell the two apart. */
+		if (!is_in(branch, field) || count == GF_DEPTHS || depth + 8 > key.length ||
+		    all_text(key.data, depth, key.length))
 			continue;
-		more += repeats(scratch->tokens, count, hash_of(key, depth, depth + 4));
+		more += repeats(scratch->tokens, count, hash_of(key, depth, depth + 3));
 		more -= repeats(scratch->tails, count, hash_of(key, depth, key.length));
 		count++;
 	}
 	return more >= 2;
 }
 
+/* Whether some byte past all branches in @field never varies, and so is of a later field. */
+static bool is_followed(struct gf_fields *fields, u32 field)
+{
+	const struct gf_branch *last = NULL;
+
+	for_each_branch(branch, fields) if (is_in(branch, field)) last = branch;
+	if (!last)
+		return false;
+	for (size_t at = last->depth + 1; at < last->key.length; at++) {
+		bool same = true;
+
+		for_each_branch(branch, fields)
+		{
+			const size_t there = at - last->start + branch->start;
+
+			if (!is_in(branch, field))
+				continue;
+			same = there < branch->key.length &&
+			       branch->key.data[there] == last->key.data[at];
+			if (!same)
+				break;
+		}
+		if (same)
+			return true;
+	}
+	return false;
+}
+
+/* Whether a marked field is the first, or one of its delimiters also stands on its other side. */
+static bool is_in_series(const struct gf_branch *branch)
+{
+	const u8 *bytes = branch->key.data;
+
+	return !branch->start || memchr(bytes, bytes[branch->end - 1], branch->start) ||
+	       memchr(bytes + branch->depth, bytes[branch->start - 1],
+		      branch->key.length - branch->depth);
+}
+
 /*
  * A prefix with several rows is likely to be scanned. One with a single row usually ends in
- * a time or an id that only makes the key unique. But if it ends in a category, or in the
- * delimiter that it began with, then this run just has one row for each prefix. Such a
- * field counts for more than those before it, whose cuts it would otherwise lose to.
+ * a time or an id that only makes the key unique. That is worth little if another field
+ * follows, and nothing if it is the last, unless the keys have hardly any other prefixes.
+ *
+ * But if such a prefix ends in a category, or in one of a series of delimiters,
+ * then these keys merely have one row for each prefix. It then counts for more than the
+ * fields before it, so that it comes first if the bits do not pay for all.
  */
-static void weigh(struct gf_fields *fields, bool category)
+static void weigh(struct gf_fields *fields, struct scratch *scratch, u64 nr_keys)
 {
+	const u32 unique = unique_field(fields, scratch, nr_keys);
+	const bool category = is_category(fields, scratch, unique);
+	const bool followed = is_followed(fields, unique);
+	u64 nr_likely = 0;
+
 	for_each_branch(branch, fields)
 	{
-		const u8 *bytes = branch->key.data;
-		bool sure = category;
+		const bool sure = branch->closed ? is_in_series(branch) :
+						   category && is_in(branch, unique);
 
-		if (branch->closed)
-			sure = !branch->start || bytes[branch->start - 1] == bytes[branch->end - 1];
 		if (!has_one_row(branch))
 			branch->worth = GF_USUAL_WORTH;
-		else
-			branch->worth = sure ? 4 * GF_USUAL_WORTH : 1;
+		else if (sure)
+			branch->worth = 4 * GF_USUAL_WORTH;
+		else if (is_in(branch, unique))
+			branch->worth = followed;
+		else if (!branch->closed &&
+			 scratch->multiples[branch->field] >= scratch->singles[branch->field] / 4)
+			branch->worth = GF_USUAL_WORTH;
+		nr_likely += branch->worth > 1 ? branch->count : 0;
 	}
+	for_each_branch(branch, fields) if (!branch->worth && !branch->start &&
+					    nr_likely < FEW_PREFIXES) branch->worth = 1;
 }
 
 struct gf_fields *gf_fields_guess(const struct gf_survey *survey)
@@ -295,7 +376,7 @@ struct gf_fields *gf_fields_guess(const struct gf_survey *survey)
 		find_delimiters(fields, scratch);
 		fields->count_at = find_count(fields);
 		find_ends(fields, scratch);
-		weigh(fields, ends_in_category(fields, scratch, survey->nr_keys));
+		weigh(fields, scratch, survey->nr_keys);
 	}
 	gf_free(scratch);
 	return fields;

@@ -15,6 +15,7 @@
  * @start: where the last delimiter or counted string before @depth ends, or 0
  * @row: how many of those there are, up to a limit
  * @end: where its field ends
+ * @field: a number for that field, unless it is @closed
  * @worth: how likely a scan of the prefix up to @end is, in parts of GF_USUAL_WORTH
  * @closed: whether the key itself marks @end, by a delimiter or a count
  */
@@ -26,6 +27,7 @@ struct gf_branch {
 	u16 start;
 	u16 row;
 	u16 end;
+	u16 field;
 	u16 worth;
 	bool closed;
 };

@@ -11,12 +11,14 @@
 /*
  * The most codes that the bits pay for, or 0 if an entry would get too few bits. With one
  * entry for each key this is gf_hash_universe(). With more, the code set's index grows too,
- * and that comes out of the bits, so that the size of the image stays as it was.
+ * and that comes out of the bits, so that the size of the image stays as it was. So do
+ * @withheld thousandths of a bit for each key, which are fewer than a bit.
  */
-static inline u64 gf_byte_universe(const struct gf_shape *shape)
+static inline u64 gf_byte_universe(const struct gf_shape *shape, unsigned int withheld)
 {
 	const u64 bits = gf_budget_bits(shape->nr_keys, shape->bits, shape->millibits);
-	const u64 budget = 256 * (bits - shape->nr_keys) + shape->nr_keys * GF_BUCKET_COST;
+	const u64 usable = bits - gf_budget_bits(shape->nr_keys, 0, withheld);
+	const u64 budget = 256 * (usable - shape->nr_keys) + shape->nr_keys * GF_BUCKET_COST;
 	u64 best = 0;
 
 	if (bits < shape->nr_units * GF_MIN_BITS)

@@ -9,6 +9,9 @@
 extern "C" {
 #endif
 
+/* What an image of ours takes for each key, with its index. */
+#define BLOOM_BITS 16.27
+
 struct bloom;
 
 struct bloom *bloom_build(const struct grafite_bytes *keys, size_t count, double bits);

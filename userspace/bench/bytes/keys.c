@@ -19,7 +19,7 @@ static int compare(const void *a, const void *b)
 	return grafite_compare_bytes(a, b);
 }
 
-static void sort_and_thin(struct byte_set *set, size_t step)
+void byte_set_sort(struct byte_set *set, size_t step)
 {
 	size_t kept = 0;
 
@@ -47,7 +47,7 @@ struct byte_set byte_set_of_lines(const char *path, size_t step)
 	set.keys = workload_alloc(nr_lines, sizeof(*set.keys));
 	for (const char *end; (end = strchr(text, '\n')); text += end + 1 - text)
 		set.keys[set.count++] = grafite_bytes_of(text, end - text);
-	sort_and_thin(&set, step);
+	byte_set_sort(&set, step);
 	return set;
 }
 
@@ -57,16 +57,16 @@ static void put_big_endian(uint8_t *out, uint64_t number)
 	memcpy(out, &number, sizeof(number));
 }
 
-static struct byte_set new_set(size_t count, size_t longest)
+struct byte_set byte_set_new(size_t count, size_t longest)
 {
-	return (struct byte_set){ workload_alloc(count, sizeof(struct grafite_bytes)), count,
+	return (struct byte_set){ workload_alloc(count, sizeof(struct grafite_bytes)), 0,
 				  workload_alloc(count, longest) };
 }
 
 struct byte_set byte_set_of_events(size_t count)
 {
 	const size_t longest = MAX_NAME + 1 + sizeof(uint64_t);
-	struct byte_set set = new_set(count, longest);
+	struct byte_set set = byte_set_new(count, longest);
 	uint64_t state = 1;
 
 	for (size_t i = 0; i < count; i++) {
@@ -78,16 +78,16 @@ struct byte_set byte_set_of_events(size_t count)
 			key[at] = 'a' + workload_below(&name, 26);
 		key[length] = '/';
 		put_big_endian(key + length + 1, YEAR_START + workload_below(&state, YEAR_LENGTH));
-		set.keys[i] = grafite_bytes_of(key, length + 1 + sizeof(uint64_t));
+		set.keys[set.count++] = grafite_bytes_of(key, length + 1 + sizeof(uint64_t));
 	}
-	sort_and_thin(&set, 1);
+	byte_set_sort(&set, 1);
 	return set;
 }
 
 struct byte_set byte_set_of_rows(size_t count)
 {
 	static const char table[16] = "accounts/orders/";
-	struct byte_set set = new_set(count, FIXED_KEY_LENGTH);
+	struct byte_set set = byte_set_new(count, FIXED_KEY_LENGTH);
 	uint64_t state = 1, row = 0;
 
 	for (size_t i = 0; i < count; i++) {
@@ -97,7 +97,7 @@ struct byte_set byte_set_of_rows(size_t count)
 		memcpy(key, table, sizeof(table));
 		put_big_endian(key + 16, i / 1000);
 		put_big_endian(key + 24, row);
-		set.keys[i] = grafite_bytes_of(key, FIXED_KEY_LENGTH);
+		set.keys[set.count++] = grafite_bytes_of(key, FIXED_KEY_LENGTH);
 	}
 	return set;
 }
@@ -118,19 +118,11 @@ bool byte_set_holds(const struct byte_set *set, const struct grafite_byte_range 
 	return bsearch(range, set->keys, set->count, sizeof(*set->keys), compare_to_range);
 }
 
-struct grafite_filter *byte_set_build(const struct byte_set *set, uint32_t bits,
-				      const struct grafite_cut *cut)
+struct grafite_filter *byte_set_build(const struct byte_set *set,
+				      const struct grafite_options *options)
 {
-	const struct grafite_options options = {
-		.size = sizeof(options),
-		.flags = GRAFITE_BUILD_SEED,
-		.bits = bits,
-		.seed = 1,
-		.cuts = cut,
-		.nr_cuts = cut != NULL,
-	};
 	struct grafite_filter *filter;
-	int error = grafite_build_bytes(set->keys, set->count, &options, &filter);
+	int error = grafite_build_bytes(set->keys, set->count, options, &filter);
 
 	if (error)
 		errx(EXIT_FAILURE, "build: %s", grafite_strerror(error));

@@ -14,6 +14,12 @@ struct byte_set {
 	void *bytes;
 };
 
+/* With no key yet, and room for @count. */
+struct byte_set byte_set_new(size_t count, size_t longest);
+
+/* Sorts the keys, and keeps every @step-th unless it repeats. */
+void byte_set_sort(struct byte_set *set, size_t step);
+
 /* Every @step-th line of a file, in sorted order. */
 struct byte_set byte_set_of_lines(const char *path, size_t step);
 
@@ -28,8 +34,7 @@ void byte_set_free(struct byte_set *set);
 /* By binary search. */
 bool byte_set_holds(const struct byte_set *set, const struct grafite_byte_range *range);
 
-/* With a fixed seed. */
-struct grafite_filter *byte_set_build(const struct byte_set *set, uint32_t bits,
-				      const struct grafite_cut *cut);
+struct grafite_filter *byte_set_build(const struct byte_set *set,
+				      const struct grafite_options *options);
 
 #endif

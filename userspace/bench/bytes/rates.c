@@ -142,7 +142,15 @@ static void report(const char *keys, const struct byte_set *set, uint32_t bits,
 		   struct named_cut cut, const struct question *question)
 {
 	struct grafite_filter_info info = { .size = sizeof(info) };
-	struct grafite_filter *filter = byte_set_build(set, bits, cut.cut);
+	const struct grafite_options options = {
+		.size = sizeof(options),
+		.flags = GRAFITE_BUILD_SEED,
+		.bits = bits,
+		.seed = 1,
+		.cuts = cut.cut,
+		.nr_cuts = cut.cut != NULL,
+	};
+	struct grafite_filter *filter = byte_set_build(set, &options);
 
 	grafite_filter_describe(filter, &info);
 	printf("%-10s %8zu %4u %-4s %7.2f %6.2f  %-24s %8.4f%%\n", keys, set->count, bits, cut.name,

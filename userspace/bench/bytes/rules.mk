@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 
-.PHONY: bench-bytes
+.PHONY: bench-bytes bench-cuts
 
 BYTES_BENCH := build/obj/userspace/bench/bytes
 BYTES_KEYS := $(BYTES_BENCH)/keys.o build/obj/userspace/bench/workload.o build/libgrafite.a
@@ -14,6 +14,16 @@ build/bytes-rates: $(BYTES_BENCH)/rates.o $(BYTES_KEYS)
 
 build/bytes-speed: $(BYTES_BENCH)/speed.o $(BYTES_BENCH)/bloom.o $(BYTES_KEYS)
 	$(CXX) $(LDFLAGS) $^ -lrocksdb $(LIB_LIBS) -o $@
+
+build/bytes-cuts: $(addprefix $(BYTES_BENCH)/,cuts.o layouts.o further.o trial.o bloom.o) \
+		$(call objects,$(wildcard userspace/cli/common/*.c)) $(BYTES_KEYS)
+	$(CXX) $(LDFLAGS) $^ -lrocksdb $(LIB_LIBS) -o $@
+
+bench-cuts:
+	scripts/setup bench
+	$(MAKE) $(JOBS) build/bytes-cuts
+	find /usr -xdev -type f >build/paths.txt
+	build/bytes-cuts "$$(scripts/words)" build/paths.txt 10000 100000 1000000
 
 # `make bench` runs this too.
 bench-bytes:

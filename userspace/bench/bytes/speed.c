@@ -16,9 +16,6 @@
 #include "bloom.h"
 #include "keys.h"
 
-#define BITS 16
-/* What an image takes, with its index. */
-#define BLOOM_BITS 16.27
 #define ROUNDS 7
 #define NR_LOOKUPS 500000
 #define BATCH_SIZE 250
@@ -72,7 +69,7 @@ static void build(struct contest *contest, enum contender who)
 	if (who == BLOOM)
 		contest->bloom = bloom_build(contest->rows.keys, contest->rows.count, BLOOM_BITS);
 	else if (who == BYTES)
-		contest->filters[who] = byte_set_build(&contest->rows, BITS, NULL);
+		contest->filters[who] = byte_set_build(&contest->rows, NULL);
 	else if (grafite_build(numbers->keys, numbers->count, NULL, &contest->filters[who]))
 		errx(EXIT_FAILURE, "cannot make a filter of u64 keys");
 }
