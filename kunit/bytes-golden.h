@@ -10,10 +10,20 @@ struct bytes_golden {
 	struct gf_cut cuts[3];
 	u32 nr_cuts;
 	u32 bits;
+	bool auto_cuts;
+	bool scans_only;
 	u32 crc; /* as the image's header has it */
 };
 
-enum { BYTES_GOLDEN_WHOLE, BYTES_GOLDEN_CUTS, BYTES_GOLDEN_ALL, NR_BYTES_GOLDEN };
+enum {
+	BYTES_GOLDEN_WHOLE,
+	BYTES_GOLDEN_CUTS,
+	BYTES_GOLDEN_ALL,
+	BYTES_GOLDEN_SCANS,
+	BYTES_GOLDEN_AUTO,
+	BYTES_GOLDEN_COUNTED,
+	NR_BYTES_GOLDEN
+};
 extern const struct bytes_golden bytes_golden[NR_BYTES_GOLDEN];
 
 /* The caller frees the model and the image. */

@@ -43,17 +43,19 @@ static void the_order_of_keys_and_cuts_does_not_matter(struct kunit *test)
 	bytes_model_add_paths(test, &model, 1000, 4, 1);
 	bytes_model_add(test, &model, TEXT("q/a\0"));
 	bytes_model_add(test, &model, TEXT("q/a"));
-	for (; options.nr_cuts <= 4; options.nr_cuts++) {
-		struct gf_options other = options;
+	for (u32 round = 0; round < 12; round++) {
+		struct gf_options other;
 
+		options.nr_cuts = round / 2 % 5;
+		options.auto_cuts = round >= 10;
+		options.scans_only = round & 1;
+		other = options;
 		if (other.nr_cuts == 4)
 			other.cuts += 3;
 		KUNIT_ASSERT_EQ(test, gf_build_bytes(&sorted, model.rows, model.count, &options),
 				0);
 		KUNIT_ASSERT_EQ(test, gf_build_bytes(&drawn, model.drawn, model.count, &other), 0);
 		KUNIT_ASSERT_TRUE(test, same_image(&sorted, &drawn));
-		KUNIT_ASSERT_LE(test, sorted.shape.nr_units,
-				gf_entries_most(cuts, options.nr_cuts, model.rows, model.count));
 		gf_free(sorted.image);
 		gf_free(drawn.image);
 	}
@@ -264,7 +266,7 @@ static void crafted_byte_images_are_refused(struct kunit *test)
 		{ GF_SECTION_BYTES, BYTES(first_length), 1 },
 		{ GF_SECTION_BYTES, BYTES(last_length) + 1, 1 },
 		{ GF_SECTION_BYTES, BYTES(nr_cuts) + 3, 0x40 },
-		{ GF_SECTION_BYTES, BYTES(nr_cuts) + 4, 4 }, /* the kind of the first cut */
+		{ GF_SECTION_BYTES, BYTES(nr_cuts) + 4, 8 }, /* the kind of the first cut */
 		{ GF_SECTION_FENCES, TYPE, 0x40 },
 		{ GF_SECTION_FENCES, 1, 1 }, /* the data's length, from 300 to 44 */
 		{ GF_SECTION_SEPARATORS, 0, 1 },
@@ -321,6 +323,26 @@ static void a_reader_may_skip_a_note_but_not_the_cuts(struct kunit *test)
 	gf_free(built.image);
 }
 
+/* A reader that skipped the section would look a whole key up, and not find it. */
+static void scans_only_cannot_be_overlooked(struct kunit *test)
+{
+	const size_t checked_from = offsetof(struct gf_disk_header, size);
+	struct gf_filter built, loaded;
+	struct bytes_model model;
+	const char *why;
+	u8 *image;
+
+	bytes_golden_build(test, &bytes_golden[BYTES_GOLDEN_SCANS], &model, &built);
+	KUNIT_ASSERT_EQ(test, flags_of(&built, GF_SECTION_SCANS), GF_SECTION_REQUIRED);
+	image = (u8 *)built.image;
+	image[section_at(&built, GF_SECTION_SCANS)] |= 2;
+	((struct gf_disk_header *)image)->crc =
+		cpu_to_le32(gf_crc32(0, image + checked_from, built.size - checked_from));
+	KUNIT_ASSERT_EQ(test, gf_image_load(&loaded, image, built.size, &why), -EBADMSG);
+	gf_free(image);
+	bytes_model_free(&model);
+}
+
 static struct kunit_case cases[] = {
 	KUNIT_CASE(byte_images_are_the_same_everywhere),
 	KUNIT_CASE(the_order_of_keys_and_cuts_does_not_matter),
@@ -331,6 +353,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(no_keys_differs_from_no_filter),
 	KUNIT_CASE(crafted_byte_images_are_refused),
 	KUNIT_CASE(a_reader_may_skip_a_note_but_not_the_cuts),
+	KUNIT_CASE(scans_only_cannot_be_overlooked),
 	{},
 };
 

@@ -15,7 +15,7 @@ const struct golden golden[] = {
 	{ "grouped",
 	  MODEL_GROUPED,
 	  300,
-	  { .seed = 3, .bits = 12, .types.key = GF_KEY_TIME },
+	  { .seed = 3, .bits = 12, .types.key = GF_KEY_TIME, .force_hash = true },
 	  true,
 	  0xa9255285 },
 	{ "exact-stride",
@@ -62,6 +62,12 @@ const struct golden golden[] = {
 	  { .seed = 7, .bits = 9, .millibits = 625 },
 	  false,
 	  0x3fdac07c },
+	{ "times",
+	  MODEL_CLUSTERED,
+	  600,
+	  { .seed = 8, .bits = 6, .types.key = GF_KEY_TIME },
+	  false,
+	  0xfbbf5779 },
 };
 
 void golden_build(struct kunit *test, const struct golden *recipe, struct model *model,

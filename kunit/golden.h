@@ -14,7 +14,7 @@ struct golden {
 	u32 crc; /* as the image's header has it */
 };
 
-#define NR_GOLDEN 13
+#define NR_GOLDEN 14
 extern const struct golden golden[NR_GOLDEN];
 
 /* The caller frees the model and the image. */

@@ -2,8 +2,6 @@
 #include "contest.h"
 
 #include <err.h>
-#include <malloc.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "timing.h"
@@ -17,30 +15,6 @@ void must(int error, const char *what)
 {
 	if (error)
 		errx(EXIT_FAILURE, "%s: %s", what, grafite_strerror(error));
-}
-
-/* Also gives free memory back, so that every build has to fault its own in. */
-static void reset_peak_memory(void)
-{
-	FILE *file = fopen("/proc/self/clear_refs", "we");
-
-	malloc_trim(0);
-	if (!file || fputs("5", file) < 0 || fclose(file))
-		err(EXIT_FAILURE, "/proc/self/clear_refs");
-}
-
-static double peak_memory(void)
-{
-	FILE *file = fopen("/proc/self/status", "re");
-	char line[256];
-
-	while (file && fgets(line, sizeof(line), file)) {
-		if (!strncmp(line, "VmHWM:", 6)) {
-			fclose(file);
-			return 1024 * strtod(line + 6, NULL);
-		}
-	}
-	errx(EXIT_FAILURE, "/proc/self/status has no VmHWM");
 }
 
 static double time_load(const struct grafite_filter *filter)
@@ -72,15 +46,14 @@ struct build_result contest_build(struct contest *contest, const uint64_t *keys)
 	for (unsigned int round = 0; round < contest->rounds; round++) {
 		baseline_free(contest->baseline);
 		grafite_filter_free(contest->filter);
-		reset_peak_memory();
-		peak = peak_memory();
+		peak = workload_reset_peak();
 		start = nanoseconds();
 		must(grafite_build(keys, set->count, &options, &contest->filter), "build");
 		ours[round] = nanoseconds() - start;
-		peak = peak_memory() - peak;
+		peak = workload_peak() - peak;
 		loads[round] = time_load(contest->filter);
 
-		reset_peak_memory();
+		workload_reset_peak();
 		start = nanoseconds();
 		contest->baseline = baseline_build(keys, set->count, BITS);
 		theirs[round] = nanoseconds() - start;

@@ -2,9 +2,11 @@
 #include "workload.h"
 
 #include <err.h>
+#include <malloc.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define MAX_CLUSTER 2000
 #define NEAR 64
@@ -231,4 +233,28 @@ struct grafite_range workload_wide_range(const struct key_set *set, uint64_t *st
 		if (!workload_holds_key(set, lo, hi))
 			return grafite_range_of(0, lo, hi);
 	}
+}
+
+double workload_peak(void)
+{
+	FILE *file = fopen("/proc/self/status", "re");
+	char line[256];
+
+	while (file && fgets(line, sizeof(line), file)) {
+		if (!strncmp(line, "VmHWM:", 6)) {
+			fclose(file);
+			return 1024 * strtod(line + 6, NULL);
+		}
+	}
+	errx(EXIT_FAILURE, "/proc/self/status has no VmHWM");
+}
+
+double workload_reset_peak(void)
+{
+	FILE *file = fopen("/proc/self/clear_refs", "we");
+
+	malloc_trim(0);
+	if (!file || fputs("5", file) < 0 || fclose(file))
+		err(EXIT_FAILURE, "/proc/self/clear_refs");
+	return workload_peak();
 }

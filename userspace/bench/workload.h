@@ -29,6 +29,12 @@ struct key_set {
 /* Zeroed memory. */
 void *workload_alloc(size_t count, size_t size);
 
+/* The most bytes that the process has had since the last reset. */
+double workload_peak(void);
+
+/* Returns the new peak. Gives free memory back, so that every build has to fault its own in. */
+double workload_reset_peak(void);
+
 uint64_t workload_random(uint64_t *state);
 uint64_t workload_below(uint64_t *state, uint64_t limit);
 

@@ -207,32 +207,11 @@ int gf_build_from_survey(struct gf_filter *filter, const struct gf_survey *surve
 	return err;
 }
 
-/* Gives -EAGAIN if the keys are not in order. */
-static int survey_keys(struct gf_survey *survey, const struct key_array *array)
-{
-	struct gf_bytes previous = gf_bytes_of(NULL, 0);
-
-	for (size_t i = 0; i < array->count; i++) {
-		const struct gf_bytes key = array->keys[i];
-		const size_t shared = gf_bytes_shared(previous, key);
-		const int order = i ? gf_bytes_order(previous, key, shared) : -1;
-
-		if (order > 0)
-			return -EAGAIN;
-		if (order && gf_survey_add(survey, previous, key, shared))
-			return -ENOMEM;
-		previous = key;
-		if ((i & 0xff) == 0xff && gf_interrupted())
-			return -EINTR;
-	}
-	return 0;
-}
-
 static int build_if_sorted(struct gf_filter *filter, const struct key_array *array,
 			   const struct gf_options *options)
 {
 	struct gf_survey *survey = gf_survey_new(options->scans, options->nr_scans);
-	int err = survey ? survey_keys(survey, array) : -ENOMEM;
+	int err = survey ? gf_survey_keys(survey, array->keys, array->count) : -ENOMEM;
 
 	if (!err)
 		err = gf_build_from_survey(filter, survey, options, build_with_cuts, array);
@@ -251,11 +230,8 @@ int gf_build_bytes(struct gf_filter *filter, const struct gf_bytes *keys, size_t
 		return -EINVAL;
 	if (!options->auto_cuts)
 		return build_with_cuts(filter, options, &array);
-	if (count > GF_MAX_KEYS)
+	if (!gf_byte_keys_fit(keys, count))
 		return -E2BIG;
-	for (size_t i = 0; i < count; i++)
-		if (keys[i].length > GF_MAX_KEY_LENGTH)
-			return -E2BIG;
 
 	err = build_if_sorted(filter, &array, options);
 	if (err != -EAGAIN)

@@ -288,20 +288,3 @@ int gf_entries_join(struct gf_entries *entries, struct gf_keys *all)
 	*all = keys_in(entries, &entries->own);
 	return 0;
 }
-
-u64 gf_entries_most(const struct gf_cut *cuts, size_t nr_cuts, const struct gf_bytes *keys,
-		    size_t count)
-{
-	u64 most = count;
-
-	for (size_t i = 0; i < count && nr_cuts; i++) {
-		const size_t shared = i ? gf_bytes_shared(keys[i - 1], keys[i]) : 0;
-
-		for (const struct gf_cut *cut = cuts; cut < cuts + nr_cuts; cut++)
-			most += gf_cut_count_new(*cut, keys[i], shared);
-		/* A build that follows notices a fatal signal. */
-		if (!(i & 0x3f))
-			gf_interrupted();
-	}
-	return most;
-}

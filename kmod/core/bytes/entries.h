@@ -65,8 +65,4 @@ int gf_entries_count(struct gf_entries *entries);
 /* Joins the two lists as @all. 0, -E2BIG or -ENOMEM. Only gf_entries_free() may follow. */
 int gf_entries_join(struct gf_entries *entries, struct gf_keys *all);
 
-/* At most how many entries gf_entries_add() would store for @keys. Allocates nothing. */
-u64 gf_entries_most(const struct gf_cut *cuts, size_t nr_cuts, const struct gf_bytes *keys,
-		    size_t count);
-
 #endif

@@ -89,3 +89,23 @@ int gf_survey_add(struct gf_survey *survey, struct gf_bytes previous, struct gf_
 		index = mul_u64_u64_shr(gf_mix(survey->nr_keys), index + 1, 64);
 	return index < GF_EXAMPLES_PER_DEPTH ? keep(survey, key, depth, index) : 0;
 }
+
+int gf_survey_keys(struct gf_survey *survey, const struct gf_bytes *keys, size_t count)
+{
+	struct gf_bytes previous = gf_bytes_of(NULL, 0);
+
+	for (size_t i = 0; i < count; i++) {
+		const struct gf_bytes key = keys[i];
+		const size_t shared = gf_bytes_shared(previous, key);
+		const int order = i ? gf_bytes_order(previous, key, shared) : -1;
+
+		if (order > 0)
+			return -EAGAIN;
+		if (order && gf_survey_add(survey, previous, key, shared))
+			return -ENOMEM;
+		previous = key;
+		if ((i & 0xff) == 0xff && gf_interrupted())
+			return -EINTR;
+	}
+	return 0;
+}

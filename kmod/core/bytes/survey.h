@@ -71,6 +71,9 @@ void gf_survey_free(struct gf_survey *survey);
 int gf_survey_add(struct gf_survey *survey, struct gf_bytes previous, struct gf_bytes key,
 		  size_t shared);
 
+/* Takes all the keys, repeats allowed. 0, -ENOMEM, -EINTR, or -EAGAIN if they are unsorted. */
+int gf_survey_keys(struct gf_survey *survey, const struct gf_bytes *keys, size_t count);
+
 /* @index is below GF_EXAMPLES_PER_DEPTH, and below the count of branches at @depth. */
 static inline struct gf_example *gf_survey_example(const struct gf_survey *survey, u32 depth,
 						   u32 index)

@@ -56,6 +56,17 @@ static inline bool gf_bits_valid(unsigned int bits, unsigned int millibits)
 	return bits >= GF_MIN_BITS && bits <= GF_MAX_BITS;
 }
 
+/* Whether byte keys keep to the limits of their number and length. */
+static inline bool gf_byte_keys_fit(const struct gf_bytes *keys, size_t count)
+{
+	if (count > GF_MAX_KEYS)
+		return false;
+	for (size_t i = 0; i < count; i++)
+		if (keys[i].length > GF_MAX_KEY_LENGTH)
+			return false;
+	return true;
+}
+
 /* The bits that @nr_keys may take in all. */
 static inline u64 gf_budget_bits(u64 nr_keys, unsigned int bits, unsigned int millibits)
 {

@@ -5,6 +5,8 @@
 #include "hashed.h"
 #include "core/image/image.h"
 
+#define ONE_SECOND 1000000000
+
 struct builder {
 	struct gf_shape shape;
 	struct gf_keys keys; /* sorted, once surveyed */
@@ -164,6 +166,15 @@ static int choose_mode(struct gf_shape *shape, const struct gf_options *options)
 	return -ERANGE;
 }
 
+/* Times are asked by windows, so a hash that cannot guard a second at 1% would save nothing. */
+static bool times_need_fit(const struct gf_shape *shape, const struct gf_options *options)
+{
+	return shape->types.key == GF_KEY_TIME && !options->force_hash && !options->rate &&
+	       shape->resolution == 1 && !identity_fits(shape) &&
+	       !gf_hash_meets_rate(shape->nr_units, universe_of(shape),
+				   gf_units_in(shape, ONE_SECOND), U64_MAX / 100);
+}
+
 /* Lists the units at @resolution. Returns 1 if their image fits the bits, 0 if not. */
 static int try_resolution(struct builder *builder, u64 resolution)
 {
@@ -245,7 +256,7 @@ static int hash_unsorted(struct builder *builder, const struct gf_options *optio
 	if (err)
 		return err;
 	if (!gf_types_valid(shape.types, shape.bounds.hi) || choose_mode(&shape, options) ||
-	    !shape.hashed)
+	    !shape.hashed || times_need_fit(&shape, options))
 		return -EAGAIN;
 
 	gf_hash_init(&hash, shape.nr_units, universe_of(&shape), shape.seed);
@@ -319,6 +330,8 @@ static int make_from_sorted(struct builder *builder, const struct gf_options *op
 		return make_fitted(builder, options);
 	if (options->exact)
 		return make_exact(builder, options);
+	if (times_need_fit(shape, options))
+		return make_segments(builder, options);
 
 	if (shape->resolution > 1)
 		err = list_units(builder);

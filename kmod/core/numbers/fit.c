@@ -1,24 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
- * Each stretch of keys becomes a segment, and all get about equally many units for each key.
- * The codes are then evenly dense, which suits the code set, and a range is as likely to
- * touch a key's unit anywhere. How many units that is, is the fineness: GF_SCALE_STEPS
- * times its log2. A search finds the greatest fineness that fits.
+ * Builds the table of a fitted filter. fit-split.c divides the keys into stretches of even
+ * density, and each stretch becomes a segment. Its slope is chosen so that every segment has
+ * about the same number of units for each of its keys. The codes are then evenly dense, which
+ * suits the code set, and a range is as likely to touch a key's unit anywhere.
+ *
+ * That number is the one thing left to choose: more units rule out more ranges, and take more
+ * bits. It is kept as the "fineness", which is GF_SCALE_STEPS * log2(units for each key), so
+ * that subtracting it from a scale divides the blocks to a unit by that number. A search finds
+ * the greatest fineness at which the image fits the budget.
  */
 #include "fit.h"
 
 #include "core/codes/encode.h"
 
-/* Each segment has a single unit, even with GF_MAX_KEYS. */
+/* At this fineness each segment has a single unit, even if it has GF_MAX_KEYS keys. */
 #define COARSEST (-33 * GF_SCALE_STEPS)
-/* Every scale is 0. */
+/* At this one every scale is 0, so that each block is a unit of its own. */
 #define LOSSLESS (128 * GF_SCALE_STEPS)
-/* Leaves room in 64 bits for the late halvings. */
+/* gf_scale_down() needs GF_LATE_HALVINGS more bits than a unit has, and has only 64. */
 #define MAX_UNIT_BITS 56
 
 /* A search stops once it wastes under 2^-CLOSE_BITS bits per key, which is 1% of the rate. */
 #define CLOSE_BITS 6
-/* It aims this many times before it falls back on bisection. */
+/* It predicts the fineness from the last size this many times, and then it bisects. */
 #define AIMED_TRIES 5
 
 struct fitter {
@@ -40,14 +45,14 @@ static u32 scale_at(const struct fitter *fitter, u32 index, s32 fineness)
 	return min(max(fitter->scales[index] - fineness, 0), GF_MAX_SCALE);
 }
 
-/* One less than the units of a stretch. */
+/* The unit of a stretch's last key, counted from that of its first. */
 static u64 last_unit(const struct fitter *fitter, u32 index, s32 fineness)
 {
 	return gf_scale_down(gf_stretch_span(&fitter->split, index),
 			     scale_at(fitter, index, fineness));
 }
 
-/* -ERANGE if there are too many to count. */
+/* Gives -ERANGE if the units of all segments do not fit in 64 bits. */
 static int count_units(const struct fitter *fitter, s32 fineness, u64 *nr_units)
 {
 	*nr_units = 0;
@@ -63,7 +68,10 @@ static int count_units(const struct fitter *fitter, s32 fineness, u64 *nr_units)
 	return 0;
 }
 
-/* Fields are written as whole words, each over the excess of the last. */
+/*
+ * A field has only as many bytes as it needs, but is written as a whole word. The next field
+ * overwrites the bytes that were too many, and the trailer leaves room for those of the last.
+ */
 static int write_table(struct fitter *fitter, s32 fineness)
 {
 	const struct gf_split *split = &fitter->split;
@@ -112,7 +120,7 @@ static int make_codes(struct fitter *fitter, s32 fineness)
 /* A way to tell the bytes of the table and the code set at a fineness. */
 typedef int measure_fn(struct fitter *fitter, s32 fineness, u64 *size);
 
-/* Reads no key but the segments' ends, and so takes each key for a code of its own. */
+/* This is quick, since it makes no codes. It errs high if keys share a code or cluster. */
 static int estimate_size(struct fitter *fitter, s32 fineness, u64 *size)
 {
 	u64 nr_units;
@@ -125,7 +133,7 @@ static int estimate_size(struct fitter *fitter, s32 fineness, u64 *size)
 	return err;
 }
 
-/* Leaves the table and the codes made. */
+/* This makes the table and the codes, so the last call leaves those that the image gets. */
 static int real_size(struct fitter *fitter, s32 fineness, u64 *size)
 {
 	struct gf_fit *fit = fitter->fit;
@@ -142,8 +150,8 @@ static int real_size(struct fitter *fitter, s32 fineness, u64 *size)
 }
 
 /*
- * Moves *@fineness, which starts as a guess, to about the greatest that fits, and measures
- * that last. -ERANGE if none does; the coarsest is then the last that was measured.
+ * Moves *@fineness, which starts as a guess, to about the greatest that fits. The last call of
+ * @measure is for the result. If nothing fits, it is for COARSEST, and this gives -ERANGE.
  */
 static int search(struct fitter *fitter, measure_fn *measure, s32 *fineness)
 {
@@ -168,7 +176,8 @@ static int search(struct fitter *fitter, measure_fn *measure, s32 *fineness)
 		else
 			too_fine = *fineness;
 
-		/* Twice the units usually take one more bit per key. If not, aim further. */
+		/* Twice the units usually take one more bit per key. If that fails, step further.
+		 */
 		step = div64_s64((spare - close / 2) * 8 * GF_SCALE_STEPS, nr_keys);
 		if (tries > 1 && tries < AIMED_TRIES)
 			step *= 1 << (tries - 1);
@@ -210,7 +219,7 @@ static void fitter_free(struct fitter *fitter)
 	gf_free(fitter->scales);
 }
 
-/* The bits of a record, with a base of the usual size. */
+/* The bits of a segment's record. The size of a base is not known yet, and is usually 4. */
 static u32 segment_price(const struct fitter *fitter)
 {
 	return 8 * (sizeof(u32) + sizeof(__le16) + fitter->start_size);
@@ -263,7 +272,10 @@ static int adopt_stretches(struct fitter *fitter)
 	return choose_scales(fitter);
 }
 
-/* The table may take half of what the tails and high bits leave, and always a little. */
+/*
+ * Each key needs its tail and two high bits in any case. The table may take half of the bits
+ * that are left after those, or a sixteenth of the @budget if that is more.
+ */
 static u64 most_segments(const struct fitter *fitter, u64 budget)
 {
 	const u64 needed = fitter->fit->shape->nr_keys * (fitter->split.grid.tail + 2);
@@ -289,16 +301,18 @@ int gf_fit_to_budget(struct gf_fit *fit, unsigned int tail, u64 budget, u64 over
 	if (err)
 		goto out;
 
-	/* The spare bit covers sparse stretches, and the rounding of scales. */
+	/* One bit is kept spare, since sparse stretches and rounded scales add some units. */
 	fitter.finest = min(fitter.finest,
 			    (unit_bits - 1 - fls64(fit->shape->nr_keys)) * GF_SCALE_STEPS);
 	fitter.budget = left;
 	err = make_finest(&fitter);
+	/* A few keys cannot pay for the headers. They get the budget for their codes alone. */
 	if (err == -ERANGE) {
 		fitter.budget = budget + gf_segments_size(1, sizeof(u64), fitter.start_size) +
 				gf_codes_flat_size(1, 0);
 		err = make_finest(&fitter);
 	}
+	/* If even that is too little, the coarsest filter is still a right one. */
 	if (err == -ERANGE)
 		err = 0;
 out:

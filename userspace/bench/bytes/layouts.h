@@ -26,6 +26,9 @@ struct layout {
 	struct grafite_cut by_hand; /* the best for scans of inner prefixes */
 };
 
+/* The first known layouts, which the manual gives goals for. */
+#define NR_ENGINES 7
+
 /* Each list ends with a layout that has no name. */
 extern const struct layout known_layouts[], further_layouts[];
 

@@ -15,15 +15,26 @@ build/bytes-rates: $(BYTES_BENCH)/rates.o $(BYTES_KEYS)
 build/bytes-speed: $(BYTES_BENCH)/speed.o $(BYTES_BENCH)/bloom.o $(BYTES_KEYS)
 	$(CXX) $(LDFLAGS) $^ -lrocksdb $(LIB_LIBS) -o $@
 
-build/bytes-cuts: $(addprefix $(BYTES_BENCH)/,cuts.o layouts.o further.o trial.o bloom.o) \
+LAYOUTS := $(BYTES_BENCH)/layouts.o $(BYTES_BENCH)/trial.o
+
+build/bytes-choosing build/bytes-many: build/bytes-%: $(BYTES_BENCH)/%.o $(LAYOUTS) $(BYTES_KEYS)
+	$(LINK) $^ $(LIB_LIBS) -lm -o $@
+
+build/bytes-cuts: $(addprefix $(BYTES_BENCH)/,cuts.o further.o bloom.o) $(LAYOUTS) \
 		$(call objects,$(wildcard userspace/cli/common/*.c)) $(BYTES_KEYS)
 	$(CXX) $(LDFLAGS) $^ -lrocksdb $(LIB_LIBS) -o $@
 
+build/tests/native/filter/cuts: $(call checked,$(addprefix userspace/bench/,workload.c \
+	bytes/keys.c bytes/layouts.c bytes/trial.c))
+build/tests/native/filter/cuts: private CLI_LIBS += build/san/libgrafite.a -lm
+
 bench-cuts:
 	scripts/setup bench
-	$(MAKE) $(JOBS) build/bytes-cuts
+	$(MAKE) $(JOBS) build/bytes-cuts build/bytes-choosing build/bytes-many
 	find /usr -xdev -type f >build/paths.txt
 	build/bytes-cuts "$$(scripts/words)" build/paths.txt 10000 100000 1000000
+	build/bytes-choosing 10000 100000 1000000
+	build/bytes-many 10000 1000000
 
 # `make bench` runs this too.
 bench-bytes:

@@ -65,7 +65,9 @@ static int tune(const struct key_file *file, const struct sample *sample,
 
 	grafite_set_bits(&budget, bits);
 	if (file->types.key == GRAFITE_KEY_BYTES)
-		return -EOPNOTSUPP;
+		return grafite_tune_bytes(file->texts.items, file->texts.count,
+					  sample->byte_ranges.items, sample->byte_ranges.count,
+					  &budget, tuning);
 	if (file->wide)
 		return grafite_tune_grouped(keys->items, keys->count, ranges->items, ranges->count,
 					    &budget, tuning);

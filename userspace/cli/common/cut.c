@@ -8,27 +8,50 @@
 /* A cut answers ranges in its last bytes, as many as a key part has. */
 #define MAX_BYTES_PAST_DELIMITER 8
 
+#define COUNTED "counted"
+
 static const char no_cut[] =
-	"is not a cut: write a length such as 12, one delimiter such as / or \\x00, /+8, or all";
+	"is not a cut: write a length such as 12, one delimiter such as / or \\x00, /+8, /@2, counted4+0, all or none";
+
+/* Takes the @number after a @sign off the end of @text, if it has one. False if it is bad. */
+static bool take_suffix(struct text *text, char sign, uint64_t *number)
+{
+	const char *at = text->length ? memchr(text->bytes + 1, sign, text->length - 1) : NULL;
+
+	if (!at)
+		return true;
+	text->length = at - text->bytes;
+	return !parse_u64(text_of(at + 1), number) && *number <= UINT16_MAX;
+}
 
 static const char *parse_delimiter(struct text text, struct grafite_cut *cut)
 {
-	const char *plus = text.length ? memchr(text.bytes + 1, '+', text.length - 1) : NULL;
 	char decoded[GRAFITE_MAX_KEY_LENGTH];
-	uint64_t length = 0;
+	uint64_t past = 0, nth = 0;
 
-	if (plus) {
-		if (parse_u64(text_of(plus + 1), &length))
-			return no_cut;
-		if (length > MAX_BYTES_PAST_DELIMITER)
-			return "goes more than 8 bytes past its delimiter, the limit";
-		text.length = plus - text.bytes;
-	}
+	if (!take_suffix(&text, '+', &past))
+		return no_cut;
+	if (past > MAX_BYTES_PAST_DELIMITER)
+		return "goes more than 8 bytes past its delimiter, the limit";
+	if (text.length > 1 && memchr(text.bytes + 1, '@', text.length - 1) &&
+	    (!take_suffix(&text, '@', &nth) || !nth))
+		return no_cut;
 	if (text.length > 1 && decode(&text, GRAFITE_ENCODING_ESCAPED, decoded))
 		return no_cut;
 	if (text.length != 1)
 		return no_cut;
-	*cut = (struct grafite_cut){ GRAFITE_CUT_DELIMITER, text.bytes[0], length };
+	*cut = (struct grafite_cut){ nth ? GRAFITE_CUT_FIELD : GRAFITE_CUT_DELIMITER, text.bytes[0],
+				     nth ?: past };
+	return NULL;
+}
+
+static const char *parse_counted(struct text text, struct grafite_cut *cut)
+{
+	uint64_t offset, past = 0;
+
+	if (!take_suffix(&text, '+', &past) || parse_u64(text, &offset) || offset > UINT8_MAX)
+		return "is not countedN+M, for a count at an offset N up to 255, and M bytes more";
+	*cut = (struct grafite_cut){ GRAFITE_CUT_COUNTED, offset, past };
 	return NULL;
 }
 
@@ -40,6 +63,8 @@ static const char *parse_cut(struct text text, struct grafite_cut *cut)
 		*cut = (struct grafite_cut){ .kind = GRAFITE_CUT_ALL };
 		return NULL;
 	}
+	if (!strncmp(text.bytes, COUNTED, strlen(COUNTED)))
+		return parse_counted(text_of(text.bytes + strlen(COUNTED)), cut);
 	if (!text.length || !text_has_only(text, "0123456789"))
 		return parse_delimiter(text, cut);
 	if (parse_u64(text, &length) || !length || length > GRAFITE_MAX_KEY_LENGTH)
@@ -52,8 +77,13 @@ const char *option_cut(const char *text, void *target)
 {
 	struct grafite_recipe *recipe = target;
 	struct grafite_cut cut;
-	const char *why = parse_cut(text_of(text), &cut);
+	const char *why;
 
+	if (!strcmp(text, "none")) {
+		recipe->flags |= CUT_NONE;
+		return NULL;
+	}
+	why = parse_cut(text_of(text), &cut);
 	if (why)
 		return why;
 	for (size_t i = 0; i < recipe->nr_cuts; i++)
@@ -75,7 +105,7 @@ struct label format_cut(struct grafite_cut cut)
 	if (cut.kind == GRAFITE_CUT_FIXED)
 		return format_label("%u", cut.length);
 	if (cut.kind == GRAFITE_CUT_COUNTED)
-		return format_label("counted%u+%u", byte, cut.length);
+		return format_label(COUNTED "%u+%u", byte, cut.length);
 	if (isalpha(byte) || (byte && strchr("/:.,_-@%=", byte)))
 		delimiter = format_label("%c", byte);
 	if (cut.kind == GRAFITE_CUT_FIELD)

@@ -77,12 +77,18 @@ static const char *find_mode_conflict(const struct grafite_recipe *recipe)
 static const char *find_conflict(const struct grafite_recipe *recipe)
 {
 	const uint32_t ordered = GRAFITE_BUILD_FIT | GRAFITE_BUILD_EXACT | GRAFITE_BUILD_BUCKETING;
+	const bool none = recipe->flags & CUT_NONE,
+		   scans_only = recipe->flags & GRAFITE_BUILD_SCANS_ONLY;
 
-	if (recipe->nr_cuts && recipe->key_type != GRAFITE_KEY_BYTES)
+	if ((recipe->nr_cuts || none) && recipe->key_type != GRAFITE_KEY_BYTES)
 		return "--cut needs --type bytes";
+	if (scans_only && recipe->key_type != GRAFITE_KEY_BYTES)
+		return "--scans-only needs --type bytes";
+	if (none && (recipe->nr_cuts || scans_only))
+		return "--cut none goes with no other --cut, nor with --scans-only";
 	if ((recipe->flags & ordered || recipe->resolution) &&
 	    recipe->key_type == GRAFITE_KEY_BYTES)
-		return "byte keys are always hashed: for their ranges give --cut, not --fit, --exact, --bucketing or --resolution";
+		return "byte keys are always hashed, and their cuts serve ranges: leave out --fit, --exact, --bucketing and --resolution";
 	return find_mode_conflict(recipe);
 }
 
@@ -140,5 +146,11 @@ enum status recipe_resolve(const struct given_recipe *given, const struct grafit
 	    take_distance("resolution", given->resolution, recipe->key_type, &recipe->resolution))
 		return STATUS_INPUT;
 	conflict = find_conflict(recipe);
-	return conflict ? fail(STATUS_INPUT, "%s", conflict) : check_tail(recipe);
+	if (conflict)
+		return fail(STATUS_INPUT, "%s", conflict);
+	if (recipe->key_type == GRAFITE_KEY_BYTES && !recipe->nr_cuts &&
+	    !(recipe->flags & CUT_NONE) && (!keyspace || chooses_filter(given)))
+		recipe->flags |= GRAFITE_BUILD_AUTO_CUTS;
+	recipe->flags &= ~CUT_NONE;
+	return check_tail(recipe);
 }

@@ -25,8 +25,10 @@ const char *option_block_size(const char *text, void *target); /* uint64_t */
 	{ "tail", "K", "the bits of --fit that serve ranges next to keys (default half)", \
 	  option_tail, &(given).recipe }, \
 	BUILD_FLAG_OPTION(given, "exact", EXACT, "keep the exact set, whatever it takes"), \
-	{ "cut", "CUT", "for byte keys, prefixes to serve: 12, /, /+8 or all; may repeat", \
+	{ "cut", "CUT", "for byte keys, instead of automatic cuts: 12, /, /+8, all or none", \
 	  option_cut, &(given).recipe }, \
+	BUILD_FLAG_OPTION(given, "scans-only", SCANS_ONLY, \
+			  "for byte keys, keep only the cuts, and not the whole keys"), \
 	{ "fpr", "P", "instead of --bits: the false-positive rate to keep", \
 	  option_rate, &(given).recipe.rate }, \
 	{ "range", "L", "the widest range that --fpr is for; for times, as 1s", \

@@ -25,7 +25,7 @@ static struct label format_width(uint64_t range, enum grafite_key_type type)
 static struct label question_of(struct grafite_cut cut)
 {
 	const struct label delimiter =
-		format_cut((struct grafite_cut){ .kind = cut.kind, .delimiter = cut.delimiter });
+		format_cut((struct grafite_cut){ GRAFITE_CUT_DELIMITER, cut.delimiter, 0 });
 
 	if (cut.kind == GRAFITE_CUT_ALL)
 		return format_label("any prefix");
@@ -33,6 +33,13 @@ static struct label question_of(struct grafite_cut cut)
 		return format_label("prefixes of %u byte%s, and ranges in their last %u",
 				    cut.length, plural(cut.length),
 				    cut.length < 8 ? cut.length : 8);
+	if (cut.kind == GRAFITE_CUT_FIELD)
+		return format_label("prefixes that end in '%s' number %u", delimiter.text,
+				    cut.length);
+	if (cut.kind == GRAFITE_CUT_COUNTED)
+		return format_label(
+			"prefixes that end %u byte%s after the string counted at offset %u",
+			cut.length, plural(cut.length), cut.delimiter);
 	if (!cut.length)
 		return format_label("prefixes that end in '%s'", delimiter.text);
 	return format_label("ranges in the %u byte%s after a '%s'", cut.length, plural(cut.length),
@@ -41,10 +48,13 @@ static struct label question_of(struct grafite_cut cut)
 
 struct sentence advice_questions(const struct grafite_filter_info *info)
 {
-	struct sentence questions = { "lookups" };
+	struct sentence questions = { "" };
 
+	if (!info->scans_only)
+		sentence_add(&questions, "lookups");
 	for (uint32_t i = 0; i < info->nr_cuts; i++)
-		sentence_add(&questions, "; %s", question_of(info->cuts[i]).text);
+		sentence_add(&questions, "%s%s", *questions.text ? "; " : "",
+			     question_of(info->cuts[i]).text);
 	return questions;
 }
 
@@ -53,20 +63,24 @@ static void note_byte_keys(const struct grafite_filter *filter,
 {
 	const uint64_t range = guarded_range(filter);
 	bool any_prefix = false, has_ranges = false;
+	const char *asked = info->nr_cuts ? "a lookup or such a prefix" : "a lookup";
 
 	for (uint32_t i = 0; i < info->nr_cuts; i++) {
 		any_prefix |= info->cuts[i].kind == GRAFITE_CUT_ALL;
-		has_ranges |= info->cuts[i].length > 0;
+		has_ranges |= info->cuts[i].kind < GRAFITE_CUT_ALL && info->cuts[i].length;
 	}
+	if (info->nr_cuts)
+		note("its cuts are %s", format_cuts(info->cuts, info->nr_cuts).text);
 	note("it answers %s", advice_questions(info).text);
-	note("a wrong \"maybe\" is within %.2g%% for a lookup%s",
-	     100 * grafite_filter_bound(filter, 1), info->nr_cuts ? " or such a prefix" : "");
+	note("a wrong \"maybe\" is within %.2g%% for %s", 100 * grafite_filter_bound(filter, 1),
+	     info->scans_only ? "such a prefix" : asked);
 	if (has_ranges && range)
 		note("it is within 1%% for such ranges of up to %s",
 		     format_width(range, info->key_type).text);
-	if (!any_prefix)
-		note("it is no good for %sprefixes and ranges: for those, give --cut with a length, a delimiter or all",
-		     info->nr_cuts ? "other " : "");
+	if (!info->nr_cuts)
+		note("it is no good for prefixes and ranges: 'grafitectl tune' finds the --cut for those");
+	else if (!any_prefix)
+		note("a longer prefix is ruled out only if its start is: 'grafitectl tune' finds the --cut for others");
 }
 
 static void note_hashed(const struct grafite_filter *filter, const struct grafite_filter_info *info)

@@ -54,7 +54,7 @@ static const struct mode_words hashed_strings = {
 static const struct mode_words hashed_bytes = {
 	"hashed",
 	"uncut+bounded",
-	"a wrong \"maybe\" has a bounded rate, for lookups and for the prefixes and ranges of its cuts",
+	"a wrong \"maybe\" has a bounded rate, for the lookups, prefixes and ranges that it answers",
 	"an answer to other ranges: those are \"maybe\" between the first and last key",
 };
 

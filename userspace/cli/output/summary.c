@@ -49,7 +49,9 @@ static const char *unfiltered_ranges(const struct grafite_filter_info *info)
 	if (info->key_type == GRAFITE_KEY_STRING)
 		return "ranges whose bounds differ in their first 8 bytes; bytes past the 16th";
 	if (info->key_type == GRAFITE_KEY_BYTES)
-		return "ranges that are neither a lookup nor within one prefix at a cut";
+		return info->scans_only ?
+			       "lookups and ranges that are not within one prefix at a cut" :
+			       "ranges that are neither a lookup nor within one prefix at a cut";
 	if (info->key_type == GRAFITE_KEY_IP)
 		return "ranges across /64 networks of IPv6";
 	return info->group_type ? "ranges across groups" : NULL;

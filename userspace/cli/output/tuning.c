@@ -43,6 +43,8 @@ static struct sentence build_options(const struct grafite_tuning *tuning, uint32
 	if (build.resolution)
 		sentence_add(&words, " --resolution %s",
 			     format_distance(build.resolution, build.key_type).text);
+	if (build.key_type == GRAFITE_KEY_BYTES && !build.nr_cuts)
+		sentence_add(&words, " --cut none");
 	for (size_t i = 0; i < build.nr_cuts; i++)
 		sentence_add(&words, " --cut %s", format_cut(build.cuts[i]).text);
 	if (mode_is_hashed(mode) || mode == GRAFITE_MODE_FITTED)

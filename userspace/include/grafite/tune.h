@@ -17,9 +17,6 @@ struct grafite_tuning;
  * bits, the types, and the seed with its flag may be set. Half of the sample's
  * empty ranges choose, and the other half is held out to measure the rates.
  * -EINVAL if there is no key or no range, or if some lo is above its hi.
- *
- * The fitted mode and fractions of a bit are tried only if @options is given and is
- * long enough to have a tail: any other caller might have no way to build them.
  */
 int grafite_tune(const uint64_t *keys, size_t count, const struct grafite_range *sample,
 		 size_t nr_ranges, const struct grafite_options *options,
@@ -30,8 +27,9 @@ int grafite_tune_grouped(const struct grafite_key *keys, size_t count,
 			 const struct grafite_options *options, struct grafite_tuning **tuning);
 
 /*
- * The same for byte keys, where the candidates differ in their cuts. A cut guards ranges
- * next to keys as it does any others, so their near_rate is NaN. The cuts that
+ * The same for byte keys. The candidates have no cuts, those that the keys suggest, and
+ * those that the sample does. A cut guards ranges next to keys as it does any others, so
+ * their near_rate is NaN. The cuts that
  * grafite_tuning_options() points to live as long as the tuning does.
  */
 int grafite_tune_bytes(const struct grafite_bytes *keys, size_t count,

@@ -1,48 +1,80 @@
 // SPDX-License-Identifier: MIT
-/*
- * Tuning for byte keys. Every cut takes bits from the others, so the filter starts with none.
- * Round by round it gains the suggested cut that helps most, until none helps.
- */
-#include "byte-sample.h"
-#include "core/bytes/entries.h"
+/* Tuning for byte keys: no cuts, the automatic ones, and those that the sample asks for. */
+#include "core/bytes/choose.h"
+#include "scans.h"
 #include "tuning.h"
 
 /* Bits are tried in tenths, and start below the budget by what the index takes. */
 #define STEP (GRAFITE_MILLIBITS / 10)
 #define INDEX_COST (3 * STEP)
-/* A cut must lower the rate by this share, and by this much. */
-#define LEAST_SHARE 0.05
-#define LEAST_GAIN 1e-3
-/* The first round's runners-up are reported too, up to this many cuts in all. */
-#define NR_SINGLES 3
+
+struct range_list {
+	struct gf_byte_range *ranges;
+	size_t count;
+};
 
 struct tuner {
 	struct grafite_options options;
 	struct gf_bytes *keys; /* sorted and distinct */
 	size_t nr_keys;
-	struct gf_byte_sample sample;
+	/* These are sorted, empty, and within the bounds. */
+	struct range_list choosing;
+	struct range_list held_out;
 	struct grafite_tuning *tuning;
 };
 
-static int compare_keys(const void *a, const void *b)
+static int sort_keys(struct tuner *tuner, const struct gf_bytes *keys, size_t count)
 {
-	return grafite_compare_bytes(a, b);
+	const int err = gf_sort_bytes(keys, count, &tuner->keys);
+	struct gf_bytes *sorted = tuner->keys;
+
+	for (size_t i = 0; i < count && !err; i++)
+		if (!i || gf_bytes_compare(sorted[tuner->nr_keys - 1], sorted[i]))
+			sorted[tuner->nr_keys++] = sorted[i];
+	return err;
 }
 
-static int sort_keys(struct tuner *tuner, const struct grafite_bytes *keys, size_t count)
+/* For bsearch(), which then finds any key within the range. */
+static int compare_to_key(const void *range, const void *key)
 {
-	struct gf_bytes *sorted = reallocarray(NULL, count, sizeof(*keys));
+	return -grafite_compare_to_range(key, range);
+}
+
+/* The halves take turns. Copies of a range stay together, or it would not be held out. */
+static int split_sample(struct tuner *tuner, const struct gf_byte_range *ranges, size_t count)
+{
+	struct gf_byte_range *sorted = reallocarray(NULL, count, 2 * sizeof(*ranges));
+	struct grafite_tuning_info *info = &tuner->tuning->info;
+	const struct gf_bytes *keys = tuner->keys;
+	struct range_list *half = NULL;
 
 	if (!sorted)
 		return -ENOMEM;
-	tuner->keys = memcpy(sorted, keys, count * sizeof(*keys));
+	tuner->choosing.ranges = memcpy(sorted, ranges, count * sizeof(*ranges));
+	tuner->held_out.ranges = sorted + count;
 	for (size_t i = 0; i < count; i++)
-		if (keys[i].length > GF_MAX_KEY_LENGTH)
-			return -E2BIG;
-	qsort(sorted, count, sizeof(*sorted), compare_keys);
-	for (size_t i = 0; i < count; i++)
-		if (!i || gf_bytes_compare(sorted[tuner->nr_keys - 1], sorted[i]))
-			sorted[tuner->nr_keys++] = sorted[i];
+		if (gf_byte_range_check(&ranges[i]))
+			return gf_byte_range_check(&ranges[i]);
+	qsort(sorted, count, sizeof(*sorted), gf_compare_scans);
+
+	for (size_t i = 0; i < count; i++) {
+		const struct gf_byte_range range = sorted[i];
+
+		if (compare_to_key(&range, &keys[0]) < 0 ||
+		    compare_to_key(&range, &keys[tuner->nr_keys - 1]) > 0 ||
+		    gf_byte_range_is_empty(&range)) {
+			info->nr_outside++;
+		} else if (bsearch(&range, keys, tuner->nr_keys, sizeof(*keys), compare_to_key)) {
+			info->nr_occupied++;
+		} else {
+			if (!half || gf_compare_scans(&range, &half->ranges[half->count - 1]))
+				half = half == &tuner->choosing ? &tuner->held_out :
+								  &tuner->choosing;
+			half->ranges[half->count++] = range;
+		}
+	}
+	info->nr_empty = tuner->choosing.count + tuner->held_out.count;
+	info->nr_held_out = tuner->held_out.count;
 	return 0;
 }
 
@@ -70,8 +102,7 @@ static int build_within_budget(const struct tuner *tuner, struct grafite_options
 	return -ERANGE;
 }
 
-static struct gf_tally tally(const struct grafite_filter *filter,
-			     const struct gf_byte_range_list *list)
+static struct gf_tally tally(const struct grafite_filter *filter, const struct range_list *list)
 {
 	struct gf_tally tally = { .asked = list->count };
 
@@ -80,114 +111,70 @@ static struct gf_tally tally(const struct grafite_filter *filter,
 	return tally;
 }
 
-/* Measures the filter with the cuts of @base, and @more unless that is NULL. */
-static int measure(const struct tuner *tuner, const struct gf_candidate *base,
-		   const struct gf_cut *more, struct gf_candidate *candidate)
-{
-	struct grafite_options options = tuner->options;
-	struct gf_tallies tallies = { .near.asked = 0 };
-	struct gf_cut cuts[GF_MAX_CUTS];
-	struct grafite_filter *filter;
-	int err;
-
-	memcpy(cuts, base->cuts, sizeof(cuts));
-	options.cuts = (const struct grafite_cut *)cuts;
-	options.nr_cuts = base->options.nr_cuts;
-	if (more)
-		cuts[options.nr_cuts++] = *more;
-
-	/* Far too many entries would take much memory before they were refused. */
-	if (gf_entries_most(cuts, options.nr_cuts, tuner->keys, tuner->nr_keys) >
-	    min((u64)tuner->nr_keys * options.bits / 2, (u64)GF_MAX_KEYS))
-		return -ERANGE;
-	err = build_within_budget(tuner, &options, &filter);
-	if (err)
-		return err;
-	tallies.choosing = tally(filter, &tuner->sample.choosing);
-	tallies.held_out = tally(filter, &tuner->sample.held_out);
-	*candidate = gf_candidate_of(filter, &options, &tallies, &tuner->tuning->info);
-	memcpy(candidate->cuts, cuts, sizeof(cuts));
-	grafite_filter_free(filter);
-	return 0;
-}
-
-static int compare_costs(const void *left, const void *right)
-{
-	const struct gf_candidate *a = left, *b = right;
-
-	return (a->cost > b->cost) - (a->cost < b->cost);
-}
-
-/*
- * Tries each of the *@count @cuts on top of @base, and keeps only those that help there.
- * @better gets their filters, the best first.
- */
-static int try_cuts(const struct tuner *tuner, const struct gf_candidate *base, struct gf_cut *cuts,
-		    int *count, struct gf_candidate *better)
-{
-	const double enough = base->cost - max(base->cost * LEAST_SHARE, LEAST_GAIN);
-	int kept = 0;
-
-	for (int i = 0; i < *count && enough >= 0; i++) {
-		int err = measure(tuner, base, &cuts[i], &better[kept]);
-
-		if (err && err != -ERANGE)
-			return err;
-		if (!err && better[kept].cost <= enough)
-			cuts[kept++] = cuts[i];
-	}
-	qsort(better, kept, sizeof(*better), compare_costs);
-	*count = kept;
-	return 0;
-}
-
-static int choose_cuts(const struct tuner *tuner)
+/* Adds the filter with these @cuts, unless it does not fit or is there already. */
+static int try_cuts(const struct tuner *tuner, const struct gf_cut *cuts, size_t nr_cuts)
 {
 	struct grafite_tuning *tuning = tuner->tuning;
-	struct gf_candidate better[GF_MAX_SUGGESTED], best = { .cost = 0 };
-	struct gf_cut cuts[GF_MAX_SUGGESTED];
-	int count = gf_byte_sample_suggest(&tuner->sample, cuts);
+	struct grafite_options options = tuner->options;
+	struct gf_tallies tallies = { .near.asked = 0 };
+	struct grafite_filter *filter;
+	struct gf_candidate candidate;
 	int err;
 
-	if (count < 0)
-		return count;
-	err = measure(tuner, &best, NULL, &best);
+	options.cuts = (const struct grafite_cut *)cuts;
+	options.nr_cuts = nr_cuts;
+	err = build_within_budget(tuner, &options, &filter);
 	if (err)
 		return err == -ERANGE ? 0 : err;
-	gf_tuning_add(tuning, &best);
+	tallies.choosing = tally(filter, &tuner->choosing);
+	tallies.held_out = tally(filter, &tuner->held_out);
+	candidate = gf_candidate_of(filter, &options, &tallies, &tuning->info);
+	memcpy(candidate.cuts, filter->core.cuts.list, sizeof(candidate.cuts));
+	grafite_filter_free(filter);
 
-	for (int shown = NR_SINGLES; tuning->info.nr_candidates < GF_MAX_CANDIDATES; shown = 1) {
-		err = try_cuts(tuner, &best, cuts, &count, better);
-		if (err || !count)
-			break;
-		for (int i = 0; i < min(count, shown); i++)
-			gf_tuning_add(tuning, &better[i]);
-		best = better[0];
+	for (u32 i = 0; i < tuning->info.nr_candidates; i++)
+		if (!memcmp(tuning->candidates[i].cuts, candidate.cuts, sizeof(candidate.cuts)))
+			return 0;
+	gf_tuning_add(tuning, &candidate);
+	return 0;
+}
+
+/* Chooses by @nr_scans of the choosing ranges, evenly spread over them. */
+static int try_automatic(const struct tuner *tuner, size_t nr_scans)
+{
+	struct gf_byte_range *scans = calloc(nr_scans + 1, sizeof(*scans));
+	struct gf_survey *survey = scans ? gf_survey_new(scans, nr_scans) : NULL;
+	const struct gf_options options = { .bits = tuner->options.bits,
+					    .millibits = tuner->options.millibits };
+	struct gf_cut cuts[GF_MAX_CUTS];
+	int ret = -ENOMEM;
+
+	if (survey) {
+		for (size_t i = 0; i < nr_scans; i++)
+			scans[i] =
+				tuner->choosing.ranges[(u64)i * tuner->choosing.count / nr_scans];
+		ret = gf_survey_keys(survey, tuner->keys, tuner->nr_keys) ?:
+			      gf_choose_cuts(survey, &options, cuts);
 	}
-	return err;
+	gf_survey_free(survey);
+	free(scans);
+	return ret < 0 ? ret : try_cuts(tuner, cuts, ret);
 }
 
 static int tune(struct tuner *tuner)
 {
-	const struct gf_byte_sample *sample = &tuner->sample;
 	const struct grafite_options *options = &tuner->options;
+	struct grafite_tuning_info *info = &tuner->tuning->info;
 	int err;
 
-	tuner->tuning = calloc(1, sizeof(*tuner->tuning));
-	if (!tuner->tuning)
-		return -ENOMEM;
-	tuner->tuning->info = (struct grafite_tuning_info){
-		.nr_keys = tuner->nr_keys,
-		.budget_bytes = gf_budget_bits(tuner->nr_keys, options->bits, options->millibits) /
-				8,
-		.nr_outside = sample->nr_outside,
-		.nr_occupied = sample->nr_occupied,
-		.nr_empty = sample->choosing.count + sample->held_out.count,
-		.nr_held_out = sample->held_out.count,
-	};
-	err = choose_cuts(tuner);
+	info->nr_keys = tuner->nr_keys;
+	info->budget_bytes = gf_budget_bits(tuner->nr_keys, options->bits, options->millibits) / 8;
+	err = try_cuts(tuner, NULL, 0);
 	if (!err)
-		gf_tuning_conclude(tuner->tuning);
+		err = try_automatic(tuner, 0);
+	if (!err)
+		err = try_automatic(tuner, min_t(size_t, tuner->choosing.count, GRAFITE_MAX_SCANS));
+	gf_tuning_conclude(tuner->tuning);
 	return err;
 }
 
@@ -200,19 +187,19 @@ int grafite_tune_bytes(const struct grafite_bytes *keys, size_t count,
 
 	if (!count || !nr_ranges)
 		return -EINVAL;
-	if (count > GF_MAX_KEYS)
+	if (!gf_byte_keys_fit((const struct gf_bytes *)keys, count))
 		return -E2BIG;
-	err = gf_tuning_take_options(&tuner.options, options);
+	tuner.tuning = calloc(1, sizeof(*tuner.tuning));
+	err = tuner.tuning ? gf_tuning_take_options(&tuner.options, options) : -ENOMEM;
 	tuner.options.key_type = GRAFITE_KEY_BYTES;
 	if (!err)
-		err = sort_keys(&tuner, keys, count);
+		err = sort_keys(&tuner, (const struct gf_bytes *)keys, count);
 	if (!err)
-		err = gf_byte_sample_init(&tuner.sample, tuner.keys, tuner.nr_keys,
-					  (const struct gf_byte_range *)sample, nr_ranges);
+		err = split_sample(&tuner, (const struct gf_byte_range *)sample, nr_ranges);
 	if (!err)
 		err = tune(&tuner);
-	gf_byte_sample_free(&tuner.sample);
-	free(tuner.keys);
+	free(tuner.choosing.ranges);
+	gf_free(tuner.keys);
 	if (err)
 		free(tuner.tuning);
 	else

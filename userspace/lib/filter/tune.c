@@ -11,7 +11,6 @@ struct tuner {
 	struct gf_keys keys; /* sorted */
 	struct gf_sample sample;
 	struct grafite_options options;
-	bool knows_fit; /* the caller's options have room for a tail and a fraction */
 	struct grafite_tuning *tuning;
 };
 
@@ -77,12 +76,6 @@ static int build(const struct gf_keys *keys, const struct grafite_options *optio
 	return grafite_build((const uint64_t *)keys->words, keys->count, options, filter);
 }
 
-/* The bits of a hashed filter are a whole number of steps of this many millibits. */
-static u32 step_of(const struct tuner *tuner)
-{
-	return tuner->knows_fit ? TENTH : GRAFITE_MILLIBITS;
-}
-
 static void set_millibits(struct grafite_options *options, u32 millibits)
 {
 	options->bits = millibits / GRAFITE_MILLIBITS;
@@ -97,7 +90,7 @@ static void set_millibits(struct grafite_options *options, u32 millibits)
 static int fit_bits(const struct tuner *tuner, u32 least, u64 guess,
 		    struct grafite_options *options, struct grafite_filter **best)
 {
-	const s64 budget = (s64)tuner->tuning->info.budget_bytes, step = step_of(tuner);
+	const s64 budget = (s64)tuner->tuning->info.budget_bytes, step = TENTH;
 	s64 fitting = (s64)least * GRAFITE_MILLIBITS / step - 1;
 	s64 too_many = (s64)GF_MAX_BITS * GRAFITE_MILLIBITS / step + 1;
 	s64 steps = (s64)guess / step;
@@ -112,6 +105,13 @@ static int fit_bits(const struct tuner *tuner, u32 least, u64 guess,
 		err = build(&tuner->keys, options, &filter);
 		if (err)
 			return err;
+		/* Times may be fitted by default, and that mode has its own candidates. */
+		if (gf_filter_mode(&filter->core) == GF_MODE_FITTED) {
+			grafite_filter_free(filter);
+			grafite_filter_free(*best);
+			*best = NULL;
+			return -EAGAIN;
+		}
 		spare = (budget - (s64)filter->core.size) * 8 * GRAFITE_MILLIBITS /
 			(s64)filter->core.shape.nr_units;
 		if ((s64)filter->core.size > budget) {
@@ -121,7 +121,7 @@ static int fit_bits(const struct tuner *tuner, u32 least, u64 guess,
 			fitting = steps;
 			grafite_filter_free(*best);
 			*best = filter;
-			if (!filter->core.shape.hashed || spare < max(step, (s64)2 * TENTH))
+			if (!filter->core.shape.hashed || spare < 2 * step)
 				break;
 		}
 		steps = *best ? (fitting + too_many) / 2 : too_many + spare / step - 1;
@@ -131,17 +131,15 @@ static int fit_bits(const struct tuner *tuner, u32 least, u64 guess,
 }
 
 /* The hash spends its bits on units, so the fewer those are, the more each one gets. */
-static int try_resolution(struct tuner *tuner, u64 resolution)
+static int try_hashed(struct tuner *tuner, u64 resolution, u32 flags)
 {
 	const u64 budget = 8 * tuner->tuning->info.budget_bytes * GRAFITE_MILLIBITS;
 	struct grafite_options options = tuner->options;
 	struct grafite_filter *filter = NULL;
 	int err = 0;
 
-	if (resolution > 1) {
-		options.flags |= GRAFITE_BUILD_HASH;
-		options.resolution = resolution;
-	}
+	options.flags |= flags;
+	options.resolution = resolution > 1 ? resolution : 0;
 	/* Dense groups shrink again at many bits, once each has its codes in one piece. */
 	if (!one_group(&tuner->keys))
 		err = fit_bits(tuner, GF_MAX_BITS, 0, &options, &filter);
@@ -266,7 +264,7 @@ static int try_prefixes(struct tuner *tuner)
 
 	for (size_t i = 0; i < ARRAY_SIZE(resolutions) && !err; i++)
 		if (resolutions[i] > 1)
-			err = try_resolution(tuner, resolutions[i]);
+			err = try_hashed(tuner, resolutions[i], GRAFITE_BUILD_HASH);
 	return err;
 }
 
@@ -293,12 +291,14 @@ static int compare_filters(struct tuner *tuner)
 		.nr_empty = sample->choosing.count + sample->held_out.count,
 		.nr_held_out = sample->held_out.count,
 	};
-	err = try_resolution(tuner, 1);
+	err = try_hashed(tuner, 1, 0);
+	if (err == -EAGAIN)
+		err = try_hashed(tuner, 1, GRAFITE_BUILD_HASH);
 	if (!err && !found_exact(tuning))
 		err = try_bucketing(tuner);
-	if (!err && !found_exact(tuning) && tuner->knows_fit)
+	if (!err && !found_exact(tuning))
 		err = try_tailless(tuner);
-	if (!err && !found_exact(tuning) && tuner->knows_fit)
+	if (!err && !found_exact(tuning))
 		err = try_tails(tuner);
 	if (!err && !found_exact(tuning) && tuning->info.nr_empty)
 		err = try_prefixes(tuner);
@@ -329,7 +329,6 @@ static int tune(const void *words, size_t count, bool grouped, const struct graf
 		err = gf_sort_keys(&tuner.keys, &sorted);
 	if (err)
 		return err;
-	tuner.knows_fit = options && options->size > offsetof(struct grafite_options, tail);
 	if (sorted)
 		tuner.keys.words = sorted;
 

@@ -16,7 +16,6 @@ static struct grafite_key keys[NR_KEYS];
 static struct grafite_range ranges[NR_RANGES];
 static struct grafite_tuning_info info = { .size = sizeof(info) };
 static struct grafite_tuning *tuning;
-static uint32_t options_size = sizeof(struct grafite_options);
 
 static uint64_t below(uint64_t limit)
 {
@@ -44,7 +43,7 @@ static void make_ranges(uint64_t distance, uint64_t length)
 static struct grafite_options with_bits(uint32_t bits, uint32_t flags)
 {
 	return (struct grafite_options){
-		.size = options_size,
+		.size = sizeof(struct grafite_options),
 		.flags = GRAFITE_BUILD_SEED | flags,
 		.bits = bits,
 		.group_type = GRAFITE_GROUP_U64,
@@ -80,7 +79,7 @@ static struct grafite_candidate candidate_at(uint32_t index)
 
 static struct outcome build_candidate(uint32_t index)
 {
-	struct grafite_options options = { .size = options_size };
+	struct grafite_options options = { .size = sizeof(struct grafite_options) };
 
 	CHECK_EQ(grafite_tuning_options(tuning, index, &options), 0);
 	return build(options);
@@ -240,17 +239,6 @@ static void mixed_ranges_get_the_fitted_mode(void)
 		CHECK_EQ(candidate_at(info.best).mode, GRAFITE_MODE_FITTED);
 		CHECK(candidate_at(info.best).rate < 0.01);
 	}
-}
-
-static void options_without_a_tail_get_filters_that_they_can_build(void)
-{
-	options_size = offsetof(struct grafite_options, millibits);
-	make_keys(1);
-	make_mixed_ranges();
-	tune(16, NR_RANGES);
-	CHECK(info.nr_candidates > 2);
-	for (uint32_t i = 0; i < info.nr_candidates; i++)
-		CHECK(candidate_at(i).mode != GRAFITE_MODE_FITTED);
 }
 
 static void the_hash_gets_what_its_index_leaves(void)
@@ -413,7 +401,6 @@ static const struct tap_case cases[] = {
 	TAP_CASE(an_exact_set_ends_the_search),
 	TAP_CASE(dense_groups_get_more_bits_than_the_budget),
 	TAP_CASE(mixed_ranges_get_the_fitted_mode),
-	TAP_CASE(options_without_a_tail_get_filters_that_they_can_build),
 	TAP_CASE(the_hash_gets_what_its_index_leaves),
 	TAP_CASE(the_smallest_of_equal_filters_wins),
 	TAP_CASE(repeated_keys_add_no_budget),

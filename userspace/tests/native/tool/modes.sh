@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
-# The fitted mode, the exact set, fractions of a bit, plan, and the advice that build gives.
+# The fitted mode, the exact set, cuts, fractions of a bit, plan, and the advice that build gives.
 # shellcheck source=userspace/tests/support/cli.sh
 . "$(dirname "$0")/../../support/cli.sh"
 
@@ -48,9 +48,80 @@ test_the_advice_of_build_is_true() {
 }
 
 test_times_are_advised_in_their_units() {
-	filter f '2026-04-03T12:00:00.000000001\n2026-04-04\n2026-04-05T01:00:00.000000002\n' --type time
+	filter f '2026-04-03T12:00:00.000000001\n2026-04-04\n2026-04-05T01:00:00.000000002\n' --type time --hash
 	says f.log 'guards windows up to 163ns'
 	says f.log 'no good for windows of 16300ns or more'
+}
+
+# A log with a line every 100 seconds or so, and an empty second in each gap.
+log_times() {
+	awk -v fraction="$1" 'BEGIN {
+		srand(1)
+		for (i = 1; i <= 3000; i++) {
+			time = 1767225600 + i * 100 + int(rand() * 40)
+			printf "@%d.%06d\n", time, fraction * rand() >"seconds"
+			printf "@%d\n@%d\n", time + 20, time + 21 >"bounds"
+		}
+	}'
+	date -uf seconds +%FT%T.%6NZ >keys
+	date -uf bounds +%FT%TZ | paste - - >windows
+}
+
+test_times_are_fitted_where_the_hash_guards_under_a_second() {
+	log_times 999999
+	build --type time
+	holds built '.mode == "fitted" and .bits_per_key <= 16'
+	[ "$(wrong windows)" -lt 3 ]
+	tac keys | grafitectl build - --type time --seed 1 -o shuffled.grf
+	cmp f.grf shuffled.grf
+	build --type time --fpr 1% --range 1ms
+	holds built '.mode == "hashed"'
+	log_times 0
+	build --type time
+	holds built '.mode == "exact"'
+}
+
+# Mail of 30 users, with the even threads, and scans for the odd ones.
+mailboxes() {
+	awk 'BEGIN {
+		for (i = 0; i < 6000; i++) {
+			printf "user%d/thread%d/%d\n", i / 200, int(i % 200 / 5) * 2, i * 7919 >"keys"
+			if (!(i % 5))
+				printf "user%d/thread%d/\n", i / 200, i % 200 / 5 * 2 + 1 >"scans"
+		}
+	}'
+}
+
+scans_passed() {
+	grafitectl probe f.grf --prefixes scans | awk '/maybe/ { n++ } END { print int(100 * n / NR) }'
+}
+
+test_byte_keys_get_cuts_unless_told_otherwise() {
+	mailboxes
+	build --type bytes
+	says said 'its cuts are /'
+	grafitectl dump f.grf --json >dumped
+	holds dumped '(.cuts | test("/")) and (.answers | test("lookups"))'
+	same "$(scans_passed)" 0
+	build --type bytes --scans-only
+	holds built '.bits_per_key < 8 and (.answers | test("lookups") | not)'
+	same "$(scans_passed)" 0
+	build --type bytes --cut none
+	holds built '.cuts == null'
+	[ "$(scans_passed)" -gt 95 ]
+	build --type bytes --cut /@2 --cut counted0+1 --cut @@1
+	holds built '.cuts == "counted0+1 @@1 /@2" and .units == 7200'
+	same "$(scans_passed)" 0
+}
+
+test_tune_chooses_cuts() {
+	local options
+	mailboxes
+	grafitectl tune keys --type bytes --prefixes scans --seed 1 --json >tuned
+	holds tuned '.verdict == "helps" and (.candidates[0].options | test("--cut none"))'
+	read -ra options < <(jq -r .options tuned)
+	grafitectl build keys --type bytes "${options[@]}" -o f.grf
+	same "$(stat -c %s f.grf) $(scans_passed)" "$(jq '.candidates[.best].size' tuned) 0"
 }
 
 test_fractions_of_a_bit() {
@@ -85,6 +156,11 @@ test_modes_that_do_not_go_together() {
 	rejected 'not from 0 to 6' '1\n' --fit --bits 8.5 --tail 7
 	rejected '--fit does not go with' '1\n' --fit --hash
 	rejected '--exact takes the bits' '1\n' --exact --bits 8
+	rejected '--scans-only needs --type bytes' '1\n' --scans-only
+	rejected '--cut needs --type bytes' '1\n' --cut none
+	rejected '--cut none goes with no other' 'a\n' --type bytes --cut none --cut /
+	rejected 'is not a cut' 'a\n' --type bytes --cut /@0
+	rejected 'is not countedN' 'a\n' --type bytes --cut counted256
 	rejected 'from 3 to 64' '1\n' --bits 2.99
 	rejected 'from 3 to 64' '1\n' --bits 7,5
 	rejected 'from 3 to 64' '1\n' --bits nan

@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: MIT
+/* Automatic cuts serve the layouts of real engines, follow a sample, and refuse no keys. */
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "bench/bytes/layouts.h"
+#include "tap.h"
+
+#define NR_KEYS 10000
+#define AUTO (GRAFITE_BUILD_SEED | GRAFITE_BUILD_AUTO_CUTS)
+
+static struct grafite_filter *build(const struct byte_set *keys, uint32_t flags,
+				    struct grafite_scans *scans)
+{
+	const struct grafite_options options = { .size = sizeof(options),
+						 .flags = flags,
+						 .scans = scans };
+
+	return byte_set_build(keys, &options);
+}
+
+static double rate(const struct grafite_filter *filter, const struct trial *trial,
+		   enum question kind)
+{
+	const size_t count = trial->questions[kind].count;
+	size_t wrong = 0;
+
+	CHECK(count > 100);
+	for (size_t i = 0; i < count; i++) {
+		const struct grafite_byte_range range = trial_range(trial, kind, i);
+
+		wrong += grafite_probe_bytes(filter, &range);
+	}
+	return (double)wrong / (double)count;
+}
+
+/* Every prefix of every key. */
+static void check_and_free(struct grafite_filter *filter, const struct byte_set *keys)
+{
+	for (size_t i = 0; i < keys->count; i += 1 + keys->count / 500) {
+		for (struct grafite_bytes key = keys->keys[i]; key.length;
+		     key.length -= 1 + key.length / 100) {
+			const struct grafite_byte_range range =
+				grafite_byte_range_of(key, key, GRAFITE_UPPER_PREFIX);
+
+			CHECK_EQ(grafite_probe_bytes(filter, &range), 1);
+		}
+	}
+	grafite_filter_free(filter);
+}
+
+static void engines_get_their_scans_served(void)
+{
+	static const unsigned int rows[] = { 1, 3, 30 };
+
+	for (size_t i = 0; i < NR_ENGINES * 3UL; i++) {
+		struct trial trial = trial_of_layout(&known_layouts[i / 3], NR_KEYS, rows[i % 3]);
+		struct grafite_filter *filter = build(&trial.keys, AUTO, NULL);
+		size_t size;
+
+		grafite_filter_image(filter, &size);
+		CHECK(size * 8 <= 16.5 * NR_KEYS);
+		CHECK(rate(filter, &trial, INNER_SCAN) <= 0.04);
+		/* That is 2%, and three standard errors. */
+		CHECK(rate(filter, &trial, LOOKUP) <= 0.024);
+		check_and_free(filter, &trial.keys);
+		filter = build(&trial.keys, AUTO | GRAFITE_BUILD_SCANS_ONLY, NULL);
+		CHECK(rate(filter, &trial, INNER_SCAN) <= 0.005);
+		check_and_free(filter, &trial.keys);
+		trial_free(&trial);
+	}
+}
+
+struct offering {
+	const struct trial *trial;
+	struct grafite_scans *scans;
+};
+
+static void *offer_outer_scans(void *argument)
+{
+	const struct offering *offering = argument;
+	const size_t count = offering->trial->questions[OUTER_SCAN].count;
+
+	for (size_t i = 0; i < 100000; i++) {
+		const struct grafite_byte_range range = trial_range(offering->trial, OUTER_SCAN,
+								    i % count);
+
+		grafite_scans_add(offering->scans, &range);
+	}
+	return NULL;
+}
+
+/* With one row for each inner prefix, the bits do not pay for the outer ones too. */
+static void a_sample_from_many_threads_overrules_the_guess(void)
+{
+	struct trial trial = trial_of_layout(&known_layouts[0], NR_KEYS, 1);
+	struct grafite_filter *filter = build(&trial.keys, AUTO, NULL);
+	struct grafite_byte_range invalid = { .upper = 3 };
+	struct offering offering = { &trial, NULL };
+	pthread_t threads[4];
+
+	CHECK(rate(filter, &trial, OUTER_SCAN) > 0.5);
+	grafite_filter_free(filter);
+	CHECK_EQ(grafite_scans_new(&offering.scans), 0);
+	grafite_scans_add(offering.scans, &invalid);
+	CHECK_EQ(grafite_scans_count(offering.scans), 0);
+
+	for (size_t i = 0; i < 4; i++)
+		CHECK_EQ(pthread_create(&threads[i], NULL, offer_outer_scans, &offering), 0);
+	check_and_free(build(&trial.keys, AUTO, offering.scans), &trial.keys);
+	for (size_t i = 0; i < 4; i++)
+		CHECK_EQ(pthread_join(threads[i], NULL), 0);
+	CHECK_EQ(grafite_scans_count(offering.scans), GRAFITE_MAX_SCANS);
+	filter = build(&trial.keys, AUTO, offering.scans);
+	CHECK(rate(filter, &trial, OUTER_SCAN) < 0.01);
+	check_and_free(filter, &trial.keys);
+	grafite_scans_free(offering.scans);
+	trial_free(&trial);
+}
+
+/* The survey sees only the start of a key, and so misses most of these delimiters. */
+static void cuts_with_too_many_entries_are_dropped(void)
+{
+	enum { COUNT = 200, LENGTH = 2000 };
+	struct byte_set keys = byte_set_new(COUNT, LENGTH);
+	struct grafite_options options = { .size = sizeof(options),
+					   .flags = AUTO,
+					   .key_type = GRAFITE_KEY_BYTES };
+
+	for (; keys.count < COUNT; keys.count++) {
+		const size_t i = keys.count;
+		char *key = memset((char *)keys.bytes + i * LENGTH, '/', LENGTH);
+
+		memset(key, 'x', 300);
+		memcpy(key, (char[]){ 'a' + i / 20, '/', 'a' + i / 5 % 4, '/', 'a' + i % 5 }, 5);
+		keys.keys[i] = grafite_bytes_of(key, LENGTH);
+	}
+	for (options.bits = GRAFITE_MIN_BITS; options.bits < 20; options.bits += 4) {
+		struct grafite_builder *builder;
+		struct grafite_filter *filter;
+
+		check_and_free(byte_set_build(&keys, &options), &keys);
+		CHECK_EQ(grafite_builder_new(&options, &builder), 0);
+		CHECK_EQ(grafite_builder_add_bytes(builder, keys.keys, COUNT), 0);
+		CHECK_EQ(grafite_builder_finish(builder, 0, NULL, &filter), 0);
+		check_and_free(filter, &keys);
+		grafite_builder_free(builder);
+	}
+	byte_set_free(&keys);
+}
+
+static void flags_that_do_not_apply_are_refused(void)
+{
+	const struct grafite_options numbers = { .size = sizeof(numbers), .flags = AUTO };
+	const struct grafite_options both = {
+		.size = sizeof(both), .flags = AUTO, .cuts = &known_layouts[0].by_hand, .nr_cuts = 1
+	};
+	struct grafite_builder *builder;
+	struct grafite_filter *filter;
+
+	CHECK_EQ(grafite_build(NULL, 0, &numbers, &filter), -EINVAL);
+	CHECK_EQ(grafite_builder_new(&numbers, &builder), -EINVAL);
+	CHECK_EQ(grafite_build_bytes(NULL, 0, &both, &filter), -EINVAL);
+}
+
+static const struct tap_case cases[] = {
+	TAP_CASE(engines_get_their_scans_served),
+	TAP_CASE(a_sample_from_many_threads_overrules_the_guess),
+	TAP_CASE(cuts_with_too_many_entries_are_dropped),
+	TAP_CASE(flags_that_do_not_apply_are_refused),
+};
+
+TAP_MAIN(cases, NULL)
