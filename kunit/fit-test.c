@@ -214,14 +214,18 @@ static struct gf_filter shape_only(struct kunit *test, enum model_kind kind, u32
 	return filter;
 }
 
+/* Not inlined, or each call's filter would add to the caller's stack. */
+static noinline u32 nr_segments(struct kunit *test, enum model_kind kind, u32 bits, u32 tail)
+{
+	return shape_only(test, kind, 5000, fitted(bits, tail)).segments.count;
+}
+
 static void segments_follow_the_density(struct kunit *test)
 {
-	KUNIT_ASSERT_EQ(test, shape_only(test, MODEL_UNIFORM, 5000, fitted(16, 8)).segments.count,
-			1);
-	KUNIT_ASSERT_EQ(test, shape_only(test, MODEL_CLUSTERED, 5000, fitted(6, 0)).segments.count,
-			4);
+	KUNIT_ASSERT_EQ(test, nr_segments(test, MODEL_UNIFORM, 16, 8), 1);
+	KUNIT_ASSERT_EQ(test, nr_segments(test, MODEL_CLUSTERED, 6, 0), 4);
 	/* The exact set needs none. */
-	KUNIT_ASSERT_EQ(test, shape_only(test, MODEL_EVEN, 5000, fitted(4, 2)).segments.count, 0);
+	KUNIT_ASSERT_EQ(test, nr_segments(test, MODEL_EVEN, 4, 2), 0);
 }
 
 static void too_few_keys_do_not_pay_for_the_header(struct kunit *test)

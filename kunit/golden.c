@@ -15,7 +15,7 @@ const struct golden golden[] = {
 	{ "grouped",
 	  MODEL_GROUPED,
 	  300,
-	  { .seed = 3, .bits = 12, .types.key = GF_KEY_TIME, .force_hash = true },
+	  { .seed = 3, .rate = BIT_ULL(54), .range = 1, .types.key = GF_KEY_TIME },
 	  true,
 	  0xa9255285 },
 	{ "exact-stride",

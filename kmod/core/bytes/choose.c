@@ -355,9 +355,16 @@ static void guess_rare_scans(struct chooser *chooser)
 	}
 }
 
+static void nominate_end(struct chooser *chooser, struct gf_bytes key, size_t end)
+{
+	nominate_marks(chooser, key, end);
+	nominate(chooser, GF_CUT_FIXED, 0, end);
+}
+
 /*
  * An empty scan tells which cuts would have ruled it out. Any scan, even one that holds a
- * key, also tells that others like it may differ from a key in their last byte alone.
+ * key, also tells that others like it may differ from a key only in the last byte that their
+ * bounds share, or in the first where they part.
  */
 static void take_sample(struct chooser *chooser)
 {
@@ -376,14 +383,17 @@ static void take_sample(struct chooser *chooser)
 		if (question.one_key && !chooser->scans_only)
 			continue;
 
-		/* Bounds that differ in their last few bytes are likely to end in a number. */
-		end = question.lo.length;
-		if (end - question.shared > GF_MAX_X_BYTES)
-			end = question.shared;
-		nominate_marks(chooser, question.lo, end);
-		nominate(chooser, GF_CUT_FIXED, 0, end);
-		if (end)
-			add_scan(chooser, &question, end - 1, weight / 16);
+		/* Where the bounds part, a number is likely to end soon, if not with lo. */
+		end = question.lo.length - question.shared <= GF_MAX_X_BYTES ? question.lo.length :
+									       question.shared;
+		nominate_end(chooser, question.lo, end);
+		for (end = question.shared + 1;
+		     end <= question.shared + 2 && end < question.lo.length; end++)
+			nominate_end(chooser, question.lo, end);
+		if (question.lo.length)
+			add_scan(chooser, &question,
+				 min_t(size_t, question.shared, question.lo.length - 1),
+				 weight / 16);
 		if (empty)
 			add_scan(chooser, &question, survey->nearest[i], weight);
 	}

@@ -62,7 +62,7 @@ enum grafite_verdict {
  * @nr_candidates: how many filters were measured
  * @best: the index of the best one, if there is any. It is the smallest of those
  *      with about the lowest rate, once one range in a hundred is taken to lie next
- *      to a key.
+ *      to a key. For byte keys, fewer cuts come before a smaller size.
  * @nr_keys: distinct keys
  * @budget_bytes: what an image may take
  * @nr_outside: ranges that the first and last key answer, with no filter

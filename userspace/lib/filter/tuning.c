@@ -92,24 +92,26 @@ void gf_tuning_add(struct grafite_tuning *tuning, const struct gf_candidate *can
 	added->options.cuts = added->options.nr_cuts ? added->cuts : NULL;
 }
 
-/* The smallest of those that do as well as any. */
+static bool is_simpler(const struct gf_candidate *a, const struct gf_candidate *b)
+{
+	if (a->options.nr_cuts != b->options.nr_cuts)
+		return a->options.nr_cuts < b->options.nr_cuts;
+	return a->measured.image_bytes < b->measured.image_bytes;
+}
+
+/* The simplest of those that do as well as any. */
 static u32 choose_best(const struct gf_candidate *candidates, u32 count)
 {
-	u64 smallest = U64_MAX;
+	const struct gf_candidate *best = NULL;
 	double lowest = INFINITY;
-	u32 best = 0;
 
 	for (u32 i = 0; i < count; i++)
 		lowest = min(lowest, candidates[i].cost);
-	for (u32 i = 0; i < count; i++) {
-		if (candidates[i].cost > lowest * (1 + EQUAL_SHARE) + EQUAL_MARGIN)
-			continue;
-		if (candidates[i].measured.image_bytes < smallest) {
-			smallest = candidates[i].measured.image_bytes;
-			best = i;
-		}
-	}
-	return best;
+	for (u32 i = 0; i < count; i++)
+		if (candidates[i].cost <= lowest * (1 + EQUAL_SHARE) + EQUAL_MARGIN &&
+		    (!best || is_simpler(&candidates[i], best)))
+			best = &candidates[i];
+	return best ? best - candidates : 0;
 }
 
 static enum grafite_verdict judge(const struct grafite_tuning *tuning)

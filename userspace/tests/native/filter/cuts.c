@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: MIT
 /* Automatic cuts serve the layouts of real engines, follow a sample, and refuse no keys. */
+#include <endian.h>
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "bench/bytes/layouts.h"
+#include "bench/workload.h"
 #include "tap.h"
 
 #define NR_KEYS 10000
@@ -120,6 +122,43 @@ static void a_sample_from_many_threads_overrules_the_guess(void)
 	trial_free(&trial);
 }
 
+/* Keys are a number and a tail. Each scan is a window of 31 numbers, right after a key. */
+static void a_sample_finds_a_number_within_the_key(void)
+{
+	enum { LENGTH = 16 };
+	static uint8_t bounds[NR_KEYS][2][LENGTH];
+	static struct grafite_byte_range windows[NR_KEYS];
+	struct byte_set keys = byte_set_new(NR_KEYS, LENGTH);
+	struct grafite_filter *filter;
+	struct grafite_scans *scans;
+	uint64_t state = 1;
+	size_t wrong = 0;
+
+	CHECK_EQ(grafite_scans_new(&scans), 0);
+	for (size_t i = 0; i < NR_KEYS; i++) {
+		uint8_t *const bytes[] = { (uint8_t *)keys.bytes + i * LENGTH, bounds[i][0],
+					   bounds[i][1] };
+		const uint64_t number = workload_random(&state) >> 1;
+
+		for (size_t j = 0; j < 3; j++)
+			memcpy(memset(bytes[j], '0', LENGTH),
+			       &(uint64_t){ htobe64(number + (j == 2 ? 32 : j)) }, 8);
+		keys.keys[keys.count++] = grafite_bytes_of(bytes[0], LENGTH);
+		windows[i] = grafite_byte_range_of(grafite_bytes_of(bytes[1], LENGTH),
+						   grafite_bytes_of(bytes[2], LENGTH),
+						   GRAFITE_UPPER_EXCLUDED);
+		if (i < 500)
+			grafite_scans_add(scans, &windows[i]);
+	}
+	filter = build(&keys, AUTO | GRAFITE_BUILD_SCANS_ONLY, scans);
+	for (size_t i = 0; i < NR_KEYS; i++)
+		wrong += grafite_probe_bytes(filter, &windows[i]);
+	CHECK(wrong < NR_KEYS / 200);
+	check_and_free(filter, &keys);
+	grafite_scans_free(scans);
+	byte_set_free(&keys);
+}
+
 /* The survey sees only the start of a key, and so misses most of these delimiters. */
 static void cuts_with_too_many_entries_are_dropped(void)
 {
@@ -168,6 +207,7 @@ static void flags_that_do_not_apply_are_refused(void)
 static const struct tap_case cases[] = {
 	TAP_CASE(engines_get_their_scans_served),
 	TAP_CASE(a_sample_from_many_threads_overrules_the_guess),
+	TAP_CASE(a_sample_finds_a_number_within_the_key),
 	TAP_CASE(cuts_with_too_many_entries_are_dropped),
 	TAP_CASE(flags_that_do_not_apply_are_refused),
 };

@@ -66,7 +66,7 @@ test_the_limit_of_a_byte_key() {
 
 test_cuts_serve_prefixes_and_ranges() {
 	local keys='a/b/c\na/d/e\nm/1234\nz\n'
-	filter f "$keys" "${BYTES[@]}"
+	filter f "$keys" "${BYTES[@]}" --cut none
 	same "$(prefixes f.grf 'a/c/\nzz\n')" 'maybe empty'
 	says f.log 'no good for prefixes and ranges.*--cut'
 	filter f "$keys" "${BYTES[@]}" --cut /
