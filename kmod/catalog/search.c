@@ -27,7 +27,6 @@ struct step {
 	u32 max_ranges;
 	u32 max_probes;
 	u32 nr_probes;
-	u64 counted[GF_NR_KEYSPACE_COUNTERS];
 };
 
 /* How far the gathering for one range came. */
@@ -113,7 +112,8 @@ static __always_inline enum progress gather_by_bounds(struct step *step,
 		}
 		add_probe(step, &extent->filter, question);
 	}
-	step->counted[GF_RULED_OUT_BY_BOUNDS] += nr_extents - min(cursor->within, nr_extents);
+	step->search->counted[GF_RULED_OUT_BY_BOUNDS] += nr_extents -
+							 min(cursor->within, nr_extents);
 	return RANGE_DONE;
 }
 
@@ -167,7 +167,7 @@ static int gather(struct step *step)
 			break;
 		search->cursor.within = 0;
 	}
-	step->counted[GF_QUERIES] = done;
+	search->counted[GF_QUERIES] += done;
 	search->cursor.done += done;
 	search->work -= min(search->work, done + step->nr_probes);
 	return 0;
@@ -192,7 +192,7 @@ static void narrow(struct grafite_span *span, const struct gf_probe *probe, u32 
 /* Writes the span of probe @index, if it has one. */
 static bool make_span(struct step *step, u32 index, struct grafite_span *span)
 {
-	const struct gf_search *search = step->search;
+	struct gf_search *search = step->search;
 	const struct gf_probe *probe = &search->probes[index];
 	const u32 range = search->first_range + (probe->range - search->ranges);
 	const struct gf_extent *extent;
@@ -210,8 +210,8 @@ static bool make_span(struct step *step, u32 index, struct grafite_span *span)
 	extent = container_of(probe->filter, struct gf_extent, filter);
 	stale = gf_extent_is_stale(extent, step->stamp);
 	if (!stale && search->answers[index] != GF_MAYBE) {
-		step->counted[GF_RULED_OUT_BY_FILTER] += search->answers[index] == GF_EMPTY;
-		step->counted[GF_RULED_OUT_BY_BOUNDS] += search->answers[index] != GF_EMPTY;
+		search->counted[GF_RULED_OUT_BY_FILTER] += search->answers[index] == GF_EMPTY;
+		search->counted[GF_RULED_OUT_BY_BOUNDS] += search->answers[index] != GF_EMPTY;
 		return false;
 	}
 
@@ -227,7 +227,7 @@ static bool make_span(struct step *step, u32 index, struct grafite_span *span)
 		span->flags = GRAFITE_SPAN_STALE | GRAFITE_SPAN_DROPPED;
 	} else {
 		narrow(span, probe, search->flags);
-		step->counted[GF_PASSED]++;
+		search->counted[GF_PASSED]++;
 	}
 	return true;
 }
@@ -320,8 +320,11 @@ int gf_search_step(struct gf_search *search, u32 room)
 	step.version = *version;
 	ret = take_step(&step);
 	gf_view_leave(&search->view);
-
-	for (enum gf_counter counter = 0; counter < GF_NR_KEYSPACE_COUNTERS; counter++)
-		gf_keyspace_count(step.keyspace, counter, step.counted[counter]);
 	return ret;
+}
+
+void gf_search_count(const struct gf_search *search)
+{
+	for (enum gf_counter counter = 0; counter < GF_NR_KEYSPACE_COUNTERS; counter++)
+		gf_keyspace_count(search->view.keyspace, counter, search->counted[counter]);
 }

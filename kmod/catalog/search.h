@@ -20,6 +20,7 @@
  * @cursor: how far it has come. It need not be trustworthy, but must be at or after
  *	@first_range.
  * @work: the steps that it may still take, as QUERY counts them
+ * @counted: what its steps have to add to the counters
  * @first_range: the index of the batch's first range in the whole search
  * @nr_ranges: ranges in the batch
  * @ranges: the batch, with no range backwards. For byte keys, their heads.
@@ -37,6 +38,7 @@ struct gf_search {
 	u32 nr_ids;
 	struct grafite_cursor cursor;
 	u32 work;
+	u64 counted[GF_NR_KEYSPACE_COUNTERS];
 
 	u32 first_range;
 	u32 nr_ranges;
@@ -60,5 +62,8 @@ struct gf_search {
  * -EDOM, -EAGAIN, or -EINVAL for a forged cursor.
  */
 int gf_search_step(struct gf_search *search, u32 room);
+
+/* Adds to the counters. Only a call that answers does, so that one made again counts once. */
+void gf_search_count(const struct gf_search *search);
 
 #endif

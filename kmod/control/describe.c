@@ -24,14 +24,16 @@ static int describe(const struct gf_extent *extent, struct grafite_ioc_describe 
 
 	args->extent = gf_report_extent(extent);
 	args->nr_units = filter->shape.nr_units;
+	args->data_crc = filter->fences.data.crc;
+	args->has_data_crc = filter->fences.data.has_crc;
 	if (gf_report_hides_keys(extent, &args->extent)) {
 		first.length = 0;
 		last.length = 0;
 		args->nr_units = 0;
+		args->data_crc = 0;
+		args->has_data_crc = false;
 	}
 	args->data_length = filter->fences.data.length;
-	args->data_crc = filter->fences.data.crc;
-	args->has_data_crc = filter->fences.data.has_crc;
 	args->key_type = filter->shape.types.key;
 	args->group_type = filter->shape.types.group;
 	args->tail = filter->segments.grid.tail;

@@ -87,6 +87,7 @@ static int begin_search(struct gf_handle *handle, struct gf_search *search,
 	search->nr_ids = scope->nr_ids;
 	search->cursor = (struct grafite_cursor){};
 	search->work = U32_MAX;
+	memset(search->counted, 0, sizeof(search->counted));
 	search->first_range = 0;
 	search->nr_ranges = 0;
 	return 0;

@@ -108,6 +108,7 @@ int gf_call_query(struct gf_handle *handle, void *argument)
 	trace_grafite_query(handle->catalog->pool.dev, args->scope.keyspace,
 			    search->cursor.done - args->cursor.done, ret);
 	if (ret >= 0) {
+		gf_search_count(search);
 		args->nr_spans = ret;
 		args->cursor = search->cursor;
 		args->scope.version = search->version;

@@ -88,9 +88,11 @@ static int run(struct gf_handle *handle, struct gf_inquiry *inquiry, struct gf_t
 	}
 	err = gf_user_write(args->spans, args->span_stride, transfer->spans,
 			    sizeof(*transfer->spans), transfer->nr_spans);
-	if (!err)
-		args->scope.version = inquiry->search.version;
-	return err;
+	if (err)
+		return err;
+	gf_search_count(&inquiry->search);
+	args->scope.version = inquiry->search.version;
+	return 0;
 }
 
 int gf_call_read(struct gf_handle *handle, void *argument)

@@ -255,7 +255,7 @@ enum grafite_mode {
  *      Only its owner may change it. Anyone who can read it may query, list and describe, for
  *      as long as they surely can read all of those files. That holds for the owner too. A file
  *      with no name in the directory itself counts as readable by its own owner alone. A stale
- *      extent reports no bounds and no count of keys.
+ *      extent reports no bounds, no count of keys and no checksum.
  */
 enum grafite_bind_flags {
 	GRAFITE_BIND_DIRECTORY = 1 << 0,

@@ -316,7 +316,7 @@ static void a_read_waits_out_a_suspension(void)
 	for (int sectors = 0; sectors <= 8; sectors += 8) {
 		CHECK_EQ(mapper_do(DM_DEVICE_SUSPEND, STORE), 0);
 		reader = spawn(sectors ? finds_the_catalog_ended : reads_both);
-		WAIT_UNTIL(info_of(store.handle).queries == 1U + !!sectors);
+		WAIT_UNTIL(is_blocked(reader));
 		mapper_set(STORE, STORE_TABLE DISK " %d", sectors);
 		join(reader);
 	}
