@@ -9,9 +9,12 @@
 
 #define AREA_SIZE (256 * MIB)
 #define DATA_OFFSET (AREA_SIZE + MIB)
+/* A formatted disk cannot be opened without its area, so each side has its own half of DISK. */
+#define FORMATTED "formatted"
+#define FORMATTED_PATH "/dev/mapper/" FORMATTED
+#define PLAIN_TABLE STORE_TABLE BELOW_PATH " 0"
 /* The sectors of DATA_OFFSET and AREA_SIZE. */
-#define PLAIN_TABLE STORE_TABLE DISK " 526336"
-#define JOURNALED_TABLE PLAIN_TABLE " 4 metadata " DISK " 16 524288"
+#define JOURNALED_TABLE STORE_TABLE FORMATTED_PATH " 526336 4 metadata " FORMATTED_PATH " 16 524288"
 
 struct images {
 	uint32_t count;
@@ -107,8 +110,8 @@ static void measure_opening(struct images images)
 	char label[64];
 
 	write_files(&images);
-	area_format(DISK, DISK, (struct geometry){ DATA_OFFSET, STORE_SIZE, HEADERS, AREA_SIZE },
-		    1);
+	area_format(FORMATTED_PATH, FORMATTED_PATH,
+		    (struct geometry){ DATA_OFFSET, STORE_SIZE, HEADERS, AREA_SIZE }, 1);
 	store_create_from(JOURNALED_TABLE);
 	stage_files(images.count);
 	flushes = disk_flushes();
@@ -153,9 +156,13 @@ int main(void)
 	};
 
 	setvbuf(stdout, NULL, _IOLBF, 0);
+	mapper_set(FORMATTED, "0 1048576 linear " DISK " 0");
+	mapper_set(BELOW, BELOW_SECTORS "linear " DISK " 1048576");
 	duel_heading("Time to open, per extent", "from files", "from the log");
 	for (size_t i = 0; i < COUNT(sizes); i++)
 		measure_opening(sizes[i]);
 	measure_other_writes();
+	area_unformat(FORMATTED_PATH);
+	mapper_remove(FORMATTED);
 	return 0;
 }
