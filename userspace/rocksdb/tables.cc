@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: MIT
+#include "tables.hh"
+
+#include <algorithm>
+#include <endian.h>
+
+namespace grafite
+{
+static constexpr size_t SESSION_LENGTH = 20;
+
+std::optional<Identity> Identity::of(const TableProperties &table)
+{
+	Identity identity = { {},
+			      htole64(table.orig_file_number),
+			      htole64(table.num_entries),
+			      htole64(table.data_size) };
+
+	if (!table.orig_file_number || table.db_session_id.size() != SESSION_LENGTH)
+		return std::nullopt;
+	memcpy(identity.session, table.db_session_id.data(), SESSION_LENGTH);
+	return identity;
+}
+
+/* The sessions of one process differ in their last characters. */
+size_t Identity::Hash::operator()(const Identity &identity) const noexcept
+{
+	uint64_t tail;
+
+	memcpy(&tail, identity.session + SESSION_LENGTH - sizeof(tail), sizeof(tail));
+	return tail + identity.number * 0x9e3779b97f4a7c15;
+}
+
+/*
+ * A rebuild is due once doubtful reads have cost about as much as it would. The price goes up
+ * with each, since some scans are beyond any cuts.
+ */
+bool Table::deserves_new_filter() const
+{
+	constexpr uint64_t ENTRIES_PER_READ = 512, MIN_READS = 256, TOLERATED_PERCENT = 3;
+	const uint64_t doubted = service->doubted;
+	const uint64_t price = std::max(MIN_READS, nr_entries / ENTRIES_PER_READ);
+
+	return doubted * 100 > service->asked * TOLERATED_PERCENT &&
+	       doubted * Trial::SAMPLE_EVERY >> 3 * std::min(service->rebuilds.load(), 20U) >=
+		       price;
+}
+
+static std::string string_of(grafite_bytes bytes)
+{
+	return { static_cast<const char *>(grafite_bytes_data(bytes)),
+		 static_cast<size_t>(bytes.length) };
+}
+
+void Tables::add(const grafite_extent &extent, const Tables *before)
+{
+	grafite_description *described;
+	Note note;
+
+	if (extent.flags & GRAFITE_SPAN_STALE ||
+	    grafite_view_describe(view.get(), extent.id, &described))
+		return;
+
+	const Owned<grafite_description, grafite_description_free> description(described);
+
+	if (description->note.length != sizeof(note))
+		return;
+	memcpy(&note, grafite_bytes_data(description->note), sizeof(note));
+	if (memcmp(note.magic, Note::MAGIC, sizeof(note.magic)))
+		return;
+
+	Table &table = by_identity[note.table];
+
+	table = { extent.id,
+		  extent.length,
+		  le64toh(note.table.nr_entries),
+		  string_of(description->label),
+		  string_of(description->first_key),
+		  string_of(description->last_key),
+		  note.saw_scans != 0,
+		  nullptr };
+	if (before && before->by_identity.count(note.table))
+		table.service = before->by_identity.at(note.table).service;
+	else
+		table.service = std::make_shared<Service>();
+	by_name[table.name] = &table;
+	filter_bytes += extent.memory;
+}
+
+std::shared_ptr<Tables> Tables::load(std::shared_ptr<grafite_store> store, const Tables *before)
+{
+	const auto tables = std::make_shared<Tables>();
+	grafite_listing *listed;
+	grafite_view *view;
+
+	if (grafite_view_begin(store.get(), &view))
+		return nullptr;
+	tables->store = std::move(store);
+	tables->view.reset(view);
+	if (grafite_view_list(view, &listed))
+		return nullptr;
+
+	const Owned<grafite_listing, grafite_listing_free> listing(listed);
+
+	for (size_t i = 0; i < listing->nr_extents; i++)
+		tables->add(listing->extents[i], before);
+	return tables;
+}
+
+const Table *Tables::find(const TableProperties &table) const
+{
+	const auto identity = Identity::of(table);
+	const auto found = identity ? by_identity.find(*identity) : by_identity.end();
+
+	return found == by_identity.end() ? nullptr : &found->second;
+}
+
+bool Tables::query(const grafite_byte_range &range, std::vector<uint64_t> &ids) const
+{
+	/* A program may scan from a destructor that runs after this one. */
+	static thread_local struct Answer {
+		grafite_result *result = nullptr;
+
+		~Answer()
+		{
+			grafite_result_free(result);
+			*const_cast<grafite_result *volatile *>(&result) = nullptr;
+		}
+	} answer;
+
+	if (grafite_view_query_bytes(view.get(), &range, 1, &answer.result))
+		return false;
+	ids.resize(answer.result->nr_spans);
+	for (size_t i = 0; i < ids.size(); i++)
+		ids[i] = answer.result->spans[i].id;
+	std::sort(ids.begin(), ids.end());
+	return true;
+}
+} // namespace grafite
