@@ -16,12 +16,14 @@ rocksdb_flags_thread := -fsanitize=thread
 $(ROCKSDB_OBJECTS)/tests/rocksdb/with-%.o: $(wildcard userspace/tests/rocksdb/*.cc) $(ROCKSDB_SOURCES)
 	$(call compile_together,$(rocksdb_flags_$*) -O0 -g1 -Iuserspace/tests/support)
 
+# They export nothing, or RocksDB would use their instrumented copies of templates.
 $(ROCKSDB_TESTS)/address: build/san/libgrafite.a
 $(ROCKSDB_TESTS)/thread: build/libgrafite.a
 $(ROCKSDB_TESTS)/address $(ROCKSDB_TESTS)/thread: $(ROCKSDB_TESTS)/%: \
 		$(ROCKSDB_OBJECTS)/tests/rocksdb/with-%.o build/obj/userspace/tests/support/tap.o
 	@mkdir -p $(@D)
-	$(CXX) $(LDFLAGS) $(rocksdb_flags_$*) $^ $(ROCKSDB_LIBS) $(LIB_LIBS) -o $@
+	$(CXX) $(LDFLAGS) $(rocksdb_flags_$*) -Wl,--version-script,userspace/rocksdb/exports.map \
+		$^ $(ROCKSDB_LIBS) $(LIB_LIBS) -o $@
 
 $(ROCKSDB_TESTS)/client: userspace/tests/rocksdb/client.c
 	@mkdir -p $(@D)

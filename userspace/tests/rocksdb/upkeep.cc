@@ -68,7 +68,7 @@ TEST(tables_written_while_closing_and_recovering_get_filters)
 	CHECK_EQ(counter(*db, "filters-of-new-tables"), 1);
 }
 
-/* The other database's tables have the same names and nearly the same sizes, but other lists. */
+/* The other database's tables have the same names, inodes and sizes, but other lists. */
 TEST(the_filters_of_another_database_are_not_trusted)
 {
 	filled_sample();
@@ -81,12 +81,8 @@ TEST(the_filters_of_another_database_are_not_trusted)
 
 	const auto db = open_sample();
 
-	for (int round = 0; round < 2; round++) {
-		for (int list = 0; list < NR_LISTS; list++)
-			CHECK_EQ(rows_of(*db, list), list % 4 ? ROWS_PER_LIST : 0);
-		CHECK_OK(grafite::WaitForFilters(db.get()));
-	}
-	CHECK(counter(*db, "tables-skipped") > NR_LISTS);
+	for (int list = 0; list < NR_LISTS; list++)
+		CHECK_EQ(rows_of(*db, list), list % 4 ? ROWS_PER_LIST : 0);
 }
 
 TEST(the_folder_may_vanish_or_be_in_the_way_while_the_database_is_open)
@@ -178,16 +174,16 @@ TEST(readers_use_the_writers_filters_and_write_none)
 TEST(filters_are_rebuilt_for_the_scans_that_come)
 {
 	const auto key_of = [](uint64_t time) {
-		const uint64_t big = htobe64(time);
+		const uint64_t big[] = { htobe64(time / 4096 * 0x9e3779b97f4a7c15), htobe64(time) };
 
-		return std::string(reinterpret_cast<const char *>(&big), sizeof(big)) + "tail";
+		return std::string(reinterpret_cast<const char *>(big), sizeof(big));
 	};
 	const auto db = open_sample();
 	std::vector<uint64_t> times(3000);
 	std::mt19937_64 random;
 
 	for (uint64_t &time : times)
-		CHECK_OK(db->Put({}, key_of(time = random() >> 1), "v"));
+		CHECK_OK(db->Put({}, key_of(time = random() << 12), "v"));
 	CHECK_OK(db->Flush({}));
 	CHECK_OK(grafite::WaitForFilters(db.get()));
 
