@@ -179,7 +179,7 @@ static int put_written(struct gf_device_change *change, struct gf_put *put)
 	if (!place->length && (put->info.nr_keys || !put->filter))
 		return gf_fail(
 			-EINVAL,
-			"%s: the filter does not say how long its data is: build it with --fences",
+			"%s: the filter does not say how long its data is: give --length, its size to the byte, or build it with --fences",
 			name);
 	err = gf_room_check_place(change->store, place);
 	if (err || !put->filter)

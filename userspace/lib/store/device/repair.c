@@ -35,12 +35,14 @@ static int check_end(const struct gf_device_store *store, const struct grafite_r
  * @repair: what is asked
  * @is_restored: its runs are stale only because the log had lost them
  * @nr_changed: how many of those turned out not to have the bytes that they had
+ * @nr_unread: the restored keyspaces that have no recipe, other than the store's
  */
 struct repairer {
 	struct gf_device_change change;
 	const struct grafite_repair *repair;
 	bool is_restored;
 	size_t nr_changed;
+	size_t nr_unread;
 };
 
 static int index_again(struct repairer *repairer, const struct grafite_rows *rows)
@@ -138,6 +140,8 @@ static int repair_keyspace(struct gf_device_store *store, uint32_t keyspace,
 	has_recipe = stored.count && !grafite_recipe_decode(stored.items, stored.count, &recipe);
 	if (!err && (has_recipe || keyspace == store->common.keyspace))
 		err = repair_runs(repairer, has_recipe ? &recipe : NULL);
+	else
+		repairer->nr_unread++;
 	if (!err && change->adds.count)
 		err = gf_device_commit(&change->common);
 	gf_change_finish(change);
@@ -170,6 +174,11 @@ static int restore_and_repair(struct gf_device_store *store, struct repairer *re
 		}
 	}
 	free(restored.items);
+	if (!err && repairer->nr_unread)
+		return gf_fail(
+			-EUCLEAN,
+			"%s: all runs are back, but those of a keyspace with no recipe are stale, as 'grafitectl keyspaces' shows: load their filters again, or repair them with --keyspace and the options that build had",
+			store->common.name);
 	if (err || !repairer->nr_changed)
 		return err;
 	return gf_fail(

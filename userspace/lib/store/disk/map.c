@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <sys/param.h>
 #include <sys/sysmacros.h>
+#include <unistd.h>
 
 #include "label.h"
 #include "lib/abi.h"
@@ -81,6 +82,8 @@ int grafite_map(const char *path, const char *name, const struct grafite_map_opt
 {
 	struct gf_disk data = {}, metadata = {}, *home = NULL;
 	struct grafite_map_options options;
+	/* Programs that race for one disk could each find it busy with the other. */
+	const int turn = gf_mapper_take_turn();
 	int err = take_options(&options, given)			       ?:
 			  gf_disk_open(&data, path, O_RDONLY | O_EXCL) ?:
 									 check_use(&data, &options);
@@ -101,6 +104,8 @@ int grafite_map(const char *path, const char *name, const struct grafite_map_opt
 	gf_disk_close(&data);
 	if (!err)
 		err = create(name, &data, home, &options);
+	if (turn >= 0)
+		close(turn);
 	if (!err && home && !(options.flags & (GRAFITE_MAP_READ_ONLY | GRAFITE_MAP_FILES)))
 		gf_device_record_runs(name);
 	return err;

@@ -2,9 +2,11 @@
 /* Making, removing and finding grafite devices, through libdevmapper. */
 #include "mapper.h"
 
+#include <fcntl.h>
 #include <grafite/disk.h>
 #include <libdevmapper.h>
 #include <stdarg.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include "lib/array.h"
@@ -93,6 +95,18 @@ static int find_kind(const char *name)
 	}
 	end_task(task);
 	return kind;
+}
+
+int gf_mapper_take_turn(void)
+{
+	int control;
+
+	/* This makes the control node if there is none. Only root can open that, and so lock it. */
+	find_kind("control");
+	control = open("/dev/mapper/control", O_RDONLY | O_CLOEXEC);
+	if (control >= 0)
+		flock(control, LOCK_EX);
+	return control;
 }
 
 static int fail_create(const char *name)

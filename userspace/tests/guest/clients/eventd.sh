@@ -148,7 +148,8 @@ test_many_small_runs_become_one() {
 
 test_the_comparison_finds_the_same_rows_in_fewer_reads() {
 	on_one_kernel
-	"$top/userspace/examples/eventd/compare.sh" 10000 60 | tee report
+	# Runs of one block each would lie side by side, and be read together even with no filter.
+	"$top/userspace/examples/eventd/compare.sh" 40000 60 | tee report
 	awk '$2 == "none" && $4 > 8 * $5 { found++ } END { exit found != 2 }' report
 }
 

@@ -119,7 +119,7 @@ test_a_disk_of_version_1_takes_more_rows_and_then_outlives_its_log() {
 	grafitectl add store - <<<$'id,v\n5,e'
 	check_golden_rows '1,a 5,e 7,b 8,c 9,d'
 	closed lose_log "$disk"
-	refuses 1 'does not record how' grafitectl repair store --all
+	refuses 6 'no recipe are stale' grafitectl repair store --all
 	grafitectl repair store --all --keyspace 4 --key 1
 	check_golden_rows '1,a 5,e 7,b 8,c 9,d'
 }
@@ -135,7 +135,7 @@ test_a_disk_of_version_1_with_a_separate_area_does_too() {
 	grafitectl add store - --keyspace 1 --key path <<<$'path,n\nc/z,3'
 	check_golden_rows '1,a 7,b 8,c 9,d'
 	closed copy old-area "$area"
-	refuses 1 'does not record how' grafitectl repair store --all
+	refuses 6 'no recipe are stale' grafitectl repair store --all
 	prints c/z,3 grafitectl read store --prefix c/ --rows --keyspace 1
 }
 

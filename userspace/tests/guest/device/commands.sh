@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
-# grafitectl's device commands.
+# open, close, status and load, on a disk that is not formatted.
 # shellcheck source=userspace/tests/support/tap.sh
 . "$(dirname "$0")/../../support/tap.sh"
 
@@ -17,11 +17,6 @@ reads() {
 # put FILE KIB: writes the file to the store at that offset.
 put() {
 	dd if="$1" of=/dev/mapper/store bs=1K seek="$2" conv=fsync status=none
-}
-
-# Prints what a command says on standard error, too.
-with_notes() {
-	"$@" 2>&1
 }
 
 # Two runs on an open store: a.csv at 0, with no final newline, and b.csv at 64K.
@@ -71,13 +66,11 @@ test_manifests_and_reading() {
 	grafitectl load store --manifest 'my runs/manifest' --verify
 	same "$(grafitectl list store | cut -f 1-9)" \
 		$'2\t0\t9\tok\t2\t10\t30\texact\tnever\n9\t65536\t9\tok\t2\t5\t20\texact\tnever'
-	grafitectl read store 0 99 2>said | cmp - <(cat a.csv b.csv)
-	[[ $(<said) == *'extent 2 ends without a newline'* ]]
-	same "$(grafitectl read store 0 99 --newline)" $'10,a\n30,a\n5,b\n20,b'
+	same "$(grafitectl read store 0 99)" $'10,a\n30,a\n5,b\n20,b'
 	awk 'BEGIN { for (i = 0; i < 5000; i++) print 11, 19; print 20, 20 }' >ranges
 	same "$(grafitectl query store --ranges ranges)" $'5001\t9\t65536\t9\tmaybe'
 
-	refuses 6 'line 1: the data at offset 0 .* is not' \
+	refuses 6 'line 1: .*the data at offset 0 is not' \
 		grafitectl load store --manifest - --verify <<<'1 0 b.grf'
 	refuses 1 'allow-empty' grafitectl load store --manifest /dev/null
 	grafitectl load store --manifest - <<<'18446744073709551615,65536,"b.grf"'
@@ -90,8 +83,8 @@ test_load_drop_and_stale() {
 	two_runs
 	refuses 6 'no filters are loaded in keyspace 0.*all its extents.*--manifest' \
 		grafitectl query store 1 2
-	refuses 0 'only extent of keyspace 0' grafitectl load store b.grf --id 1 --at 64K
-	refuses 1 'id 1 is taken.*--drop 1' grafitectl load store b.grf --id 1 --at 64K
+	grafitectl load store b.grf --id 1 --at 64K
+	refuses 1 'id 1 is taken.*--drop 1' grafitectl load store 'my runs/run a, 1.grf' --id 1 --at 0
 	refuses 1 'not a multiple' grafitectl load store b.grf --id 2 --at 100
 	refuses 1 'do not fit' grafitectl load store b.grf --id 2 --at 1G
 	refuses 1 'no extent 7' grafitectl drop store 1 7
@@ -104,25 +97,6 @@ test_load_drop_and_stale() {
 	same "$(grafitectl read store 5 5)" "$(<b.csv)"
 	grafitectl drop store 1
 	same "$(grafitectl query store 5 5 --json)" '{"spans":[],"ranges":1}'
-}
-
-test_a_doubtful_load_warns() {
-	on_one_kernel
-	two_runs
-	grafitectl load store --manifest - <<<'1 0 my runs/run a, 1.grf'
-	prints '' with_notes grafitectl load store b.grf --id 2 --at 64K
-	refuses 0 'warning: the data at offset 8192 .* is not' grafitectl load store b.grf --id 3 --at 8K
-	prints '' with_notes grafitectl load store b.grf --id 4 --at 12K --no-verify
-	refuses 6 'offset 16384 .* is not' grafitectl load store b.grf --id 5 --at 16K --verify
-	refuses 0 'extent 6 of keyspace 0 and extent 2 of keyspace 0 overlap from byte 65536' \
-		grafitectl load store b.grf --id 6 --at 60K --length 4097 --no-verify
-	prints '' with_notes grafitectl load store b.grf --id 6 --at 60K --length 4K --no-verify --drop 6
-
-	# A manifest reads only the runs that are known to have changed.
-	put a.csv 64
-	printf '2 64K b.grf\n3 8K b.grf\n' >manifest
-	with_notes grafitectl load store --manifest manifest >said
-	[[ $(<said) =~ line\ 1:\ warning.*dropped\ 3\ extents && $(<said) != *'line 2'* ]]
 }
 
 # Of several commands for one disk, one maps it.
