@@ -56,6 +56,8 @@ static void an_encrypted_folder_can_be_locked(void)
 	const int root = open(EXT4, O_RDONLY);
 	int folder;
 
+	if (on_kernel("test"))
+		tap_skip("the test kernel has no ciphers");
 	key->key_spec.type = FSCRYPT_KEY_SPEC_TYPE_IDENTIFIER;
 	key->raw_size = FSCRYPT_MAX_KEY_SIZE;
 	CHECK_EQ(call(root, FS_IOC_ADD_ENCRYPTION_KEY, key), 0);

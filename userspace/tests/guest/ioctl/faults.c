@@ -276,7 +276,7 @@ static void cleanup(void)
 		file_put(DEBUG "failslab/probability", "0");
 		file_put(DEBUG "failslab/cache-filter", "N");
 	}
-	store_cleanup();
+	journaled_cleanup();
 }
 
 static const struct tap_case cases[] = {
