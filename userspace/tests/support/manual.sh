@@ -72,6 +72,6 @@ empty_disks() {
 	dmsetup remove_all
 	losetup -D
 	for disk in /dev/vd[abc]; do
-		blkdiscard -qf "$disk"
+		blkdiscard -f "$disk" 2>/dev/null
 	done
 }

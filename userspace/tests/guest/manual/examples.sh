@@ -44,8 +44,8 @@ test_every_command() {
 	examples '' sync build
 	grafitectl build - --type i64 -o signed.grf <<<-15
 	examples probe dump tune plan format
-	blkdiscard -qf /dev/vdb
-	blkdiscard -qf /dev/vdc
+	blkdiscard -f /dev/vdb 2>/dev/null
+	blkdiscard -f /dev/vdc 2>/dev/null
 	examples open
 	dd if=data.csv of=/dev/mapper/store conv=fsync status=none
 	dd if=data.csv of=/dev/mapper/store bs=1M seek=64 conv=fsync status=none

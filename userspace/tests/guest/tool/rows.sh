@@ -44,7 +44,7 @@ test_several_files_are_one_commit_and_none_comes_twice() {
 	printf '2,b' >b
 	printf 'k,w\n3,c\n' >c
 	new_store
-	grafitectl add store a b --key k
+	grafitectl add store a b --key 1
 	prints $'1,a\n2,b' grafitectl read store 1 2
 	refuses 1 'extent 2 has these very rows.*--again' grafitectl add store c b
 	refuses 1 'line 2' grafitectl add store c - <<<$'4,d\nfive,e'
