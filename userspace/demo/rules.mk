@@ -9,7 +9,8 @@ test-programs: build/demo-scan
 
 demo:
 	scripts/setup demo
-	$(MAKE) $(JOBS) tools build/demo-scan
+	$(MAKE) $(JOBS) tools build/demo-scan rocksdb-programs
 	PATH="$$PWD/build:$$PATH" userspace/demo/logs
+	userspace/demo/rocksdb
 	table=$$(scripts/geoip) && scripts/vm -- sh -ec \
 		'userspace/demo/ranges "$$0" && userspace/demo/files && userspace/demo/plain-reads' "$$table"

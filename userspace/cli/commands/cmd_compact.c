@@ -87,15 +87,17 @@ static enum status merge(struct grafite_change *change, struct array *ids)
 	struct grafite_place place = {};
 	enum status status = STATUS_OK;
 	struct import import = {};
+	struct grafite_recipe recipe;
 
 	qsort(ids->items, ids->count, sizeof(*id), ascending);
 	for (size_t i = 0; i < ids->count && !status; i++)
 		status = i && id[i] == id[i - 1] ? fail_usage("give each ID once") :
 						   take_run(id[i]);
 	status =
-		status ?:
-			import_sorted(&import, &merged, store.recipe ?: &merged.recipe, BUILD_ALLOW_EMPTY) ?:
-			drop_all(change, ids) ?:
+		status									?:
+			recipe_for_new(&given, store.recipe ?: &merged.recipe, &recipe) ?:
+			import_sorted(&import, &merged, &recipe, BUILD_ALLOW_EMPTY)	?:
+			drop_all(change, ids)						?:
 			checked(grafite_put_copy(change, import.fd, 0, import.built.filter, &place, GRAFITE_PUT_AGAIN)) ?:
 			checked(grafite_change_commit(change));
 	if (!status)

@@ -14,12 +14,14 @@
  * @scan: the files
  * @files: for each of the first @count members, its file or NULL
  * @count: how many members there were
+ * @has_module: the module has said which members it watches
  */
 struct survey {
 	struct gf_records *records;
 	struct gf_scan scan;
 	struct gf_found **files;
 	size_t count;
+	bool has_module;
 };
 
 static struct gf_member *member_at(const struct survey *survey, size_t index)
@@ -124,6 +126,7 @@ static void ask_module(struct survey *survey, struct gf_hold hold)
 			gf_settle(&survey->files[i]->now);
 	if (gf_held_list(directory, hold, &listing))
 		return;
+	survey->has_module = true;
 	for (size_t i = 0; i < listing->nr_extents; i++) {
 		struct gf_member *member = gf_records_find(survey->records, listing->extents[i].id);
 		const struct gf_found *file;
@@ -158,21 +161,27 @@ static uint8_t compare(const struct gf_directory *directory, const struct gf_mem
 	return verdict;
 }
 
-static void examine(const struct gf_records *records, struct gf_member *member,
+static void examine(const struct survey *survey, struct gf_member *member,
 		    const struct gf_identity *now)
 {
+	const struct gf_records *records = survey->records;
 	const struct gf_identity then = member->seen;
 	const uint8_t before = member->flags & VERDICT;
+	/* The module may know of what leaves the ctime alone, such as a direct read into the file.
+	 */
+	const bool is_suspect = survey->has_module && !member->is_watched &&
+				!records->head.is_immutable;
 	uint8_t verdict;
 
 	member->seen = *now;
-	if (before && gf_is_unchanged(&then, now, records->head.is_immutable))
+	if (before && !(is_suspect && before == GF_MATCHES) &&
+	    gf_is_unchanged(&then, now, records->head.is_immutable))
 		return;
 	verdict = member->is_watched ? GF_MATCHES : compare(records->folder.directory, member);
 	member->flags = (member->flags & ~VERDICT) | verdict;
 	/* That a file keeps growing is not worth a commit each time. */
-	if (verdict != before || !gf_is_same_file(&then, now) ||
-	    (verdict && memcmp(&then, now, sizeof(then)) != 0))
+	if (verdict != before || (is_suspect && verdict == GF_MATCHES) ||
+	    !gf_is_same_file(&then, now) || (verdict && memcmp(&then, now, sizeof(then)) != 0))
 		member->is_changed = true;
 }
 
@@ -217,7 +226,7 @@ static int follow(struct survey *survey, struct gf_member *member, const struct 
 		    (usurper && !array_append(usurpers, &usurper, sizeof(usurper))))
 			return gf_fail_memory();
 	}
-	examine(survey->records, member, &file->now);
+	examine(survey, member, &file->now);
 	return 0;
 }
 
