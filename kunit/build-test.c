@@ -9,7 +9,7 @@ static void ends_of_u64(struct kunit *test)
 {
 	static const u64 keys[] = { 0, 7, U64_MAX };
 
-	for (u32 bits = GF_MIN_BITS; bits <= GF_MAX_BITS; bits++) {
+	for (u32 bits = GRAFITE_MIN_BITS; bits <= GRAFITE_MAX_BITS; bits++) {
 		struct gf_filter filter;
 
 		model_build(test, &filter, keys, 3, &(struct gf_options){ .bits = bits });
@@ -23,7 +23,7 @@ static void ends_of_u64(struct kunit *test)
 
 static void no_key_and_one_key(struct kunit *test)
 {
-	const struct gf_range everything = { { 0, 0 }, { U64_MAX, U64_MAX } };
+	const struct grafite_range everything = { { 0, 0 }, { U64_MAX, U64_MAX } };
 	const struct gf_options options = {};
 	const u64 key = 42;
 	struct gf_filter filter;
@@ -55,7 +55,7 @@ static void assert_same_image(struct kunit *test, const struct gf_keys *a, const
 
 static void order_and_repeats_do_not_matter(struct kunit *test)
 {
-	struct gf_options options = { .seed = 9, .force_hash = true };
+	struct gf_options options = { .seed = 9, .flags = GRAFITE_BUILD_HASH };
 	u64 *copies = model_alloc(test, 100000 * sizeof(*copies));
 
 	for (u32 i = 0; i < 100000; i++)
@@ -69,7 +69,7 @@ static void order_and_repeats_do_not_matter(struct kunit *test)
 
 		model_init(test, &model, kind, 3000, kind);
 		options.types = model.types;
-		options.force_hash = kind & 1;
+		options.flags = kind & 1 ? GRAFITE_BUILD_HASH : 0;
 		assert_same_image(test, &model.input,
 				  &(struct gf_keys){ (u64 *)model.keys, model.count, true },
 				  &options);
@@ -100,13 +100,14 @@ static void wide_ranges_around_few_keys(struct kunit *test)
 static void signed_keys_and_backwards_ranges(struct kunit *test)
 {
 	static const u64 keys[] = { SIGN - 1, SIGN + 5 };
-	const struct gf_range backwards = { { 1, 0 }, { 0, 9 } };
+	const struct grafite_range backwards = { { 1, 0 }, { 0, 9 } };
 	struct gf_filter filter;
 	u8 answer;
 
 	for (u32 hashed = 0; hashed < 2; hashed++) {
 		model_build(test, &filter, keys, 2,
-			    &(struct gf_options){ .types.key = GF_KEY_I64, .force_hash = hashed });
+			    &(struct gf_options){ .types.key = GRAFITE_KEY_I64,
+						  .flags = hashed ? GRAFITE_BUILD_HASH : 0 });
 		KUNIT_ASSERT_EQ(test, model_probe(&filter, SIGN - 2, SIGN), 1);
 		KUNIT_ASSERT_EQ(test, model_probe(&filter, SIGN + 2, SIGN + 1), -EINVAL);
 		KUNIT_ASSERT_EQ(test, model_probe(&filter, 2, 1), -EINVAL);
@@ -129,7 +130,7 @@ static void times_count_in_their_own_grain(struct kunit *test)
 			  (40 + model_below(&seed, 100000)) * MILLISECOND;
 	model_build(test, &filter, keys, count, &(struct gf_options){ .bits = 12 });
 	KUNIT_ASSERT_EQ(test, filter.shape.spacing, MILLISECOND);
-	KUNIT_ASSERT_EQ(test, gf_filter_mode(&filter), GF_MODE_HASHED);
+	KUNIT_ASSERT_EQ(test, gf_filter_mode(&filter), GRAFITE_MODE_HASHED);
 
 	for (u32 i = 0; i < count; i++) {
 		KUNIT_ASSERT_EQ(test, model_probe(&filter, keys[i] - 1, keys[i]), 1);
@@ -148,7 +149,7 @@ static void times_count_in_their_own_grain(struct kunit *test)
 static void signed_units_start_at_multiples(struct kunit *test)
 {
 	static const u64 keys[] = { 3, SIGN - 1, SIGN + 5999, U64_MAX };
-	const struct gf_options options = { .types.key = GF_KEY_TIME,
+	const struct gf_options options = { .types.key = GRAFITE_KEY_TIME,
 					    .bits = 64,
 					    .resolution = 1000 };
 	struct gf_filter filter;
@@ -171,7 +172,7 @@ static struct gf_shape shape_of(struct kunit *test, enum model_kind kind, struct
 	model_init(test, &model, kind, 2000, 6);
 	options.types = model.types;
 	KUNIT_ASSERT_EQ(test, gf_build(&filter, &model.input, &options), want);
-	if (options.bucketing)
+	if (gf_wants(&options, BUCKETING))
 		KUNIT_ASSERT_LE(test, 8 * filter.size, (u64)options.bits * model.count);
 	gf_free(filter.image);
 	model_free(&model);
@@ -189,10 +190,11 @@ static void exact_whenever_it_fits(struct kunit *test)
 			   shape_of(test, MODEL_EVEN, (struct gf_options){ .bits = 3 }, 0).hashed);
 	KUNIT_ASSERT_TRUE(
 		test, shape_of(test, MODEL_GROUPED, (struct gf_options){ .bits = 64 }, 0).hashed);
-	KUNIT_ASSERT_EQ(
-		test,
-		shape_of(test, MODEL_EVEN, (struct gf_options){ .force_hash = true }, 0).spacing,
-		1);
+	KUNIT_ASSERT_EQ(test,
+			shape_of(test, MODEL_EVEN,
+				 (struct gf_options){ .flags = GRAFITE_BUILD_HASH }, 0)
+				.spacing,
+			1);
 }
 
 static void bits_follow_the_rate(struct kunit *test)
@@ -210,7 +212,7 @@ static void bits_follow_the_rate(struct kunit *test)
 
 static void bucketing_fits_its_budget(struct kunit *test)
 {
-	struct gf_options options = { .bits = 8, .bucketing = true };
+	struct gf_options options = { .bits = 8, .flags = GRAFITE_BUILD_BUCKETING };
 	const struct gf_shape shape = shape_of(test, MODEL_UNIFORM, options, 0);
 	static const u64 few[] = { 1, 2 };
 	struct gf_filter filter;
@@ -225,15 +227,15 @@ static void bucketing_fits_its_budget(struct kunit *test)
 static void bad_options_are_refused(struct kunit *test)
 {
 	static const struct gf_options bad[] = {
-		{ .bits = GF_MIN_BITS - 1 },
-		{ .bits = GF_MAX_BITS + 1 },
-		{ .bucketing = true, .force_hash = true },
-		{ .bucketing = true, .resolution = 2 },
+		{ .bits = GRAFITE_MIN_BITS - 1 },
+		{ .bits = GRAFITE_MAX_BITS + 1 },
+		{ .flags = GRAFITE_BUILD_BUCKETING | GRAFITE_BUILD_HASH },
+		{ .flags = GRAFITE_BUILD_BUCKETING, .resolution = 2 },
 		{ .rate = 1 },
 		{ .range = 1 },
 		{ .rate = 1, .range = 1, .bits = 8 },
-		{ .types.key = GF_KEY_STRING + 1 },
-		{ .types = { GF_KEY_STRING, GF_GROUP_U64 } },
+		{ .types.key = GRAFITE_KEY_STRING + 1 },
+		{ .types = { GRAFITE_KEY_STRING, GRAFITE_GROUP_U64 } },
 	};
 	const struct gf_options defaults = {};
 	static const u64 words[] = { 1, 2 };
@@ -246,7 +248,7 @@ static void bad_options_are_refused(struct kunit *test)
 	KUNIT_ASSERT_EQ(test, gf_build(&filter, &(struct gf_keys){ words, 1, true }, &defaults),
 			-EINVAL);
 	KUNIT_ASSERT_EQ(test,
-			gf_build(&filter, &(struct gf_keys){ words, GF_MAX_KEYS + 1, false },
+			gf_build(&filter, &(struct gf_keys){ words, GRAFITE_MAX_KEYS + 1, false },
 				 &defaults),
 			-E2BIG);
 }

@@ -7,32 +7,32 @@ const struct bytes_golden bytes_golden[] = {
 	{ .name = "bytes", .bits = 5, .crc = 0xd41d8c28 },
 	{
 		.name = "bytes-cuts",
-		.cuts = { { GF_CUT_DELIMITER, '/', 0 },
-			  { GF_CUT_DELIMITER, '/', 8 },
-			  { GF_CUT_FIXED, 0, 12 } },
+		.cuts = { { GRAFITE_CUT_DELIMITER, '/', 0 },
+			  { GRAFITE_CUT_DELIMITER, '/', 8 },
+			  { GRAFITE_CUT_FIXED, 0, 12 } },
 		.nr_cuts = 3,
 		.bits = 24,
 		.crc = 0x4fb49efb,
 	},
 	{
 		.name = "bytes-all",
-		.cuts = { { GF_CUT_ALL, 0, 0 } },
+		.cuts = { { GRAFITE_CUT_ALL, 0, 0 } },
 		.nr_cuts = 1,
 		.bits = 64,
 		.crc = 0x6a2a7441,
 	},
 	{
 		.name = "bytes-scans",
-		.cuts = { { GF_CUT_FIELD, '/', 2 }, { GF_CUT_FIXED, 0, 3 } },
+		.cuts = { { GRAFITE_CUT_FIELD, '/', 2 }, { GRAFITE_CUT_FIXED, 0, 3 } },
 		.nr_cuts = 2,
 		.bits = 8,
-		.scans_only = true,
+		.flags = GRAFITE_BUILD_SCANS_ONLY,
 		.crc = 0xb9f72b3a,
 	},
-	{ .name = "bytes-auto", .bits = 16, .auto_cuts = true, .crc = 0x9b3051a4 },
+	{ .name = "bytes-auto", .bits = 16, .flags = GRAFITE_BUILD_AUTO_CUTS, .crc = 0x9b3051a4 },
 	{
 		.name = "bytes-counted",
-		.cuts = { { GF_CUT_COUNTED, 0, 1 } },
+		.cuts = { { GRAFITE_CUT_COUNTED, 0, 1 } },
 		.nr_cuts = 1,
 		.bits = 16,
 		.crc = 0x0cdfa535,
@@ -59,13 +59,12 @@ void bytes_golden_build(struct kunit *test, const struct bytes_golden *recipe,
 		.seed = 13,
 		.cuts = recipe->cuts,
 		.nr_cuts = recipe->nr_cuts,
-		.auto_cuts = recipe->auto_cuts,
-		.scans_only = recipe->scans_only,
+		.flags = recipe->flags,
 		.note = gf_bytes_of(recipe->name, strlen(recipe->name)),
 	};
 
 	bytes_model_init(test, model, NR_ROWS);
-	if (recipe->cuts[0].kind == GF_CUT_COUNTED)
+	if (recipe->cuts[0].kind == GRAFITE_CUT_COUNTED)
 		add_counted(test, model);
 	else
 		bytes_model_add_paths(test, model, NR_ROWS, 5, 2026);

@@ -7,11 +7,10 @@
 
 struct bytes_golden {
 	const char *name;
-	struct gf_cut cuts[3];
+	struct grafite_cut cuts[3];
 	u32 nr_cuts;
 	u32 bits;
-	bool auto_cuts;
-	bool scans_only;
+	u32 flags;
 	u32 crc; /* as the image's header has it */
 };
 

@@ -29,12 +29,13 @@ static void byte_images_are_the_same_everywhere(struct kunit *test)
 /* Sorted keys are counted against the key before, and others by sorting their entries. */
 static void the_order_of_keys_and_cuts_does_not_matter(struct kunit *test)
 {
-	static const struct gf_cut cuts[] = {
-		{ GF_CUT_DELIMITER, '/', 0 }, { GF_CUT_DELIMITER, '/', 2 }, { GF_CUT_FIXED, 0, 10 },
-		{ GF_CUT_ALL, 0, 0 },	      { GF_CUT_DELIMITER, '/', 2 }, { GF_CUT_FIXED, 0, 10 },
-		{ GF_CUT_DELIMITER, '/', 0 },
+	static const struct grafite_cut cuts[] = {
+		{ GRAFITE_CUT_DELIMITER, '/', 0 }, { GRAFITE_CUT_DELIMITER, '/', 2 },
+		{ GRAFITE_CUT_FIXED, 0, 10 },	   { GRAFITE_CUT_ALL, 0, 0 },
+		{ GRAFITE_CUT_DELIMITER, '/', 2 }, { GRAFITE_CUT_FIXED, 0, 10 },
+		{ GRAFITE_CUT_DELIMITER, '/', 0 },
 	};
-	struct gf_options options = { .bits = GF_MAX_BITS, .cuts = cuts };
+	struct gf_options options = { .bits = GRAFITE_MAX_BITS, .cuts = cuts };
 	struct gf_filter sorted, drawn;
 	struct bytes_model model;
 
@@ -47,8 +48,8 @@ static void the_order_of_keys_and_cuts_does_not_matter(struct kunit *test)
 		struct gf_options other;
 
 		options.nr_cuts = round / 2 % 5;
-		options.auto_cuts = round >= 10;
-		options.scans_only = round & 1;
+		options.flags = (round >= 10 ? GRAFITE_BUILD_AUTO_CUTS : 0) |
+				(round & 1 ? GRAFITE_BUILD_SCANS_ONLY : 0);
 		other = options;
 		if (other.nr_cuts == 4)
 			other.cuts += 3;
@@ -64,17 +65,18 @@ static void the_order_of_keys_and_cuts_does_not_matter(struct kunit *test)
 
 static void equal_entries_count_once(struct kunit *test)
 {
-	const struct gf_bytes keys[] = { TEXT(""), TEXT("a/b"), TEXT("a/b"), TEXT("a/b\0"),
-					 TEXT("a/c/d") };
+	const struct grafite_bytes keys[] = { TEXT(""), TEXT("a/b"), TEXT("a/b"), TEXT("a/b\0"),
+					      TEXT("a/c/d") };
 	static const struct {
-		struct gf_cut cut;
+		struct grafite_cut cut;
 		u32 entries;
 	} counts[] = {
-		{ { GF_CUT_DELIMITER, '/', 0 }, 4 + 2 }, /* a/ a/c/ */
-		{ { GF_CUT_DELIMITER, '/', 2 }, 3 + 3 }, /* a/b\0 is a key's own; a/c/ a/c/d\0 */
-		{ { GF_CUT_FIXED, 0, 3 }, 3 + 3 }, /* a/b is a key's own; \0\0\0 a/c */
-		{ { GF_CUT_FIXED, 0, 13 }, 4 + 1 }, /* only the last key has the stem */
-		{ { GF_CUT_ALL, 0, 0 }, 4 + 7 },
+		{ { GRAFITE_CUT_DELIMITER, '/', 0 }, 4 + 2 }, /* a/ a/c/ */
+		{ { GRAFITE_CUT_DELIMITER, '/', 2 },
+		  3 + 3 }, /* a/b\0 is a key's own; a/c/ a/c/d\0 */
+		{ { GRAFITE_CUT_FIXED, 0, 3 }, 3 + 3 }, /* a/b is a key's own; \0\0\0 a/c */
+		{ { GRAFITE_CUT_FIXED, 0, 13 }, 4 + 1 }, /* only the last key has the stem */
+		{ { GRAFITE_CUT_ALL, 0, 0 }, 4 + 7 },
 	};
 
 	for (u32 i = 0; i < ARRAY_SIZE(counts); i++) {
@@ -91,21 +93,22 @@ static void equal_entries_count_once(struct kunit *test)
 /* However many entries share the bits, the codes take at most a third of a bit more. */
 static void entries_share_the_bits(struct kunit *test)
 {
-	struct gf_options options = { .cuts = &(struct gf_cut){ GF_CUT_ALL, 0, 0 }, .nr_cuts = 1 };
+	struct gf_options options = { .cuts = &(struct grafite_cut){ GRAFITE_CUT_ALL, 0, 0 },
+				      .nr_cuts = 1 };
 	struct bytes_model model;
 	struct gf_filter filter;
 	u32 fewest;
 
 	bytes_model_init(test, &model, 2000);
 	bytes_model_add_paths(test, &model, 2000, 4, 2);
-	options.bits = GF_MAX_BITS;
+	options.bits = GRAFITE_MAX_BITS;
 	KUNIT_ASSERT_EQ(test, gf_build_bytes(&filter, model.rows, model.count, &options), 0);
-	fewest = div64_u64(GF_MIN_BITS * filter.shape.nr_units - 1, filter.shape.nr_keys) + 1;
+	fewest = div64_u64(GRAFITE_MIN_BITS * filter.shape.nr_units - 1, filter.shape.nr_keys) + 1;
 	gf_free(filter.image);
 
 	options.bits = fewest - 1;
 	KUNIT_ASSERT_EQ(test, gf_build_bytes(&filter, model.rows, model.count, &options), -ERANGE);
-	for (options.bits = fewest; options.bits <= GF_MAX_BITS; options.bits += 5) {
+	for (options.bits = fewest; options.bits <= GRAFITE_MAX_BITS; options.bits += 5) {
 		KUNIT_ASSERT_EQ(test, gf_build_bytes(&filter, model.rows, model.count, &options),
 				0);
 		KUNIT_ASSERT_LE(test, 3 * 8 * (filter.codes.size - FIXED_CODE_BYTES),
@@ -115,7 +118,7 @@ static void entries_share_the_bits(struct kunit *test)
 	bytes_model_free(&model);
 }
 
-static int try_build(struct gf_bytes key, struct gf_options options)
+static int try_build(struct grafite_bytes key, struct gf_options options)
 {
 	struct gf_filter filter;
 	int err = gf_build_bytes(&filter, &key, 1, &options);
@@ -127,16 +130,18 @@ static int try_build(struct gf_bytes key, struct gf_options options)
 
 static void limits_and_bad_options_are_refused(struct kunit *test)
 {
-	static const struct gf_cut bad[] = {
-		{ GF_CUT_WHOLE, 0, 0 },	      { GF_CUT_COUNTED + 1, 0, 0 }, { GF_CUT_FIXED, 0, 0 },
-		{ GF_CUT_DELIMITER, '/', 9 }, { GF_CUT_FIXED, '/', 4 },	    { GF_CUT_ALL, 0, 1 },
+	static const struct grafite_cut bad[] = {
+		{ GF_CUT_WHOLE, 0, 0 },	       { GRAFITE_CUT_COUNTED + 1, 0, 0 },
+		{ GRAFITE_CUT_FIXED, 0, 0 },   { GRAFITE_CUT_DELIMITER, '/', 9 },
+		{ GRAFITE_CUT_FIXED, '/', 4 }, { GRAFITE_CUT_ALL, 0, 1 },
 	};
-	const struct gf_cut many[GF_MAX_CUTS + 1] = {};
-	u8 *zeros = model_alloc(test, GF_MAX_NOTE_SIZE + 1);
-	const struct gf_bytes longest = gf_bytes_of(zeros, GF_MAX_KEY_LENGTH), key = TEXT("key");
-	const struct gf_bytes too_long = gf_bytes_of(zeros, GF_MAX_KEY_LENGTH + 1);
-	const struct gf_bytes note = gf_bytes_of(zeros, GF_MAX_NOTE_SIZE + 1);
-	struct gf_byte_range range = { longest, too_long, GF_UPPER_INCLUDED, 0 };
+	const struct grafite_cut many[GRAFITE_MAX_CUTS + 1] = {};
+	u8 *zeros = model_alloc(test, GRAFITE_MAX_NOTE_SIZE + 1);
+	const struct grafite_bytes longest = gf_bytes_of(zeros, GRAFITE_MAX_KEY_LENGTH),
+				   key = TEXT("key");
+	const struct grafite_bytes too_long = gf_bytes_of(zeros, GRAFITE_MAX_KEY_LENGTH + 1);
+	const struct grafite_bytes note = gf_bytes_of(zeros, GRAFITE_MAX_NOTE_SIZE + 1);
+	struct grafite_byte_range range = { longest, too_long, GRAFITE_UPPER_INCLUDED, 0 };
 	struct gf_filter filter;
 
 	KUNIT_ASSERT_EQ(test, try_build(too_long, (struct gf_options){}), -E2BIG);
@@ -147,21 +152,24 @@ static void limits_and_bad_options_are_refused(struct kunit *test)
 		KUNIT_ASSERT_EQ(
 			test, try_build(key, (struct gf_options){ .cuts = &bad[i], .nr_cuts = 1 }),
 			-EINVAL);
-	KUNIT_ASSERT_EQ(test, try_build(key, (struct gf_options){ .bucketing = true }), -EINVAL);
+	KUNIT_ASSERT_EQ(test,
+			try_build(key, (struct gf_options){ .flags = GRAFITE_BUILD_BUCKETING }),
+			-EINVAL);
 	KUNIT_ASSERT_EQ(test, try_build(key, (struct gf_options){ .resolution = 2 }), -EINVAL);
-	KUNIT_ASSERT_EQ(test, try_build(key, (struct gf_options){ .types.group = GF_GROUP_U64 }),
+	KUNIT_ASSERT_EQ(test,
+			try_build(key, (struct gf_options){ .types.group = GRAFITE_GROUP_U64 }),
 			-EINVAL);
 
 	KUNIT_ASSERT_EQ(test, gf_build_bytes(&filter, &longest, 1, &(struct gf_options){}), 0);
 	KUNIT_ASSERT_EQ(test, gf_filter_probe_bytes(&filter, &range), -E2BIG);
 	range.lo = too_long;
 	KUNIT_ASSERT_EQ(test, gf_filter_probe_bytes(&filter, &range), -E2BIG);
-	range = (struct gf_byte_range){ longest, longest, GF_UPPER_PREFIX + 1, 0 };
+	range = (struct grafite_byte_range){ longest, longest, GRAFITE_UPPER_PREFIX + 1, 0 };
 	KUNIT_ASSERT_EQ(test, gf_filter_probe_bytes(&filter, &range), -EINVAL);
 	KUNIT_ASSERT_EQ(test, model_probe(&filter, 0, 0), -EDOM);
 	gf_free(filter.image);
 
-	range.upper = GF_UPPER_INCLUDED;
+	range.upper = GRAFITE_UPPER_INCLUDED;
 	model_build(test, &filter, &(u64){ 1 }, 1, &(struct gf_options){});
 	KUNIT_ASSERT_EQ(test, gf_filter_probe_bytes(&filter, &range), -EDOM);
 	gf_free(filter.image);
@@ -170,14 +178,14 @@ static void limits_and_bad_options_are_refused(struct kunit *test)
 
 static void byte_fences_must_fit_the_keys(struct kunit *test)
 {
-	const struct gf_bytes keys[] = { TEXT("apple"), TEXT("apricot"), TEXT("banana") };
+	const struct grafite_bytes keys[] = { TEXT("apple"), TEXT("apricot"), TEXT("banana") };
 	static const u8 faulty[][4] = {
 		{ 1, 1, 2, 2 },
 		{ 0, 0, 1, 1 },
 		{ 0, 2, 1, 2 },
 		{ 0, 0, 2, 1 },
 	};
-	struct gf_byte_fence fences[2] = { { keys[0], keys[0], 0 }, { keys[1], keys[2], 5 } };
+	struct grafite_byte_fence fences[2] = { { keys[0], keys[0], 0 }, { keys[1], keys[2], 5 } };
 	const struct gf_options options = {
 		.run = { .data.length = 9, .byte_fences = fences, .nr_fences = 2 },
 	};
@@ -191,20 +199,23 @@ static void byte_fences_must_fit_the_keys(struct kunit *test)
 	fences[1].offset = 9;
 	KUNIT_ASSERT_EQ(test, gf_build_bytes(&filter, keys, 3, &options), -EINVAL);
 	for (u32 i = 0; i < ARRAY_SIZE(faulty); i++) {
-		fences[0] = (struct gf_byte_fence){ keys[faulty[i][0]], keys[faulty[i][1]], 0 };
-		fences[1] = (struct gf_byte_fence){ keys[faulty[i][2]], keys[faulty[i][3]], 5 };
+		fences[0] = (struct grafite_byte_fence){ keys[faulty[i][0]], keys[faulty[i][1]],
+							 0 };
+		fences[1] = (struct grafite_byte_fence){ keys[faulty[i][2]], keys[faulty[i][3]],
+							 5 };
 		KUNIT_ASSERT_EQ(test, gf_build_bytes(&filter, keys, 3, &options), -EINVAL);
 	}
 }
 
-static int probe_key(const struct gf_filter *filter, struct gf_bytes key)
+static int probe_key(const struct gf_filter *filter, struct grafite_bytes key)
 {
-	return gf_filter_probe_bytes(filter, &(struct gf_byte_range){ key, key, 0, 0 });
+	return gf_filter_probe_bytes(filter, &(struct grafite_byte_range){ key, key, 0, 0 });
 }
 
 static void no_keys_differs_from_no_filter(struct kunit *test)
 {
-	const struct gf_bytes first = TEXT("0123456789abcdef/b"), last = TEXT("0123456789abcdef/d");
+	const struct grafite_bytes first = TEXT("0123456789abcdef/b"),
+				   last = TEXT("0123456789abcdef/d");
 	struct gf_filter none, bounded, later;
 
 	KUNIT_ASSERT_EQ(test, gf_build_bytes(&none, NULL, 0, &(struct gf_options){}), 0);
@@ -212,8 +223,8 @@ static void no_keys_differs_from_no_filter(struct kunit *test)
 
 	KUNIT_ASSERT_EQ(test, gf_build_unfiltered(&bounded, last, first), -EINVAL);
 	KUNIT_ASSERT_EQ(test, gf_build_unfiltered(&bounded, first, last), 0);
-	KUNIT_ASSERT_TRUE(test,
-			  !gf_filter_is_void(&bounded) && gf_filter_mode(&bounded) == GF_MODE_NONE);
+	KUNIT_ASSERT_TRUE(test, !gf_filter_is_void(&bounded) &&
+					gf_filter_mode(&bounded) == GRAFITE_MODE_NONE);
 	KUNIT_ASSERT_EQ(test, probe_key(&bounded, TEXT("0123456789abcdef/a")), 0);
 	KUNIT_ASSERT_EQ(test, probe_key(&bounded, TEXT("0123456789abcdef/c")), 1);
 	KUNIT_ASSERT_EQ(test, probe_key(&bounded, TEXT("0123456789abcdef/d\0")), 0);
@@ -252,8 +263,8 @@ static void crafted_byte_images_are_refused(struct kunit *test)
 		int at;
 		u8 flip;
 	} faults[] = {
-		{ GF_SECTION_SHAPE, SHAPE(key_type), GF_KEY_BYTES ^ GF_KEY_STRING },
-		{ GF_SECTION_SHAPE, SHAPE(group_type), GF_GROUP_U64 },
+		{ GF_SECTION_SHAPE, SHAPE(key_type), GRAFITE_KEY_BYTES ^ GRAFITE_KEY_STRING },
+		{ GF_SECTION_SHAPE, SHAPE(group_type), GRAFITE_GROUP_U64 },
 		{ GF_SECTION_SHAPE, SHAPE(hashed), 1 },
 		{ GF_SECTION_SHAPE, SHAPE(nr_keys) + 2, 1 },
 		{ GF_SECTION_SHAPE, SHAPE(spacing), 2 },

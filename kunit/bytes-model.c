@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "bytes-model.h"
 
-int bytes_model_compare(struct gf_bytes a, struct gf_bytes b)
+int bytes_model_compare(struct grafite_bytes a, struct grafite_bytes b)
 {
 	const size_t both = min(a.length, b.length);
-	const int order = both ? memcmp(a.data, b.data, both) : 0;
+	const int order = both ? memcmp(gf_bytes_data(a), gf_bytes_data(b), both) : 0;
 
 	if (order)
 		return order;
@@ -21,12 +21,12 @@ void bytes_model_init(struct kunit *test, struct bytes_model *model, u32 room)
 void bytes_model_free(struct bytes_model *model)
 {
 	for (u32 i = 0; i < model->count; i++)
-		gf_free(model->rows[i].data);
+		gf_free(gf_bytes_data(model->rows[i]));
 	gf_free(model->rows);
 	gf_free(model->drawn);
 }
 
-void bytes_model_add(struct kunit *test, struct bytes_model *model, struct gf_bytes key)
+void bytes_model_add(struct kunit *test, struct bytes_model *model, struct grafite_bytes key)
 {
 	u8 *copy = model_alloc(test, key.length);
 	u32 place = model->count;
@@ -61,13 +61,14 @@ void bytes_model_build(struct kunit *test, const struct bytes_model *model,
 		       struct gf_options options, struct gf_filter *filter)
 {
 	const u32 nr_fences = (model->count + BYTES_BLOCK_ROWS - 1) / BYTES_BLOCK_ROWS;
-	struct gf_byte_fence *fences = model_alloc(test, nr_fences * sizeof(*fences));
+	struct grafite_byte_fence *fences = model_alloc(test, nr_fences * sizeof(*fences));
 
 	for (u32 i = 0; i < nr_fences; i++) {
 		const u32 row = i * BYTES_BLOCK_ROWS;
 		const u32 end = min(row + BYTES_BLOCK_ROWS, model->count);
 
-		fences[i] = (struct gf_byte_fence){ model->rows[row], model->rows[end - 1], row };
+		fences[i] = (struct grafite_byte_fence){ model->rows[row], model->rows[end - 1],
+							 row };
 	}
 	options.run.data.length = model->count;
 	options.run.byte_fences = fences;
@@ -76,33 +77,34 @@ void bytes_model_build(struct kunit *test, const struct bytes_model *model,
 	gf_free(fences);
 }
 
-static bool is_past(const struct gf_byte_range *range, struct gf_bytes key)
+static bool is_past(const struct grafite_byte_range *range, struct grafite_bytes key)
 {
-	const struct gf_bytes hi = range->hi;
+	const struct grafite_bytes hi = range->hi;
 
-	if (range->upper == GF_UPPER_PREFIX && key.length >= hi.length &&
-	    !bytes_model_compare(gf_bytes_of(key.data, hi.length), hi))
+	if (range->upper == GRAFITE_UPPER_PREFIX && key.length >= hi.length &&
+	    !bytes_model_compare(gf_bytes_of(gf_bytes_data(key), hi.length), hi))
 		return false;
-	if (range->upper == GF_UPPER_EXCLUDED)
+	if (range->upper == GRAFITE_UPPER_EXCLUDED)
 		return bytes_model_compare(key, hi) >= 0;
 	return bytes_model_compare(key, hi) > 0;
 }
 
-static bool is_backwards(const struct gf_byte_range *range)
+static bool is_backwards(const struct grafite_byte_range *range)
 {
-	if (range->upper == GF_UPPER_PREFIX)
+	if (range->upper == GRAFITE_UPPER_PREFIX)
 		return is_past(range, range->lo);
 	return bytes_model_compare(range->lo, range->hi) > 0;
 }
 
 /* The first row that is not below the range or, with @end, that is past it. */
-static u32 find_row(const struct bytes_model *model, const struct gf_byte_range *range, bool end)
+static u32 find_row(const struct bytes_model *model, const struct grafite_byte_range *range,
+		    bool end)
 {
 	u32 low = 0, high = model->count;
 
 	while (low < high) {
 		const u32 middle = (low + high) / 2;
-		const struct gf_bytes key = model->rows[middle];
+		const struct grafite_bytes key = model->rows[middle];
 
 		if (end ? is_past(range, key) : bytes_model_compare(key, range->lo) >= 0)
 			high = middle;
@@ -133,10 +135,10 @@ static bool hits_are_right(const struct gf_probe *probe, u32 first, u32 end)
 }
 
 int bytes_model_check(struct kunit *test, const struct bytes_model *model, struct gf_filter *filter,
-		      const struct gf_byte_range *range)
+		      const struct grafite_byte_range *range)
 {
 	const int maybe = gf_filter_probe_bytes(filter, range);
-	const struct gf_range heads = gf_byte_range_heads(range);
+	const struct grafite_range heads = gf_byte_range_heads(range);
 	const struct gf_probe probe = { filter, &heads, range };
 	const u32 first = find_row(model, range, false), end = find_row(model, range, true);
 	u8 batched, each;

@@ -8,19 +8,19 @@
 #define BYTES_BLOCK_ROWS 3
 
 struct bytes_model {
-	struct gf_bytes *rows; /* sorted, with any repeats */
-	struct gf_bytes *drawn; /* the same, in the order in which they were added */
+	struct grafite_bytes *rows; /* sorted, with any repeats */
+	struct grafite_bytes *drawn; /* the same, in the order in which they were added */
 	u32 count;
 };
 
 /* The order of keys, written without the core's help. */
-int bytes_model_compare(struct gf_bytes a, struct gf_bytes b);
+int bytes_model_compare(struct grafite_bytes a, struct grafite_bytes b);
 
 void bytes_model_init(struct kunit *test, struct bytes_model *model, u32 room);
 void bytes_model_free(struct bytes_model *model);
 
 /* Copies @key, to memory that ends where it does. */
-void bytes_model_add(struct kunit *test, struct bytes_model *model, struct gf_bytes key);
+void bytes_model_add(struct kunit *test, struct bytes_model *model, struct grafite_bytes key);
 
 /* Adds @count keys of up to @parts short names, with a slash after each but the last. */
 void bytes_model_add_paths(struct kunit *test, struct bytes_model *model, u32 count, u32 parts,
@@ -35,6 +35,6 @@ void bytes_model_build(struct kunit *test, const struct bytes_model *model,
  * Returns 1 for a "maybe" that is wrong, 0 for an "empty", and otherwise -1.
  */
 int bytes_model_check(struct kunit *test, const struct bytes_model *model, struct gf_filter *filter,
-		      const struct gf_byte_range *range);
+		      const struct grafite_byte_range *range);
 
 #endif

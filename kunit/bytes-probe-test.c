@@ -13,7 +13,7 @@ static const u8 alphabet[] = { 0x00, '/', '0', 0xff };
 
 struct tiny {
 	u8 bytes[NR_TINY][MAX_LEAD + TINY_LENGTH];
-	struct gf_bytes strings[NR_TINY];
+	struct grafite_bytes strings[NR_TINY];
 };
 
 /* Every short string over the alphabet, behind the same @lead bytes, which lengthen the stems. */
@@ -23,7 +23,7 @@ static void tiny_init(struct tiny *tiny, u32 lead, u64 *seed)
 		tiny->bytes[0][i] = alphabet[model_below(seed, sizeof(alphabet))];
 	tiny->strings[0] = gf_bytes_of(tiny->bytes[0], lead);
 	for (u32 i = 1; i < NR_TINY; i++) {
-		const struct gf_bytes parent = tiny->strings[(i - 1) / sizeof(alphabet)];
+		const struct grafite_bytes parent = tiny->strings[(i - 1) / sizeof(alphabet)];
 
 		gf_bytes_put(parent, tiny->bytes[i]);
 		tiny->bytes[i][parent.length] = alphabet[(i - 1) % sizeof(alphabet)];
@@ -32,21 +32,21 @@ static void tiny_init(struct tiny *tiny, u32 lead, u64 *seed)
 }
 
 /* A cut of @kind. A fixed one ends, or has its stem end, a little after @near bytes. */
-static struct gf_cut draw_cut(enum gf_cut_kind kind, u32 near, u64 *seed)
+static struct grafite_cut draw_cut(enum grafite_cut_kind kind, u32 near, u64 *seed)
 {
 	static const u8 after[] = { 0, 0, 1, 2, 8 };
-	struct gf_cut cut = { .kind = kind };
+	struct grafite_cut cut = { .kind = kind };
 
-	if (kind == GF_CUT_FIXED) {
+	if (kind == GRAFITE_CUT_FIXED) {
 		cut.length = near + 1 + model_below(seed, 4);
 		cut.length += 7 * model_below(seed, 2);
-	} else if (kind == GF_CUT_DELIMITER) {
+	} else if (kind == GRAFITE_CUT_DELIMITER) {
 		cut.delimiter = alphabet[model_below(seed, sizeof(alphabet))];
 		cut.length = after[model_below(seed, sizeof(after))];
-	} else if (kind == GF_CUT_FIELD) {
+	} else if (kind == GRAFITE_CUT_FIELD) {
 		cut.delimiter = alphabet[model_below(seed, sizeof(alphabet))];
 		cut.length = 1 + model_below(seed, 2 + min(near, 16U) / 4);
-	} else if (kind == GF_CUT_COUNTED) {
+	} else if (kind == GRAFITE_CUT_COUNTED) {
 		cut.delimiter = near + model_below(seed, 2);
 		cut.length = model_below(seed, 3);
 	}
@@ -56,18 +56,18 @@ static struct gf_cut draw_cut(enum gf_cut_kind kind, u32 near, u64 *seed)
 #define NR_RECIPES 10
 
 /* Round by round: each kind alone, several, none, and automatic ones; and all for scans only. */
-static void draw_cuts(struct gf_options *options, struct gf_cut *cuts, u32 round, u32 near,
+static void draw_cuts(struct gf_options *options, struct grafite_cut *cuts, u32 round, u32 near,
 		      u64 *seed)
 {
 	static const u8 kinds[NR_RECIPES][3] = {
-		{ GF_CUT_DELIMITER },
-		{ GF_CUT_FIXED },
-		{ GF_CUT_ALL },
-		{ GF_CUT_FIXED, GF_CUT_DELIMITER, GF_CUT_DELIMITER },
-		{ GF_CUT_ALL, GF_CUT_FIXED, GF_CUT_FIXED },
-		{ GF_CUT_DELIMITER, GF_CUT_DELIMITER },
-		{ GF_CUT_FIELD, GF_CUT_FIELD },
-		{ GF_CUT_COUNTED, GF_CUT_FIXED },
+		{ GRAFITE_CUT_DELIMITER },
+		{ GRAFITE_CUT_FIXED },
+		{ GRAFITE_CUT_ALL },
+		{ GRAFITE_CUT_FIXED, GRAFITE_CUT_DELIMITER, GRAFITE_CUT_DELIMITER },
+		{ GRAFITE_CUT_ALL, GRAFITE_CUT_FIXED, GRAFITE_CUT_FIXED },
+		{ GRAFITE_CUT_DELIMITER, GRAFITE_CUT_DELIMITER },
+		{ GRAFITE_CUT_FIELD, GRAFITE_CUT_FIELD },
+		{ GRAFITE_CUT_COUNTED, GRAFITE_CUT_FIXED },
 		{ 0 },
 		{ 0 },
 	};
@@ -78,8 +78,10 @@ static void draw_cuts(struct gf_options *options, struct gf_cut *cuts, u32 round
 		cuts[count] = draw_cut(kind[count], near, seed);
 	options->cuts = cuts;
 	options->nr_cuts = count;
-	options->auto_cuts = round % NR_RECIPES == NR_RECIPES - 1;
-	options->scans_only = (round + round / NR_RECIPES) & 1;
+	if (round % NR_RECIPES == NR_RECIPES - 1)
+		options->flags |= GRAFITE_BUILD_AUTO_CUTS;
+	if ((round + round / NR_RECIPES) & 1)
+		options->flags |= GRAFITE_BUILD_SCANS_ONLY;
 }
 
 /* The fewest bits that the entries allow, so that codes wrap and blocks are short. */
@@ -87,7 +89,7 @@ static u32 fewest_bits(const struct bytes_model *model, struct gf_options option
 {
 	struct gf_filter filter;
 
-	for (options.bits = GF_MIN_BITS; options.bits < GF_MAX_BITS; options.bits++) {
+	for (options.bits = GRAFITE_MIN_BITS; options.bits < GRAFITE_MAX_BITS; options.bits++) {
 		if (!gf_build_bytes(&filter, model->drawn, model->count, &options)) {
 			gf_free(filter.image);
 			break;
@@ -103,9 +105,10 @@ static u64 check_every_pair(struct kunit *test, const struct tiny *tiny,
 
 	for (u32 lo = 0; lo < NR_TINY; lo++, gf_interrupted()) {
 		for (u32 hi = 0; hi < NR_TINY; hi++) {
-			struct gf_byte_range range = { tiny->strings[lo], tiny->strings[hi], 0, 0 };
+			struct grafite_byte_range range = { tiny->strings[lo], tiny->strings[hi], 0,
+							    0 };
 
-			for (; range.upper <= GF_UPPER_PREFIX; range.upper++)
+			for (; range.upper <= GRAFITE_UPPER_PREFIX; range.upper++)
 				nr_empty += !bytes_model_check(test, model, filter, &range);
 		}
 	}
@@ -122,8 +125,8 @@ static void every_pair_of_tiny_bounds(struct kunit *test)
 	for (u32 round = 0; round < rounds; round++) {
 		const u32 lead = leads[round % sizeof(leads)];
 		const u32 count = 8 + (model_below(&seed, NR_TINY / 2) >> round % 4);
-		struct gf_cut cuts[3];
-		struct gf_options options = { .bits = GF_MAX_BITS, .seed = round };
+		struct grafite_cut cuts[3];
+		struct gf_options options = { .bits = GRAFITE_MAX_BITS, .seed = round };
 		struct bytes_model model;
 		struct gf_filter filter;
 
@@ -147,14 +150,14 @@ static void every_pair_of_tiny_bounds(struct kunit *test)
 }
 
 /* Writes to @out a string that follows @key for a while, and then goes its own way. */
-static struct gf_bytes draw_near(struct gf_bytes key, u8 *out, u64 *seed)
+static struct grafite_bytes draw_near(struct grafite_bytes key, u8 *out, u64 *seed)
 {
 	const u64 dropped = model_below(seed, key.length + 1) >> model_below(seed, 17);
 	const u64 added = model_below(seed, 12);
 	u64 length = key.length - dropped;
 
-	gf_bytes_put(gf_bytes_of(key.data, length), out);
-	for (u64 i = 0; i < added && length < GF_MAX_KEY_LENGTH; i++) {
+	gf_bytes_put(gf_bytes_of(gf_bytes_data(key), length), out);
+	for (u64 i = 0; i < added && length < GRAFITE_MAX_KEY_LENGTH; i++) {
 		const u64 dice = gf_random(seed);
 
 		out[length++] = dice & 0x300 ? alphabet[dice & 3] : dice;
@@ -164,9 +167,9 @@ static struct gf_bytes draw_near(struct gf_bytes key, u8 *out, u64 *seed)
 
 static void check_long_keys(struct kunit *test, u32 round, u32 length, u32 count, u8 *scratch)
 {
-	u8 *lo = scratch, *hi = scratch + GF_MAX_KEY_LENGTH;
-	struct gf_cut cuts[3];
-	struct gf_options options = { .bits = GF_MAX_BITS, .seed = round };
+	u8 *lo = scratch, *hi = scratch + GRAFITE_MAX_KEY_LENGTH;
+	struct grafite_cut cuts[3];
+	struct gf_options options = { .bits = GRAFITE_MAX_BITS, .seed = round };
 	struct gf_filter built, filter;
 	struct bytes_model model;
 	u64 seed = round;
@@ -174,8 +177,8 @@ static void check_long_keys(struct kunit *test, u32 round, u32 length, u32 count
 
 	draw_cuts(&options, cuts, round, length - 11, &seed);
 	for (u32 i = 0; i < options.nr_cuts; i++)
-		if (cuts[i].kind == GF_CUT_ALL && length > 40)
-			cuts[i] = (struct gf_cut){ GF_CUT_DELIMITER, '/', 8 };
+		if (cuts[i].kind == GRAFITE_CUT_ALL && length > 40)
+			cuts[i] = (struct grafite_cut){ GRAFITE_CUT_DELIMITER, '/', 8 };
 	bytes_model_init(test, &model, count);
 	/* Few delimiters, or the entries would be too many for the bits. */
 	for (u32 i = 0; i < length; i++)
@@ -188,14 +191,14 @@ static void check_long_keys(struct kunit *test, u32 round, u32 length, u32 count
 	KUNIT_ASSERT_EQ(test, gf_image_load(&filter, built.image, built.size, &why), 0);
 
 	for (u32 i = 0; i < 4 * count; i++, gf_interrupted()) {
-		const struct gf_bytes key = model.rows[i / 4];
-		struct gf_byte_range range = { key, key, 0, 0 };
+		const struct grafite_bytes key = model.rows[i / 4];
+		struct grafite_byte_range range = { key, key, 0, 0 };
 
 		if (i & 1)
 			range.lo = draw_near(key, lo, &seed);
 		if (i & 2)
 			range.hi = draw_near(key, hi, &seed);
-		for (; range.upper <= GF_UPPER_PREFIX; range.upper++)
+		for (; range.upper <= GRAFITE_UPPER_PREFIX; range.upper++)
 			bytes_model_check(test, &model, &filter, &range);
 	}
 	gf_free(built.image);
@@ -205,12 +208,12 @@ static void check_long_keys(struct kunit *test, u32 round, u32 length, u32 count
 static void long_random_keys(struct kunit *test)
 {
 	static const u16 lengths[] = { 12, 21, 33, 40, 100, 260, 1000 };
-	u8 *scratch = model_alloc(test, 2 * GF_MAX_KEY_LENGTH);
+	u8 *scratch = model_alloc(test, 2 * GRAFITE_MAX_KEY_LENGTH);
 
 	for (u32 round = 0; round < (THOROUGH ? 70 : NR_RECIPES); round++)
 		check_long_keys(test, round, lengths[round % ARRAY_SIZE(lengths)],
 				THOROUGH ? 500 : 60, scratch);
-	check_long_keys(test, 3, GF_MAX_KEY_LENGTH, THOROUGH ? 20 : 3, scratch);
+	check_long_keys(test, 3, GRAFITE_MAX_KEY_LENGTH, THOROUGH ? 20 : 3, scratch);
 	gf_free(scratch);
 }
 
@@ -219,35 +222,39 @@ static void long_random_keys(struct kunit *test)
 /* Each range is empty, and lies within the bounds. It is ruled out by its cut, and only so. */
 static void each_cut_serves_its_questions(struct kunit *test)
 {
-	const struct gf_bytes keys[] = { TEXT("a/b/c"), TEXT("ann/\0\0\0\0\0\0\1\5"),
-					 TEXT("tenant07/\0\0\5row"), TEXT("z") };
-	const struct gf_cut slash = { GF_CUT_DELIMITER, '/', 0 }, all = { GF_CUT_ALL, 0, 0 };
-	const struct gf_cut number = { GF_CUT_DELIMITER, '/', 8 }, fixed = { GF_CUT_FIXED, 0, 12 };
-	const struct gf_cut second = { GF_CUT_FIELD, '/', 2 }, counted = { GF_CUT_COUNTED, 1, 1 };
+	const struct grafite_bytes keys[] = { TEXT("a/b/c"), TEXT("ann/\0\0\0\0\0\0\1\5"),
+					      TEXT("tenant07/\0\0\5row"), TEXT("z") };
+	const struct grafite_cut slash = { GRAFITE_CUT_DELIMITER, '/', 0 },
+				 all = { GRAFITE_CUT_ALL, 0, 0 };
+	const struct grafite_cut number = { GRAFITE_CUT_DELIMITER, '/', 8 },
+				 fixed = { GRAFITE_CUT_FIXED, 0, 12 };
+	const struct grafite_cut second = { GRAFITE_CUT_FIELD, '/', 2 },
+				 counted = { GRAFITE_CUT_COUNTED, 1, 1 };
 	const struct {
-		struct gf_cut cut;
-		struct gf_bytes lo, hi;
-		enum gf_upper upper;
+		struct grafite_cut cut;
+		struct grafite_bytes lo, hi;
+		enum grafite_upper upper;
 	} asked[] = {
-		{ slash, TEXT("a/c/"), TEXT("a/c/"), GF_UPPER_PREFIX },
-		{ slash, TEXT("a/c/x"), TEXT("a/c0"), GF_UPPER_EXCLUDED },
-		{ slash, TEXT("b/c"), TEXT("b/d"), GF_UPPER_INCLUDED },
-		{ second, TEXT("a/c/"), TEXT("a/c/"), GF_UPPER_PREFIX },
-		{ counted, TEXT("b\2xyz"), TEXT("b\2xyz"), GF_UPPER_PREFIX },
-		{ all, TEXT("am"), TEXT("am"), GF_UPPER_PREFIX },
-		{ all, TEXT("aa"), TEXT("an"), GF_UPPER_EXCLUDED },
-		{ all, TEXT("b\xff"), TEXT("c"), GF_UPPER_EXCLUDED },
+		{ slash, TEXT("a/c/"), TEXT("a/c/"), GRAFITE_UPPER_PREFIX },
+		{ slash, TEXT("a/c/x"), TEXT("a/c0"), GRAFITE_UPPER_EXCLUDED },
+		{ slash, TEXT("b/c"), TEXT("b/d"), GRAFITE_UPPER_INCLUDED },
+		{ second, TEXT("a/c/"), TEXT("a/c/"), GRAFITE_UPPER_PREFIX },
+		{ counted, TEXT("b\2xyz"), TEXT("b\2xyz"), GRAFITE_UPPER_PREFIX },
+		{ all, TEXT("am"), TEXT("am"), GRAFITE_UPPER_PREFIX },
+		{ all, TEXT("aa"), TEXT("an"), GRAFITE_UPPER_EXCLUDED },
+		{ all, TEXT("b\xff"), TEXT("c"), GRAFITE_UPPER_EXCLUDED },
 		{ number, TEXT("ann/\0\0\0\0\0\0\1\6"), TEXT("ann/\0\0\0\0\0\0\2"),
-		  GF_UPPER_PREFIX },
-		{ number, TEXT("ann/"), TEXT("ann/\0\0\0\0\0\0\1\5"), GF_UPPER_EXCLUDED },
-		{ fixed, TEXT("tenant08/\0\0\5"), TEXT("tenant08/\0\0\5"), GF_UPPER_PREFIX },
-		{ fixed, TEXT("tenant07/\0\0\6"), TEXT("tenant07/\0\0\7x"), GF_UPPER_INCLUDED },
+		  GRAFITE_UPPER_PREFIX },
+		{ number, TEXT("ann/"), TEXT("ann/\0\0\0\0\0\0\1\5"), GRAFITE_UPPER_EXCLUDED },
+		{ fixed, TEXT("tenant08/\0\0\5"), TEXT("tenant08/\0\0\5"), GRAFITE_UPPER_PREFIX },
+		{ fixed, TEXT("tenant07/\0\0\6"), TEXT("tenant07/\0\0\7x"),
+		  GRAFITE_UPPER_INCLUDED },
 	};
 
 	for (u32 i = 0; i < 2 * ARRAY_SIZE(asked); i++) {
-		const struct gf_byte_range range = { asked[i / 2].lo, asked[i / 2].hi,
-						     asked[i / 2].upper, 0 };
-		const struct gf_options options = { .bits = GF_MAX_BITS,
+		const struct grafite_byte_range range = { asked[i / 2].lo, asked[i / 2].hi,
+							  asked[i / 2].upper, 0 };
+		const struct gf_options options = { .bits = GRAFITE_MAX_BITS,
 						    .cuts = &asked[i / 2].cut,
 						    .nr_cuts = i & 1 };
 		struct gf_filter filter;
@@ -264,8 +271,8 @@ static void batches_of_lookups_meet_the_bound(struct kunit *test)
 {
 	const u32 count = 8192, length = 21;
 	u8 *bytes = model_alloc(test, 2 * count * length), *answers = model_alloc(test, 2 * count);
-	struct gf_byte_range *ranges = model_alloc(test, 2 * count * sizeof(*ranges));
-	struct gf_bytes *keys = model_alloc(test, count * sizeof(*keys));
+	struct grafite_byte_range *ranges = model_alloc(test, 2 * count * sizeof(*ranges));
+	struct grafite_bytes *keys = model_alloc(test, count * sizeof(*keys));
 	struct gf_filter filter;
 	u32 wrong = 0;
 
@@ -275,7 +282,7 @@ static void batches_of_lookups_meet_the_bound(struct kunit *test)
 		put_unaligned_le16(i / 2, key + 7);
 		key[length - 1] = !(i & 1);
 		keys[i / 2] = gf_bytes_of(key, length);
-		ranges[i] = (struct gf_byte_range){ keys[i / 2], keys[i / 2], 0, 0 };
+		ranges[i] = (struct grafite_byte_range){ keys[i / 2], keys[i / 2], 0, 0 };
 	}
 	KUNIT_ASSERT_EQ(test,
 			gf_build_bytes(&filter, keys, count, &(struct gf_options){ .bits = 8 }), 0);

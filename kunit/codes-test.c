@@ -82,7 +82,7 @@ static u64 compare_with_model(struct kunit *test, enum model_kind kind, u32 coun
 	nr_nodes = make_set(test, &codes, sorted, kept);
 
 	for (int i = 0; i < min(MODEL_PROBES, 1000); i++) {
-		const struct gf_range range = model_range(&model, i & 1, &seed);
+		const struct grafite_range range = model_range(&model, i & 1, &seed);
 		const bool holds = model_holds(&model, &range);
 
 		KUNIT_ASSERT_EQ(test, gf_codes_any(&codes, range.lo.key, range.hi.key, false),
@@ -163,7 +163,7 @@ static void crowded_chunks_stay_in_place(struct kunit *test)
 
 static void sizes_do_not_wrap(struct kunit *test)
 {
-	const u64 count = GF_MAX_KEYS;
+	const u64 count = GRAFITE_MAX_KEYS;
 
 	KUNIT_ASSERT_EQ(test, gf_codes_flat_bits(count, (count << 14) - 1), 16 * count);
 	KUNIT_ASSERT_EQ(test, gf_stream_size(count >> 6, count, 14), 2 * count + (count >> 9));

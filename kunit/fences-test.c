@@ -8,7 +8,7 @@
 
 struct run {
 	u64 keys[NR_ROWS];
-	struct gf_fence fences[NR_ROWS / BLOCK_ROWS];
+	struct grafite_fence fences[NR_ROWS / BLOCK_ROWS];
 	struct gf_options options;
 };
 
@@ -22,8 +22,8 @@ static struct run *make_run(struct kunit *test)
 		key += model_below(&seed, 3) || row / 20 == 3 ? 0 : 1 + model_below(&seed, 3);
 		run->keys[row] = key;
 		if (!(row % BLOCK_ROWS))
-			run->fences[row / BLOCK_ROWS] = (struct gf_fence){ { 0, key },
-									   HEADER + row };
+			run->fences[row / BLOCK_ROWS] = (struct grafite_fence){ { 0, key },
+										HEADER + row };
 	}
 	run->options.run = (struct gf_run){
 		.data.length = HEADER + NR_ROWS,
@@ -41,7 +41,7 @@ static bool covers(struct gf_hit hit, u32 row)
 static void check_range(struct kunit *test, const struct run *run, const struct gf_fences *fences,
 			u64 lo, u64 hi)
 {
-	const struct gf_range range = { { 0, lo }, { 0, hi } };
+	const struct grafite_range range = { { 0, lo }, { 0, hi } };
 	const struct gf_hit all = gf_fences_hit(fences, &range, NULL, GF_PART_ALL);
 	const struct gf_hit head = gf_fences_hit(fences, &range, NULL, GF_PART_FIRST);
 	const struct gf_hit tail = gf_fences_hit(fences, &range, NULL, GF_PART_LAST);
@@ -86,7 +86,7 @@ static void fences_must_fit_the_keys(struct kunit *test)
 		run->fences[ARRAY_SIZE(run->fences) - 1].first.key += fault == 3 ? 50 : 0;
 		run->fences[9].offset -= fault == 4 ? BLOCK_ROWS : 0;
 		run->options.run.data.length -= fault == 5 ? BLOCK_ROWS : 0;
-		run->options.types.group = fault == 6 ? GF_GROUP_NAME : GF_GROUP_NONE;
+		run->options.types.group = fault == 6 ? GRAFITE_GROUP_NAME : GRAFITE_GROUP_NONE;
 		KUNIT_ASSERT_EQ(test, gf_build(&filter, &keys, &run->options), -EINVAL);
 		gf_free(run);
 	}

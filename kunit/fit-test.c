@@ -5,23 +5,22 @@
 static struct gf_options fitted(unsigned int bits, unsigned int tail)
 {
 	return (struct gf_options){
-		.types.group = GF_GROUP_U64,
+		.types.group = GRAFITE_GROUP_U64,
 		.bits = bits,
-		.fit = true,
-		.has_tail = true,
+		.flags = GRAFITE_BUILD_FIT | GRAFITE_BUILD_TAIL,
 		.tail = tail,
 		.seed = bits,
 	};
 }
 
-static int probe(const struct gf_filter *filter, struct gf_key lo, struct gf_key hi)
+static int probe(const struct gf_filter *filter, struct grafite_key lo, struct grafite_key hi)
 {
-	return gf_filter_probe(filter, &(struct gf_range){ lo, hi });
+	return gf_filter_probe(filter, &(struct grafite_range){ lo, hi });
 }
 
 /* Builds and loads a filter of sorted @keys, and finds each, alone and at a range's ends. */
-static void build_and_find(struct kunit *test, struct gf_filter *filter, const struct gf_key *keys,
-			   u32 count, struct gf_options options)
+static void build_and_find(struct kunit *test, struct gf_filter *filter,
+			   const struct grafite_key *keys, u32 count, struct gf_options options)
 {
 	const struct gf_keys input = { (const u64 *)keys, count, true };
 	const char *why;
@@ -29,10 +28,10 @@ static void build_and_find(struct kunit *test, struct gf_filter *filter, const s
 	KUNIT_ASSERT_EQ(test, gf_build(filter, &input, &options), 0);
 	KUNIT_ASSERT_EQ(test, gf_image_load(filter, filter->image, filter->size, &why), 0);
 	for (u32 i = 0; i < count; i++) {
-		const struct gf_key key = keys[i];
+		const struct grafite_key key = keys[i];
 		const u64 reach = gf_mask(i % 64);
-		const struct gf_key below = { key.group, key.key - min(reach, key.key) };
-		const struct gf_key above = { key.group, key.key + min(reach, ~key.key) };
+		const struct grafite_key below = { key.group, key.key - min(reach, key.key) };
+		const struct grafite_key above = { key.group, key.key + min(reach, ~key.key) };
 
 		KUNIT_ASSERT_EQ(test, probe(filter, key, key), 1);
 		KUNIT_ASSERT_EQ(test, probe(filter, below, key), 1);
@@ -63,7 +62,7 @@ static void no_slope_ever_falls(struct kunit *test)
 /* Each subset of the corners of the space of keys, one key alone among them. */
 static void corners(struct kunit *test)
 {
-	static const struct gf_key all[] = {
+	static const struct grafite_key all[] = {
 		{ 0, 0 }, { 0, 1 }, { 0, U64_MAX }, { 1, 0 }, { U64_MAX, 0 }, { U64_MAX, U64_MAX },
 	};
 	const struct gf_options ways[] = {
@@ -71,12 +70,12 @@ static void corners(struct kunit *test)
 		fitted(3, 1),
 		fitted(16, 8),
 		fitted(64, 0),
-		fitted(64, GF_MAX_TAIL),
-		{ .types.group = GF_GROUP_U64, .exact = true },
+		fitted(64, GRAFITE_MAX_TAIL),
+		{ .types.group = GRAFITE_GROUP_U64, .flags = GRAFITE_BUILD_EXACT },
 	};
 
 	for (u32 subset = 1; subset < 1U << ARRAY_SIZE(all); subset++) {
-		struct gf_key keys[ARRAY_SIZE(all)];
+		struct grafite_key keys[ARRAY_SIZE(all)];
 		u32 count = 0;
 
 		for (u32 i = 0; i < ARRAY_SIZE(all); i++)
@@ -86,7 +85,7 @@ static void corners(struct kunit *test)
 			struct gf_filter filter;
 
 			build_and_find(test, &filter, keys, count, ways[way]);
-			for (u32 i = 0; i < ARRAY_SIZE(all) && ways[way].exact; i++)
+			for (u32 i = 0; i < ARRAY_SIZE(all) && gf_wants(&ways[way], EXACT); i++)
 				KUNIT_ASSERT_EQ(test, probe(&filter, all[i], all[i]),
 						subset >> i & 1);
 			gf_free(filter.image);
@@ -98,7 +97,7 @@ static void corners(struct kunit *test)
 static void one_huge_gap(struct kunit *test)
 {
 	const u32 half = 500;
-	struct gf_key *keys = model_alloc(test, 2 * half * sizeof(*keys));
+	struct grafite_key *keys = model_alloc(test, 2 * half * sizeof(*keys));
 	u64 seed = 2;
 
 	for (u32 way = 0; way < 4; way++) {
@@ -107,14 +106,15 @@ static void one_huge_gap(struct kunit *test)
 		u32 wrong = 0;
 
 		for (u32 i = 0; i < half; i++) {
-			keys[i] = (struct gf_key){ 0, ((u64)i << 30) + (gf_random(&seed) >> 36) };
-			keys[2 * half - 1 - i] = (struct gf_key){ far_group, ~keys[i].key };
+			keys[i] = (struct grafite_key){ 0,
+							((u64)i << 30) + (gf_random(&seed) >> 36) };
+			keys[2 * half - 1 - i] = (struct grafite_key){ far_group, ~keys[i].key };
 		}
 		build_and_find(test, &filter, keys, 2 * half, fitted(16, way & 2 ? 6 : 0));
 		KUNIT_ASSERT_EQ(test, filter.segments.count, 2);
 		KUNIT_ASSERT_EQ(test,
-				probe(&filter, (struct gf_key){ 0, (u64)half << 30 },
-				      (struct gf_key){ far_group, keys[half].key - 1000 }),
+				probe(&filter, (struct grafite_key){ 0, (u64)half << 30 },
+				      (struct grafite_key){ far_group, keys[half].key - 1000 }),
 				0);
 		/* The gap costs the clusters none of their resolution. */
 		for (u32 i = 0; i < half; i++)
@@ -128,13 +128,13 @@ static void one_huge_gap(struct kunit *test)
 #define SMALL_GROUPS 3
 #define SMALL_VALUES 4096
 
-static struct gf_key small_key(u32 number)
+static struct grafite_key small_key(u32 number)
 {
-	return (struct gf_key){ number / SMALL_VALUES, number % SMALL_VALUES };
+	return (struct grafite_key){ number / SMALL_VALUES, number % SMALL_VALUES };
 }
 
 /* In a space so small that every key can be asked: bursts, with gaps and an empty margin. */
-static u32 draw_small(struct gf_key *keys, u64 *seed)
+static u32 draw_small(struct grafite_key *keys, u64 *seed)
 {
 	u32 count = 0;
 
@@ -152,7 +152,7 @@ static u32 draw_small(struct gf_key *keys, u64 *seed)
 static void a_range_is_maybe_just_if_one_of_its_keys_is(struct kunit *test)
 {
 	const u32 all = SMALL_GROUPS * SMALL_VALUES;
-	struct gf_key *keys = model_alloc(test, all * sizeof(*keys));
+	struct grafite_key *keys = model_alloc(test, all * sizeof(*keys));
 	u32 *before = model_alloc(test, (all + 1) * sizeof(*before));
 	u64 seed = 3;
 
@@ -160,7 +160,7 @@ static void a_range_is_maybe_just_if_one_of_its_keys_is(struct kunit *test)
 		struct gf_filter filter;
 
 		build_and_find(test, &filter, keys, draw_small(keys, &seed), fitted(7, tail));
-		KUNIT_ASSERT_EQ(test, gf_filter_mode(&filter), GF_MODE_FITTED);
+		KUNIT_ASSERT_EQ(test, gf_filter_mode(&filter), GRAFITE_MODE_FITTED);
 		for (u32 i = 0; i < all; i++)
 			before[i + 1] = before[i] + probe(&filter, small_key(i), small_key(i));
 		for (u32 lo = 0; lo < all; lo++) {
@@ -182,18 +182,18 @@ static void the_image_fits_its_bits_and_uses_them(struct kunit *test)
 
 		model_init(test, &model, kind, 3000, kind);
 		for (u32 millibits = 4000; millibits < 30000; millibits += millibits / 2 + 77) {
-			const u64 budget = model.count * millibits / GF_MILLIBITS / 8;
+			const u64 budget = model.count * millibits / GRAFITE_MILLIBITS / 8;
 			const struct gf_options options = {
 				.types = model.types,
-				.bits = millibits / GF_MILLIBITS,
-				.millibits = millibits % GF_MILLIBITS,
-				.fit = true,
+				.bits = millibits / GRAFITE_MILLIBITS,
+				.millibits = millibits % GRAFITE_MILLIBITS,
+				.flags = GRAFITE_BUILD_FIT,
 			};
 			struct gf_filter filter;
 
 			build_and_find(test, &filter, model.keys, model.count, options);
 			KUNIT_ASSERT_LE(test, filter.size, budget);
-			if (gf_filter_mode(&filter) != GF_MODE_EXACT)
+			if (gf_filter_mode(&filter) != GRAFITE_MODE_EXACT)
 				KUNIT_ASSERT_LE(test, budget - model.count / 40, filter.size);
 			gf_free(filter.image);
 		}
@@ -238,7 +238,8 @@ static void too_few_keys_do_not_pay_for_the_header(struct kunit *test)
 
 static void a_fraction_lies_between_its_whole_bits(struct kunit *test)
 {
-	struct gf_options ways[] = { { .bits = 9 }, { .bits = 9, .bucketing = true } };
+	struct gf_options ways[] = { { .bits = 9 },
+				     { .bits = 9, .flags = GRAFITE_BUILD_BUCKETING } };
 
 	for (u32 way = 0; way < ARRAY_SIZE(ways); way++) {
 		const size_t whole = shape_only(test, MODEL_UNIFORM, 4000, ways[way]).size;
@@ -253,26 +254,29 @@ static void a_fraction_lies_between_its_whole_bits(struct kunit *test)
 	/* 2^10.5 is 1448.2, and the bound must hold for that. */
 	KUNIT_ASSERT_EQ(test, gf_hash_universe(1000, 12, 500), 1425 << 10);
 	KUNIT_ASSERT_EQ(test, gf_hash_universe(1000, 12, 999), 1999 << 10);
-	KUNIT_ASSERT_EQ(test, gf_hash_universe(GF_MAX_KEYS, 63, 999), GF_MAX_UNIVERSE);
+	KUNIT_ASSERT_EQ(test, gf_hash_universe(GRAFITE_MAX_KEYS, 63, 999), GF_MAX_UNIVERSE);
 }
 
 static void options_that_clash_are_refused(struct kunit *test)
 {
 	static const struct gf_options bad[] = {
-		{ .fit = true, .force_hash = true },
-		{ .fit = true, .bucketing = true },
-		{ .fit = true, .exact = true },
-		{ .fit = true, .resolution = 2 },
-		{ .fit = true, .rate = 1, .range = 1 },
-		{ .fit = true, .tail = 1 },
-		{ .fit = true, .has_tail = true, .tail = GF_DEFAULT_BITS - 1 },
-		{ .fit = true, .has_tail = true, .tail = GF_MAX_TAIL + 1, .bits = 64 },
-		{ .has_tail = true },
-		{ .exact = true, .bits = 8 },
-		{ .exact = true, .resolution = 2 },
+		{ .flags = GRAFITE_BUILD_FIT | GRAFITE_BUILD_HASH },
+		{ .flags = GRAFITE_BUILD_FIT | GRAFITE_BUILD_BUCKETING },
+		{ .flags = GRAFITE_BUILD_FIT | GRAFITE_BUILD_EXACT },
+		{ .flags = GRAFITE_BUILD_FIT, .resolution = 2 },
+		{ .flags = GRAFITE_BUILD_FIT, .rate = 1, .range = 1 },
+		{ .flags = GRAFITE_BUILD_FIT, .tail = 1 },
+		{ .flags = GRAFITE_BUILD_FIT | GRAFITE_BUILD_TAIL,
+		  .tail = GRAFITE_DEFAULT_BITS - 1 },
+		{ .flags = GRAFITE_BUILD_FIT | GRAFITE_BUILD_TAIL,
+		  .tail = GRAFITE_MAX_TAIL + 1,
+		  .bits = 64 },
+		{ .flags = GRAFITE_BUILD_TAIL },
+		{ .flags = GRAFITE_BUILD_EXACT, .bits = 8 },
+		{ .flags = GRAFITE_BUILD_EXACT, .resolution = 2 },
 		{ .millibits = 1 },
-		{ .bits = 8, .millibits = GF_MILLIBITS },
-		{ .bits = GF_MAX_BITS, .millibits = 1 },
+		{ .bits = 8, .millibits = GRAFITE_MILLIBITS },
+		{ .bits = GRAFITE_MAX_BITS, .millibits = 1 },
 	};
 	static const u64 key = 1;
 	struct gf_filter filter;

@@ -279,7 +279,7 @@ static void any_accepted_segments_are_safe(struct kunit *test)
 	u64 seed = 1;
 
 	for (u64 bit = 0; bit < 8ULL * (end - table); bit++) {
-		struct gf_range ranges[8];
+		struct grafite_range ranges[8];
 		u8 answers[ARRAY_SIZE(ranges)];
 
 		restore(sample);

@@ -22,34 +22,34 @@ static u64 any_size(u64 *seed)
 	return bits ? gf_random(seed) >> (64 - bits) : 0;
 }
 
-static struct gf_key draw_key(enum model_kind kind, u32 i, u64 base, u64 *seed)
+static struct grafite_key draw_key(enum model_kind kind, u32 i, u64 base, u64 *seed)
 {
 	const u64 pick = gf_random(seed), noise = gf_random(seed);
 
 	switch (kind) {
 	case MODEL_DENSE:
-		return (struct gf_key){ 0, (base >> 1) + i };
+		return (struct grafite_key){ 0, (base >> 1) + i };
 	case MODEL_EVEN:
-		return (struct gf_key){ 0, (base >> 2) + 1000003ULL * i };
+		return (struct grafite_key){ 0, (base >> 2) + 1000003ULL * i };
 	case MODEL_CLUSTERED:
-		return (struct gf_key){ 0, gf_mix(base + (pick & 3)) +
-						   (noise >> (44 + 2 * (pick & 3))) };
+		return (struct grafite_key){ 0, gf_mix(base + (pick & 3)) +
+							(noise >> (44 + 2 * (pick & 3))) };
 	case MODEL_NESTED:
-		return (struct gf_key){ 0,
-					(base >> 1) + (noise >> (1 + 10 * model_below(seed, 6))) };
+		return (struct grafite_key){ 0, (base >> 1) + (noise >>
+							       (1 + 10 * model_below(seed, 6))) };
 	case MODEL_ENDS:
-		return (struct gf_key){ 0, pick & 1 ? (i / 2) * (noise & 3) :
-						      ~((i / 2) * (noise & 3)) };
+		return (struct grafite_key){ 0, pick & 1 ? (i / 2) * (noise & 3) :
+							   ~((i / 2) * (noise & 3)) };
 	case MODEL_GROUPED:
-		return (struct gf_key){ (pick & 7) == 7 ? U64_MAX : pick & 7,
-					77 + 1000 * (noise >> 40) };
+		return (struct grafite_key){ (pick & 7) == 7 ? U64_MAX : pick & 7,
+					     77 + 1000 * (noise >> 40) };
 	default:
-		return (struct gf_key){ 0, noise };
+		return (struct grafite_key){ 0, noise };
 	}
 }
 
 /* Shell sort: slow, and nothing like the builder's. */
-static void sort_keys(struct gf_key *keys, u32 count)
+static void sort_keys(struct grafite_key *keys, u32 count)
 {
 	for (u32 gap = count; gap > 1; gf_interrupted()) {
 		gap = gap < 5 ? 1 : gap / 11 * 5 + 1;
@@ -62,14 +62,14 @@ static void sort_keys(struct gf_key *keys, u32 count)
 void model_init(struct kunit *test, struct model *model, enum model_kind kind, u32 count, u64 seed)
 {
 	const bool grouped = kind == MODEL_GROUPED;
-	struct gf_key *keys = model_alloc(test, count * sizeof(*keys));
+	struct grafite_key *keys = model_alloc(test, count * sizeof(*keys));
 	u64 *words = model_alloc(test, count * sizeof(*keys));
 	const u64 base = gf_random(&seed);
 
 	*model = (struct model){
 		.keys = keys,
 		.input = { words, count, grouped },
-		.types.group = grouped ? GF_GROUP_U64 : GF_GROUP_NONE,
+		.types.group = grouped ? GRAFITE_GROUP_U64 : GRAFITE_GROUP_NONE,
 	};
 	for (u32 i = 0; i < count; i++) {
 		keys[i] = draw_key(kind, i, base, &seed);
@@ -89,7 +89,7 @@ void model_free(struct model *model)
 	gf_free(model->input.words);
 }
 
-bool model_holds(const struct model *model, const struct gf_range *range)
+bool model_holds(const struct model *model, const struct grafite_range *range)
 {
 	u32 first = 0, end = model->count;
 
@@ -104,12 +104,12 @@ bool model_holds(const struct model *model, const struct gf_range *range)
 	return first < model->count && !gf_key_less(range->hi, model->keys[first]);
 }
 
-struct gf_range model_range(const struct model *model, bool around_key, u64 *seed)
+struct grafite_range model_range(const struct model *model, bool around_key, u64 *seed)
 {
 	const u64 dice = gf_random(seed);
 	const u64 extra = (dice & 0xff) == 0 ? U64_MAX : any_size(seed) >> (dice & 0x100 ? 0 : 44);
-	struct gf_key lo = { 0, gf_random(seed) };
-	struct gf_range range;
+	struct grafite_key lo = { 0, gf_random(seed) };
+	struct grafite_range range;
 
 	if (model->count && (around_key || dice & 0x600))
 		lo = model->keys[model_below(seed, model->count)];
@@ -121,9 +121,9 @@ struct gf_range model_range(const struct model *model, bool around_key, u64 *see
 	} else {
 		lo.key += dice & 0x800 ? 1 + (dice >> 58) : -extra - 1;
 	}
-	range = (struct gf_range){ lo, { lo.group, lo.key + min(extra, ~lo.key) } };
+	range = (struct grafite_range){ lo, { lo.group, lo.key + min(extra, ~lo.key) } };
 	if (model->input.grouped && !(dice & 0xf000) && range.hi.group != U64_MAX)
-		range.hi = (struct gf_key){ range.hi.group + 1, any_size(seed) };
+		range.hi = (struct grafite_key){ range.hi.group + 1, any_size(seed) };
 	return range;
 }
 

@@ -27,7 +27,7 @@ enum model_kind {
 };
 
 struct model {
-	struct gf_key *keys; /* sorted and distinct */
+	struct grafite_key *keys; /* sorted and distinct */
 	u32 count;
 	struct gf_keys input; /* the same keys as they were drawn, with any repeats */
 	struct gf_types types;
@@ -39,10 +39,10 @@ u64 model_below(u64 *seed, u64 limit);
 void model_init(struct kunit *test, struct model *model, enum model_kind kind, u32 count, u64 seed);
 void model_free(struct model *model);
 
-bool model_holds(const struct model *model, const struct gf_range *range);
+bool model_holds(const struct model *model, const struct grafite_range *range);
 
 /* A range of 1 to 2^64 values that holds a key, or else lies near one or anywhere. */
-struct gf_range model_range(const struct model *model, bool around_key, u64 *seed);
+struct grafite_range model_range(const struct model *model, bool around_key, u64 *seed);
 
 /* Builds from keys of group 0. The caller frees the image. */
 void model_build(struct kunit *test, struct gf_filter *filter, const u64 *keys, u32 count,
@@ -50,7 +50,7 @@ void model_build(struct kunit *test, struct gf_filter *filter, const u64 *keys, 
 
 static inline int model_probe(const struct gf_filter *filter, u64 lo, u64 hi)
 {
-	const struct gf_range range = { { 0, lo }, { 0, hi } };
+	const struct grafite_range range = { { 0, lo }, { 0, hi } };
 
 	return gf_filter_probe(filter, &range);
 }

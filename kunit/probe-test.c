@@ -4,7 +4,7 @@
 
 struct trial {
 	struct model model;
-	struct gf_range ranges[MODEL_PROBES];
+	struct grafite_range ranges[MODEL_PROBES];
 	struct gf_probe probes[MODEL_PROBES];
 	u8 answers[4][MODEL_PROBES];
 	u64 seed;
@@ -14,7 +14,7 @@ struct trial {
 };
 
 static void count_hard_cases(struct trial *trial, const struct gf_filter *filter,
-			     const struct gf_range *range)
+			     const struct grafite_range *range)
 {
 	const struct gf_hash *hash = &filter->hash;
 	const u64 lo = max(range->lo.key, filter->shape.least);
@@ -54,7 +54,8 @@ static void run_trial(struct kunit *test, struct trial *trial, struct gf_options
 	KUNIT_ASSERT_EQ(test, gf_build(&built, &model->input, &options), 0);
 	KUNIT_ASSERT_EQ(test, gf_image_load(&filter, built.image, built.size, &why), 0);
 	KUNIT_ASSERT_EQ(test, filter.shape.nr_keys, model->count);
-	KUNIT_ASSERT_TRUE(test, !options.exact || gf_filter_mode(&filter) == GF_MODE_EXACT);
+	KUNIT_ASSERT_TRUE(test, !gf_wants(&options, EXACT) ||
+					gf_filter_mode(&filter) == GRAFITE_MODE_EXACT);
 
 	for (u32 i = 0; i < MODEL_PROBES; i++) {
 		trial->ranges[i] = model_range(model, i & 1, &trial->seed);
@@ -63,11 +64,11 @@ static void run_trial(struct kunit *test, struct trial *trial, struct gf_options
 	probe_all_ways(test, trial, &filter);
 
 	for (u32 i = 0; i < MODEL_PROBES; i++) {
-		const struct gf_range *range = &trial->ranges[i];
+		const struct grafite_range *range = &trial->ranges[i];
 		const bool holds = model_holds(model, range);
 
 		KUNIT_ASSERT_TRUE(test, holds || !(i & 1) || !model->count);
-		if (holds || (gf_filter_mode(&filter) == GF_MODE_EXACT &&
+		if (holds || (gf_filter_mode(&filter) == GRAFITE_MODE_EXACT &&
 			      (range->lo.group == range->hi.group || filter.segments.count)))
 			KUNIT_ASSERT_EQ(test, trial->answers[0][i] == GF_MAYBE, holds);
 		if (holds && filter.direct)
@@ -89,24 +90,25 @@ static void run_key_set(struct kunit *test, struct trial *trial, enum model_kind
 								4 + model_below(&trial->seed, 60) };
 
 		run_trial(test, trial, options);
-		options.force_hash = true;
+		options.flags |= GRAFITE_BUILD_HASH;
 		run_trial(test, trial, options);
-		options.force_hash = false;
-		options.fit = true;
+		options.flags &= ~GRAFITE_BUILD_HASH;
+		options.flags |= GRAFITE_BUILD_FIT;
 		/* The default tail, none, or any. */
-		options.has_tail = i % 3;
+		options.flags |= i % 3 ? GRAFITE_BUILD_TAIL : 0;
 		if (i % 3 == 2)
 			options.tail = model_below(&trial->seed,
-						   min(options.bits - 1, GF_MAX_TAIL + 1U));
+						   min(options.bits - 1, GRAFITE_MAX_TAIL + 1U));
 		run_trial(test, trial, options);
 	}
-	run_trial(test, trial, (struct gf_options){ .exact = true });
+	run_trial(test, trial, (struct gf_options){ .flags = GRAFITE_BUILD_EXACT });
 	for (u32 hashed = 0; hashed < 2; hashed++) {
 		const u64 resolution = 2 + (gf_random(&trial->seed) >>
 					    (1 + model_below(&trial->seed, 63)));
 
 		run_trial(test, trial,
-			  (struct gf_options){ .resolution = resolution, .force_hash = hashed });
+			  (struct gf_options){ .resolution = resolution,
+					       .flags = hashed ? GRAFITE_BUILD_HASH : 0 });
 	}
 	model_free(&trial->model);
 }
@@ -135,15 +137,15 @@ static u32 adversarial_rate(struct kunit *test, const struct model *model, u32 b
 			.types = model->types,
 			.bits = bits,
 			.seed = seed,
-			.force_hash = true,
+			.flags = GRAFITE_BUILD_HASH,
 		};
 		struct gf_filter filter;
 
 		KUNIT_ASSERT_EQ(test, gf_build(&filter, &model->input, &options), 0);
 		for (u32 i = 0; i < model->count; i++) {
-			const struct gf_key key = model->keys[i];
-			const struct gf_range range = { { key.group, key.key + 1 },
-							{ key.group, key.key + length } };
+			const struct grafite_key key = model->keys[i];
+			const struct grafite_range range = { { key.group, key.key + 1 },
+							     { key.group, key.key + length } };
 
 			if (model_holds(model, &range))
 				continue;
@@ -229,16 +231,16 @@ static void covers_long_runs_and_no_gap(struct kunit *test)
 
 static void bounds_alone_rule_out_only_what_is_outside(struct kunit *test)
 {
-	const struct gf_range bounds = { { 2, 50 }, { 4, 10 } };
+	const struct grafite_range bounds = { { 2, 50 }, { 4, 10 } };
 	struct gf_filter filter;
 
 	KUNIT_ASSERT_EQ(test, 0,
 			gf_filter_from_bounds(&filter, &bounds,
-					      (struct gf_types){ .group = GF_GROUP_U64 }));
-	KUNIT_ASSERT_EQ(test, gf_filter_mode(&filter), GF_MODE_NONE);
+					      (struct gf_types){ .group = GRAFITE_GROUP_U64 }));
+	KUNIT_ASSERT_EQ(test, gf_filter_mode(&filter), GRAFITE_MODE_NONE);
 	for (u64 group = 0; group < 6; group++) {
 		for (u64 key = 0; key < 60; key++) {
-			const struct gf_range range = { { group, key }, { group, key + 5 } };
+			const struct grafite_range range = { { group, key }, { group, key + 5 } };
 
 			KUNIT_ASSERT_EQ(test, gf_filter_probe(&filter, &range),
 					gf_ranges_meet(&range, &bounds));

@@ -19,7 +19,8 @@ static int describe(const struct gf_extent *extent, struct grafite_ioc_describe 
 	const struct gf_filter *filter = &extent->filter;
 	static const struct gf_file no_file;
 	const struct gf_file *file = extent->file ?: &no_file;
-	struct gf_bytes first = filter->first, last = filter->last;
+	struct gf_bytes first = gf_filter_first(filter), last = gf_filter_last(filter);
+	const struct gf_cuts cuts = gf_filter_cuts(filter);
 	u32 size;
 
 	args->extent = gf_report_extent(extent);
@@ -36,10 +37,10 @@ static int describe(const struct gf_extent *extent, struct grafite_ioc_describe 
 	args->data_length = filter->fences.data.length;
 	args->key_type = filter->shape.types.key;
 	args->group_type = filter->shape.types.group;
-	args->tail = filter->segments.grid.tail;
+	args->tail = filter->tail;
 	args->millibits = filter->shape.millibits;
-	args->nr_cuts = filter->cuts.count;
-	memcpy(args->cuts, filter->cuts.list, sizeof(args->cuts));
+	args->nr_cuts = cuts.count;
+	memcpy(args->cuts, cuts.list, sizeof(args->cuts));
 	args->first_key_size = first.length;
 	args->last_key_size = last.length;
 	args->note_size = filter->note.length;

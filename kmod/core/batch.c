@@ -109,18 +109,18 @@ static __always_inline const struct gf_filter *filter_of(struct batch batch, siz
 	return batch.filter;
 }
 
-static __always_inline const struct gf_range *range_of(struct batch batch, size_t i)
+static __always_inline const struct grafite_range *range_of(struct batch batch, size_t i)
 {
 	if (batch.kind == PROBES)
 		return probe_of(batch, i)->range;
-	return (const struct gf_range *)batch.items + i;
+	return (const struct grafite_range *)batch.items + i;
 }
 
-static __always_inline const struct gf_byte_range *byte_range_of(struct batch batch, size_t i)
+static __always_inline const struct grafite_byte_range *byte_range_of(struct batch batch, size_t i)
 {
 	if (batch.kind == BYTE_PROBES)
 		return probe_of(batch, i)->bytes;
-	return (const struct gf_byte_range *)batch.items + i;
+	return (const struct grafite_byte_range *)batch.items + i;
 }
 
 /* The first step: finds @codes, or else gives the *@answer and false. */
@@ -206,7 +206,7 @@ static __always_inline void probe_many(struct batch batch, size_t count, u8 *res
  * branches, and the pipeline would only add to those.
  */
 static __always_inline void probe_in_turn(const struct gf_filter *filter,
-					  const struct gf_range *ranges, size_t count,
+					  const struct grafite_range *ranges, size_t count,
 					  u8 *restrict answers, bool bmi2)
 {
 	for (size_t i = 0; i < count; i++) {
@@ -258,14 +258,14 @@ DEFINE_BATCH(run_probes, PROBES)
 DEFINE_BATCH(run_byte_ranges, BYTE_RANGES)
 DEFINE_BATCH(run_byte_probes, BYTE_PROBES)
 
-void gf_filter_probe_ranges(const struct gf_filter *filter, const struct gf_range *ranges,
+void gf_filter_probe_ranges(const struct gf_filter *filter, const struct grafite_range *ranges,
 			    size_t count, u8 *answers)
 {
 	run_ranges(filter, ranges, count, answers);
 }
 
-void gf_filter_probe_byte_ranges(const struct gf_filter *filter, const struct gf_byte_range *ranges,
-				 size_t count, u8 *answers)
+void gf_filter_probe_byte_ranges(const struct gf_filter *filter,
+				 const struct grafite_byte_range *ranges, size_t count, u8 *answers)
 {
 	run_byte_ranges(filter, ranges, count, answers);
 }

@@ -36,7 +36,7 @@ static void stored_images_give_their_answers(struct kunit *test)
 		const size_t size = read_image(test, golden[i].name, image, sizeof(image));
 		FILE *answers = open_golden(test, golden[i].name, "txt");
 		struct gf_filter filter;
-		struct gf_range range;
+		struct grafite_range range;
 		int maybe, count = 0;
 		const char *why;
 
@@ -67,7 +67,7 @@ static void stored_images_are_reproduced(struct kunit *test)
 	}
 }
 
-static bool read_bound(FILE *file, u8 *bytes, struct gf_bytes *bound)
+static bool read_bound(FILE *file, u8 *bytes, struct grafite_bytes *bound)
 {
 	char word[257];
 
@@ -87,7 +87,7 @@ static void stored_byte_images_answer_and_are_reproduced(struct kunit *test)
 	for (u32 i = 0; i < NR_BYTES_GOLDEN; i++) {
 		const size_t size = read_image(test, bytes_golden[i].name, image, sizeof(image));
 		FILE *answers = open_golden(test, bytes_golden[i].name, "txt");
-		struct gf_byte_range range = { .reserved = 0 };
+		struct grafite_byte_range range = { .reserved = 0 };
 		struct bytes_model model;
 		struct gf_filter filter;
 		int maybe, count = 0;

@@ -13,7 +13,7 @@
 	(2 * sizeof(struct gf_disk_section) + gf_node_size(0, 0, 0) + GF_CODES_PADDING)
 
 struct key_array {
-	const struct gf_bytes *keys;
+	const struct grafite_bytes *keys;
 	size_t count;
 };
 
@@ -27,7 +27,8 @@ static unsigned int millibits_for_headers(const struct gf_shape *shape,
 {
 	const u64 bytes = gf_image_overhead(shape) + gf_byte_part_size(part) + OTHER_HEADERS;
 
-	return clamp_t(u64, div64_u64(8 * GF_MILLIBITS * bytes, shape->nr_keys), 200, 450) - 200;
+	return clamp_t(u64, div64_u64(8 * GRAFITE_MILLIBITS * bytes, shape->nr_keys), 200, 450) -
+	       200;
 }
 
 /* Sets the shape's bits if a rate decides on them. Returns the universe, or 0. */
@@ -37,14 +38,15 @@ static u64 choose_universe(struct gf_shape *shape, const struct gf_byte_part *pa
 	if (!options->rate) {
 		const unsigned int most_bits = min(shape->bits + SPARE_BITS, 64U);
 		const u64 universe = gf_byte_universe(
-			shape, options->auto_cuts ? millibits_for_headers(shape, part) : 0);
+			shape,
+			gf_wants(options, AUTO_CUTS) ? millibits_for_headers(shape, part) : 0);
 
 		/* A few prefixes have no use for the bits of all their keys. */
-		if (options->scans_only)
+		if (gf_wants(options, SCANS_ONLY))
 			return min(universe, gf_hash_universe(shape->nr_units, most_bits, 0));
 		return universe;
 	}
-	for (shape->bits = GF_MIN_BITS; shape->bits <= GF_MAX_BITS; shape->bits++) {
+	for (shape->bits = GRAFITE_MIN_BITS; shape->bits <= GRAFITE_MAX_BITS; shape->bits++) {
 		const u64 universe = gf_byte_universe(shape, 0);
 
 		if (gf_hash_meets_rate(shape->nr_units, universe, options->range, options->rate))
@@ -82,17 +84,18 @@ static struct gf_shape shape_of(const struct gf_byte_part *part)
 		.greatest = U64_MAX,
 		.spacing = 1,
 		.resolution = 1,
-		.types.key = GF_KEY_BYTES,
-		.bits = GF_DEFAULT_BITS,
+		.types.key = GRAFITE_KEY_BYTES,
+		.bits = GRAFITE_DEFAULT_BITS,
 	};
 }
 
 bool gf_byte_options_valid(const struct gf_options *options)
 {
-	return gf_options_valid(options) && !options->bucketing && !options->fit &&
-	       !options->exact && options->resolution <= 1 &&
-	       options->types.group == GF_GROUP_NONE && !options->run.fences &&
-	       !(options->auto_cuts && options->nr_cuts);
+	const u32 unhashed = GRAFITE_BUILD_BUCKETING | GRAFITE_BUILD_FIT | GRAFITE_BUILD_EXACT;
+
+	return gf_options_valid(options) && !(options->flags & unhashed) &&
+	       options->resolution <= 1 && options->types.group == GRAFITE_GROUP_NONE &&
+	       !options->run.fences && !(gf_wants(options, AUTO_CUTS) && options->nr_cuts);
 }
 
 int gf_build_from_entries(struct gf_filter *filter, struct gf_entries *entries,
@@ -114,7 +117,7 @@ int gf_build_from_entries(struct gf_filter *filter, struct gf_entries *entries,
 
 	if (err)
 		return err;
-	if (entries->nr_entries > GF_MAX_KEYS)
+	if (entries->nr_entries > GRAFITE_MAX_KEYS)
 		return -E2BIG;
 	shape.nr_keys = entries->nr_keys;
 	shape.nr_units = max_t(u64, entries->nr_entries, !!entries->nr_keys);
@@ -141,8 +144,8 @@ int gf_build_from_entries(struct gf_filter *filter, struct gf_entries *entries,
 static int separate(struct gf_separators *separators, const struct gf_run *run,
 		    const struct gf_entries *entries)
 {
-	const struct gf_byte_fence *fences = run->byte_fences;
-	struct gf_bytes before = entries->first;
+	const struct grafite_byte_fence *fences = run->byte_fences;
+	struct grafite_bytes before = entries->first;
 
 	if (!run->nr_fences)
 		return 0;
@@ -151,7 +154,7 @@ static int separate(struct gf_separators *separators, const struct gf_run *run,
 	for (u32 i = 0; i < run->nr_fences; i++) {
 		int err;
 
-		if (max(fences[i].first.length, fences[i].last.length) > GF_MAX_KEY_LENGTH)
+		if (max(fences[i].first.length, fences[i].last.length) > GRAFITE_MAX_KEY_LENGTH)
 			return -E2BIG;
 		if (gf_bytes_compare(before, fences[i].first) > 0 ||
 		    gf_bytes_compare(fences[i].first, fences[i].last) > 0)
@@ -192,7 +195,7 @@ int gf_build_from_survey(struct gf_filter *filter, const struct gf_survey *surve
 			 const struct gf_options *options, gf_build_fn build, const void *context)
 {
 	struct gf_options chosen = *options;
-	struct gf_cut cuts[GF_MAX_CUTS];
+	struct grafite_cut cuts[GRAFITE_MAX_CUTS];
 	int count = gf_choose_cuts(survey, options, cuts), err;
 
 	if (count < 0)
@@ -201,7 +204,8 @@ int gf_build_from_survey(struct gf_filter *filter, const struct gf_survey *surve
 	do {
 		chosen.nr_cuts = count;
 		/* With no cut, only the whole keys can rule anything out. */
-		chosen.scans_only = options->scans_only && count;
+		if (!count)
+			chosen.flags &= ~GRAFITE_BUILD_SCANS_ONLY;
 		err = build(filter, &chosen, context);
 	} while ((err == -ERANGE || err == -E2BIG) && count--);
 	return err;
@@ -219,16 +223,16 @@ static int build_if_sorted(struct gf_filter *filter, const struct key_array *arr
 	return err;
 }
 
-int gf_build_bytes(struct gf_filter *filter, const struct gf_bytes *keys, size_t count,
+int gf_build_bytes(struct gf_filter *filter, const struct grafite_bytes *keys, size_t count,
 		   const struct gf_options *options)
 {
 	struct key_array array = { keys, count };
-	struct gf_bytes *sorted;
+	struct grafite_bytes *sorted;
 	int err;
 
 	if (!gf_byte_options_valid(options))
 		return -EINVAL;
-	if (!options->auto_cuts)
+	if (!gf_wants(options, AUTO_CUTS))
 		return build_with_cuts(filter, options, &array);
 	if (!gf_byte_keys_fit(keys, count))
 		return -E2BIG;
@@ -245,13 +249,14 @@ int gf_build_bytes(struct gf_filter *filter, const struct gf_bytes *keys, size_t
 	return err;
 }
 
-int gf_build_unfiltered(struct gf_filter *filter, struct gf_bytes first, struct gf_bytes last)
+int gf_build_unfiltered(struct gf_filter *filter, struct grafite_bytes first,
+			struct grafite_bytes last)
 {
 	const struct gf_cuts none = { .count = 0 };
 	const struct gf_byte_part part = { first, last, &none, 0 };
 	struct gf_shape shape;
 
-	if (max(first.length, last.length) > GF_MAX_KEY_LENGTH)
+	if (max(first.length, last.length) > GRAFITE_MAX_KEY_LENGTH)
 		return -E2BIG;
 	shape = shape_of(&part);
 	return gf_image_create(filter, &(struct gf_contents){ .shape = &shape, .bytes = &part });

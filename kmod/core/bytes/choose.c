@@ -36,7 +36,7 @@ struct scan {
 };
 
 struct candidate {
-	struct gf_cut cut;
+	struct grafite_cut cut;
 	u64 entries;
 	u32 *units; /* for each scan, by this cut alone */
 };
@@ -51,32 +51,33 @@ struct chooser {
 	u64 lookups; /* their weight */
 	struct candidate candidates[MAX_CANDIDATES];
 	u32 nr_candidates;
-	struct gf_cut *taken;
+	struct grafite_cut *taken;
 	u32 nr_taken;
 	u32 nr_scans;
 	struct scan scans[];
 };
 
 /* How many entries @cut would add to the filter. */
-static u64 entries_of(const struct chooser *chooser, struct gf_cut cut)
+static u64 entries_of(const struct chooser *chooser, struct grafite_cut cut)
 {
 	const struct gf_survey *survey = chooser->survey;
 	const struct gf_fields *fields = chooser->fields;
 	u64 entries = 0;
 
-	if (cut.kind == GF_CUT_FIXED && cut.length < GF_DEPTHS) {
+	if (cut.kind == GRAFITE_CUT_FIXED && cut.length < GF_DEPTHS) {
 		for (u32 depth = 0; depth < cut.length; depth++)
 			entries += survey->branches[depth];
 		return entries - (chooser->scans_only ? 0 : survey->lengths[cut.length]);
 	}
 	for (u32 i = 0; i < fields->nr_branches; i++) {
 		const struct gf_branch *branch = &fields->branches[i];
-		const struct gf_bytes key = branch->key;
+		const struct grafite_bytes key = branch->key;
 		u32 count = gf_cut_count_new(cut, key, branch->depth);
 
 		/* An entry that ends with the key takes the place of the whole key's. */
-		if (count && !chooser->scans_only && cut.kind == GF_CUT_DELIMITER && cut.length &&
-		    key.length >= cut.length && gf_cut_has_stem(cut, key, key.length - cut.length))
+		if (count && !chooser->scans_only && cut.kind == GRAFITE_CUT_DELIMITER &&
+		    cut.length && key.length >= cut.length &&
+		    gf_cut_has_stem(cut, key, key.length - cut.length))
 			count--;
 		entries += (u64)branch->count * count;
 	}
@@ -85,9 +86,9 @@ static u64 entries_of(const struct chooser *chooser, struct gf_cut cut)
 
 static void nominate(struct chooser *chooser, u8 kind, u8 delimiter, size_t length)
 {
-	const struct gf_cut cut = { kind, delimiter, length };
+	const struct grafite_cut cut = { kind, delimiter, length };
 
-	if (chooser->nr_candidates == MAX_CANDIDATES || (kind == GF_CUT_FIXED && !length))
+	if (chooser->nr_candidates == MAX_CANDIDATES || (kind == GRAFITE_CUT_FIXED && !length))
 		return;
 	for (u32 i = 0; i < chooser->nr_candidates; i++)
 		if (gf_cut_tag(chooser->candidates[i].cut) == gf_cut_tag(cut))
@@ -97,29 +98,30 @@ static void nominate(struct chooser *chooser, u8 kind, u8 delimiter, size_t leng
 }
 
 /* Names the cuts that end @end bytes into @key, and follow fields of varying length. */
-static void nominate_marks(struct chooser *chooser, struct gf_bytes key, size_t end)
+static void nominate_marks(struct chooser *chooser, struct grafite_bytes key, size_t end)
 {
 	const struct gf_fields *fields = chooser->fields;
 	const int count_at = fields->count_at;
 	size_t stem = end, nth = 0;
 
-	if (count_at >= 0 && (size_t)count_at < end && (size_t)count_at + key.data[count_at] < end)
-		nominate(chooser, GF_CUT_COUNTED, count_at,
-			 end - count_at - 1 - key.data[count_at]);
+	if (count_at >= 0 && (size_t)count_at < end &&
+	    (size_t)count_at + gf_bytes_data(key)[count_at] < end)
+		nominate(chooser, GRAFITE_CUT_COUNTED, count_at,
+			 end - count_at - 1 - gf_bytes_data(key)[count_at]);
 
-	while (stem && !fields->delimits[key.data[stem - 1]])
+	while (stem && !fields->delimits[gf_bytes_data(key)[stem - 1]])
 		stem--;
 	if (!stem || end - stem > GF_MAX_X_BYTES)
 		return;
-	nominate(chooser, GF_CUT_DELIMITER, key.data[stem - 1], end - stem);
+	nominate(chooser, GRAFITE_CUT_DELIMITER, gf_bytes_data(key)[stem - 1], end - stem);
 	if (stem < end)
 		return;
 	for (size_t at = 0; at < end; at++)
-		nth += key.data[at] == key.data[end - 1];
-	nominate(chooser, GF_CUT_FIELD, key.data[end - 1], nth);
+		nth += gf_bytes_data(key)[at] == gf_bytes_data(key)[end - 1];
+	nominate(chooser, GRAFITE_CUT_FIELD, gf_bytes_data(key)[end - 1], nth);
 }
 
-static u32 units_of(const struct chooser *chooser, const struct scan *scan, struct gf_cut cut)
+static u32 units_of(const struct chooser *chooser, const struct scan *scan, struct grafite_cut cut)
 {
 	const u32 units = gf_question_units(&scan->question, cut, scan->nearest);
 
@@ -137,11 +139,11 @@ static void add_scan(struct chooser *chooser, const struct gf_question *question
 		scan->units = min(scan->units, units_of(chooser, scan, chooser->taken[i]));
 }
 
-static void add_prefix(struct chooser *chooser, struct gf_bytes key, size_t end, size_t nearest,
-		       u64 weight)
+static void add_prefix(struct chooser *chooser, struct grafite_bytes key, size_t end,
+		       size_t nearest, u64 weight)
 {
-	const struct gf_bytes prefix = gf_bytes_of(key.data, end);
-	const struct gf_byte_range range = { prefix, prefix, GF_UPPER_PREFIX, 0 };
+	const struct grafite_bytes prefix = gf_bytes_of(gf_bytes_data(key), end);
+	const struct grafite_byte_range range = { prefix, prefix, GRAFITE_UPPER_PREFIX, 0 };
 	struct gf_question question;
 
 	gf_question_init(&question, &range);
@@ -155,7 +157,7 @@ static u32 rate_with(const struct chooser *chooser, u64 more)
 	u64 universe;
 
 	shape.nr_units = max(shape.nr_units + more, 1ULL);
-	universe = shape.nr_units <= GF_MAX_KEYS ? gf_byte_universe(&shape, 0) : 0;
+	universe = shape.nr_units <= GRAFITE_MAX_KEYS ? gf_byte_universe(&shape, 0) : 0;
 	return universe ? div64_u64(shape.nr_units * ONE, universe) : ONE;
 }
 
@@ -185,7 +187,7 @@ static u64 with_doubt(const struct candidate *candidate, u64 gain)
 
 	if (gain < fair)
 		gain = gain / 1024 * div64_u64(gain, fair / 1024) + 1;
-	if (candidate->cut.kind == GF_CUT_FIXED)
+	if (candidate->cut.kind == GRAFITE_CUT_FIXED)
 		gain -= gain / 1024 * candidate->cut.length;
 	return gain;
 }
@@ -229,7 +231,7 @@ static int take_cuts(struct chooser *chooser)
 		for (u32 j = 0; j < nr_scans; j++)
 			candidate->units[j] = units_of(chooser, &chooser->scans[j], candidate->cut);
 	}
-	while (chooser->nr_taken < GF_MAX_CUTS && (best = best_candidate(chooser))) {
+	while (chooser->nr_taken < GRAFITE_MAX_CUTS && (best = best_candidate(chooser))) {
 		chooser->taken[chooser->nr_taken++] = best->cut;
 		chooser->shape.nr_units += best->entries;
 		for (u32 j = 0; j < nr_scans; j++)
@@ -245,7 +247,7 @@ static int take_cuts(struct chooser *chooser)
  */
 static bool take_all(struct chooser *chooser)
 {
-	const struct gf_cut all = { GF_CUT_ALL, 0, 0 };
+	const struct grafite_cut all = { GRAFITE_CUT_ALL, 0, 0 };
 	const u64 before = loss_with(chooser, rate_with(chooser, 0), NULL);
 	const u64 nr_units = chooser->shape.nr_units;
 	u64 rate, loss;
@@ -289,7 +291,7 @@ static void nominate_depth(struct chooser *chooser, u32 depth, u32 growth)
 
 	if (survey->branches[depth + 1] <= (u64)growth * survey->branches[depth] &&
 	    (chooser->scans_only || min(ending, survey->nr_keys - ending) <= survey->nr_keys / 32))
-		nominate(chooser, GF_CUT_FIXED, 0, depth + 1);
+		nominate(chooser, GRAFITE_CUT_FIXED, 0, depth + 1);
 }
 
 static void guess_scans(struct chooser *chooser)
@@ -330,7 +332,7 @@ static void guess_scans(struct chooser *chooser)
 static void guess_rare_scans(struct chooser *chooser)
 {
 	const struct gf_fields *fields = chooser->fields;
-	const struct gf_bytes other = fields->branches[0].key;
+	const struct grafite_bytes other = fields->branches[0].key;
 
 	chooser->nr_candidates = 0;
 	chooser->most_rate = min(chooser->most_rate, 2 * rate_with(chooser, 0) + ONE / 1024);
@@ -345,7 +347,7 @@ static void guess_rare_scans(struct chooser *chooser)
 		if (branch->after >= branch->end) {
 			end = min_t(size_t, branch->end, other.length);
 			while (end > branch->depth + 1U &&
-			       branch->key.data[end - 1] == other.data[end - 1])
+			       gf_bytes_data(branch->key)[end - 1] == gf_bytes_data(other)[end - 1])
 				end--;
 		}
 		if (!end)
@@ -355,10 +357,10 @@ static void guess_rare_scans(struct chooser *chooser)
 	}
 }
 
-static void nominate_end(struct chooser *chooser, struct gf_bytes key, size_t end)
+static void nominate_end(struct chooser *chooser, struct grafite_bytes key, size_t end)
 {
 	nominate_marks(chooser, key, end);
-	nominate(chooser, GF_CUT_FIXED, 0, end);
+	nominate(chooser, GRAFITE_CUT_FIXED, 0, end);
 }
 
 /*
@@ -411,7 +413,7 @@ static void nominate_shorter(struct chooser *chooser)
 			nominate_marks(chooser, fields->branches[i].key, fields->branches[i].end);
 	for (u32 i = 0; i < chooser->nr_scans; i++)
 		if (chooser->scans[i].nearest < chooser->scans[i].question.shared)
-			nominate(chooser, GF_CUT_FIXED, 0, chooser->scans[i].nearest + 1);
+			nominate(chooser, GRAFITE_CUT_FIXED, 0, chooser->scans[i].nearest + 1);
 }
 
 static int choose(struct chooser *chooser)
@@ -431,7 +433,7 @@ static int choose(struct chooser *chooser)
 }
 
 int gf_choose_cuts(const struct gf_survey *survey, const struct gf_options *options,
-		   struct gf_cut *cuts)
+		   struct grafite_cut *cuts)
 {
 	struct chooser *chooser = NULL;
 	struct gf_fields *fields;
@@ -449,10 +451,10 @@ int gf_choose_cuts(const struct gf_survey *survey, const struct gf_options *opti
 		chooser->survey = survey;
 		chooser->fields = fields;
 		chooser->shape.nr_keys = survey->nr_keys;
-		chooser->shape.nr_units = options->scans_only ? 0 : survey->nr_keys;
-		chooser->shape.bits = options->bits ? options->bits : GF_DEFAULT_BITS;
+		chooser->shape.nr_units = gf_wants(options, SCANS_ONLY) ? 0 : survey->nr_keys;
+		chooser->shape.bits = options->bits ? options->bits : GRAFITE_DEFAULT_BITS;
 		chooser->shape.millibits = options->millibits;
-		chooser->scans_only = options->scans_only;
+		chooser->scans_only = gf_wants(options, SCANS_ONLY);
 		chooser->most_rate = ONE - 1;
 		chooser->taken = cuts;
 		ret = choose(chooser);

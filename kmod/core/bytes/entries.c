@@ -11,7 +11,7 @@ int gf_entries_init(struct gf_entries *entries, const struct gf_options *options
 
 	*entries = (struct gf_entries){ .sorted = true };
 	err = gf_cuts_init(&entries->cuts, options->cuts, options->nr_cuts, options->seed);
-	entries->cuts.scans_only = options->scans_only;
+	entries->cuts.scans_only = gf_wants(options, SCANS_ONLY);
 	for (u32 i = 0; i < entries->cuts.count; i++)
 		if (gf_cut_x_bytes(entries->cuts.list[i]))
 			entries->grouped = true;
@@ -27,7 +27,7 @@ void gf_entries_free(struct gf_entries *entries)
 
 static __always_inline u64 entry_size(const struct gf_entries *entries)
 {
-	return entries->grouped ? sizeof(struct gf_key) : sizeof(u64);
+	return entries->grouped ? sizeof(struct grafite_key) : sizeof(u64);
 }
 
 static struct gf_keys keys_in(const struct gf_entries *entries, const struct gf_buffer *list)
@@ -38,7 +38,7 @@ static struct gf_keys keys_in(const struct gf_entries *entries, const struct gf_
 
 /* @list has room. */
 static __always_inline void put(const struct gf_entries *entries, struct gf_buffer *list,
-				struct gf_key entry)
+				struct grafite_key entry)
 {
 	u64 *words = list->bytes + list->size;
 
@@ -80,15 +80,15 @@ static noinline int make_room(const struct gf_entries *entries, struct gf_buffer
 
 	if (err)
 		return err;
-	if (list->size >= GF_MAX_KEYS * size)
+	if (list->size >= GRAFITE_MAX_KEYS * size)
 		return -E2BIG;
 	err = gf_buffer_reserve(list, (keys_in(entries, list).count / 2 + 256) * size);
-	list->room = min(list->room, GF_MAX_KEYS * size);
+	list->room = min(list->room, GRAFITE_MAX_KEYS * size);
 	return err;
 }
 
 static __always_inline int push(const struct gf_entries *entries, struct gf_buffer *list,
-				struct gf_key entry)
+				struct grafite_key entry)
 {
 	if (unlikely(list->size == list->room)) {
 		int err = make_room(entries, list);
@@ -101,10 +101,10 @@ static __always_inline int push(const struct gf_entries *entries, struct gf_buff
 }
 
 /* Whether the key before has this entry too. It can by its padding, if it is shorter. */
-static bool is_repeat(const struct gf_entries *entries, struct gf_cut cut, struct gf_bytes key,
-		      size_t shared, size_t stem)
+static bool is_repeat(const struct gf_entries *entries, struct grafite_cut cut,
+		      struct grafite_bytes key, size_t shared, size_t stem)
 {
-	const struct gf_bytes previous = entries->previous;
+	const struct grafite_bytes previous = entries->previous;
 	const unsigned int x_bytes = gf_cut_x_bytes(cut);
 
 	return entries->nr_keys && stem <= shared && gf_cut_has_stem(cut, previous, stem) &&
@@ -112,19 +112,19 @@ static bool is_repeat(const struct gf_entries *entries, struct gf_cut cut, struc
 }
 
 /* Counts the entries that the cuts give @key, and stores those that are not its @own. */
-static int add_cuts(struct gf_entries *entries, struct gf_bytes key, size_t shared,
-		    struct gf_key own)
+static int add_cuts(struct gf_entries *entries, struct grafite_bytes key, size_t shared,
+		    struct grafite_key own)
 {
 	const struct gf_cuts *cuts = &entries->cuts;
 
 	if (!cuts->scans_only && gf_own_cut(cuts, key).kind == GF_CUT_WHOLE)
 		entries->nr_entries++;
-	for (const struct gf_cut *cut = cuts->list; cut < cuts->list + cuts->count; cut++) {
+	for (const struct grafite_cut *cut = cuts->list; cut < cuts->list + cuts->count; cut++) {
 		struct gf_stem_hash hash = gf_stem_hash_start(cuts);
 		size_t stem, end;
 
 		for (gf_cut_new_stems(*cut, key, shared, &stem, &end); stem <= end; stem++) {
-			struct gf_key entry;
+			struct grafite_key entry;
 			int err;
 
 			if (!gf_cut_has_stem(*cut, key, stem) ||
@@ -142,7 +142,7 @@ static int add_cuts(struct gf_entries *entries, struct gf_bytes key, size_t shar
 	return 0;
 }
 
-static noinline void widen_bounds(struct gf_entries *entries, struct gf_bytes key)
+static noinline void widen_bounds(struct gf_entries *entries, struct grafite_bytes key)
 {
 	if (!entries->nr_keys || gf_bytes_compare(key, entries->first) < 0)
 		entries->first = key;
@@ -150,10 +150,10 @@ static noinline void widen_bounds(struct gf_entries *entries, struct gf_bytes ke
 		entries->last = key;
 }
 
-static __always_inline int add_key(struct gf_entries *entries, struct gf_bytes key)
+static __always_inline int add_key(struct gf_entries *entries, struct grafite_bytes key)
 {
 	size_t shared = 0;
-	struct gf_key own;
+	struct grafite_key own;
 	int err;
 
 	if (likely(entries->nr_keys)) {
@@ -187,18 +187,18 @@ int gf_entries_reserve(struct gf_entries *entries, u64 count)
 	return gf_buffer_reserve(&entries->own, count * entry_size(entries));
 }
 
-int gf_entries_add(struct gf_entries *entries, const struct gf_bytes *keys, size_t count)
+int gf_entries_add(struct gf_entries *entries, const struct grafite_bytes *keys, size_t count)
 {
 	u32 work = 0;
 	int err;
 
-	if (count > GF_MAX_KEYS)
+	if (count > GRAFITE_MAX_KEYS)
 		return -E2BIG;
 	if (!entries->own.room && gf_entries_reserve(entries, count))
 		return -ENOMEM;
 
 	for (size_t i = 0; i < count; i++) {
-		if (keys[i].length > GF_MAX_KEY_LENGTH)
+		if (keys[i].length > GRAFITE_MAX_KEY_LENGTH)
 			return -E2BIG;
 		err = add_key(entries, keys[i]);
 		if (err)
@@ -213,16 +213,16 @@ int gf_entries_add(struct gf_entries *entries, const struct gf_bytes *keys, size
 	return 0;
 }
 
-static void keep(struct gf_bytes *key, u8 *copy)
+static void keep(struct grafite_bytes *key, u8 *copy)
 {
-	if (key->data != copy)
+	if (gf_bytes_data(*key) != copy)
 		gf_bytes_put(*key, copy);
-	key->data = copy;
+	*key = gf_bytes_of(copy, key->length);
 }
 
 int gf_entries_keep(struct gf_entries *entries)
 {
-	const size_t room = GF_MAX_KEY_LENGTH;
+	const size_t room = GRAFITE_MAX_KEY_LENGTH;
 
 	if (!entries->kept)
 		entries->kept = gf_alloc(3 * room);
@@ -258,7 +258,7 @@ int gf_entries_count(struct gf_entries *entries)
 	/* One key's own entry can be another's other one. */
 	entries->nr_entries = own.count;
 	for (u32 i = 0; i < others.count; i++) {
-		const struct gf_key other = gf_keys_at(&others, i);
+		const struct grafite_key other = gf_keys_at(&others, i);
 
 		while (at < own.count && gf_key_less(gf_keys_at(&own, at), other))
 			at++;
@@ -281,7 +281,7 @@ int gf_entries_join(struct gf_entries *entries, struct gf_keys *all)
 			*all = (struct gf_keys){ &filler, 1, false };
 		return 0;
 	}
-	if (entries->own.size + entries->others.size > GF_MAX_KEYS * entry_size(entries))
+	if (entries->own.size + entries->others.size > GRAFITE_MAX_KEYS * entry_size(entries))
 		return -E2BIG;
 	if (gf_buffer_append(&entries->own, entries->others.bytes, entries->others.size))
 		return -ENOMEM;

@@ -17,7 +17,7 @@
  * @others: the other entries or, for scans only, all that the cuts give
  * @nr_keys: distinct keys; unless @sorted, only after gf_entries_count()
  * @nr_entries: distinct entries, likewise
- * @grouped: the lists hold struct gf_key; if no cut has an x, they hold bare key parts
+ * @grouped: the lists hold struct grafite_key; if no cut has an x, they hold bare key parts
  * @sorted: the keys came in order
  * @previous: the latest key, if @nr_keys is not zero
  * @first: the least
@@ -32,9 +32,9 @@ struct gf_entries {
 	u64 nr_entries;
 	bool grouped;
 	bool sorted;
-	struct gf_bytes previous;
-	struct gf_bytes first;
-	struct gf_bytes last;
+	struct grafite_bytes previous;
+	struct grafite_bytes first;
+	struct grafite_bytes last;
 	u8 *kept;
 };
 
@@ -54,7 +54,7 @@ int gf_entries_reserve(struct gf_entries *entries, u64 count);
  *
  * Return: 0, -E2BIG, -ENOMEM or -EINTR. After a failure, only gf_entries_free() may follow.
  */
-int gf_entries_add(struct gf_entries *entries, const struct gf_bytes *keys, size_t count);
+int gf_entries_add(struct gf_entries *entries, const struct grafite_bytes *keys, size_t count);
 
 /* Copies the few keys that @entries still points to. 0 or -ENOMEM. */
 int gf_entries_keep(struct gf_entries *entries);

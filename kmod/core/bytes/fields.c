@@ -94,13 +94,13 @@ static void find_delimiters(struct gf_fields *fields, struct scratch *scratch)
 	u32 most = (4 * fields->nr_branches + 6) / 7;
 
 	for (u32 i = 0; i < fields->nr_branches; i++) {
-		const struct gf_bytes key = fields->branches[i].key;
+		const struct grafite_bytes key = fields->branches[i].key;
 
 		for (size_t at = 1; at < key.length; at++) {
-			const u8 byte = key.data[at];
+			const u8 byte = gf_bytes_data(key)[at];
 
 			if (is_word(byte) || scratch->voter[byte] == i + 1 ||
-			    !follows_word(key.data, at))
+			    !follows_word(gf_bytes_data(key), at))
 				continue;
 			scratch->voter[byte] = i + 1;
 			scratch->votes[byte]++;
@@ -118,11 +118,11 @@ static bool is_count(struct gf_fields *fields, size_t at)
 
 	for_each_branch(branch, fields)
 	{
-		const struct gf_bytes key = branch->key;
-		const u32 count = at < key.length ? key.data[at] : 0;
+		const struct grafite_bytes key = branch->key;
+		const u32 count = at < key.length ? gf_bytes_data(key)[at] : 0;
 
 		if (count && at + count < key.length &&
-		    all_text(key.data, at + 1, at + 1 + count)) {
+		    all_text(gf_bytes_data(key), at + 1, at + 1 + count)) {
 			least = min(least, count);
 			greatest = max(greatest, count);
 		} else if (++misfits > fields->nr_branches / 8) {
@@ -144,11 +144,11 @@ static int find_count(struct gf_fields *fields)
 /* Finds the marked ends on both sides of the branch. */
 static void find_marks(const struct gf_fields *fields, struct gf_branch *branch)
 {
-	const struct gf_bytes key = branch->key;
+	const struct grafite_bytes key = branch->key;
 	size_t from = 0, at = branch->depth;
 
 	if (fields->count_at >= 0 && (size_t)fields->count_at < min_t(size_t, at + 1, key.length)) {
-		from = fields->count_at + 1 + key.data[fields->count_at];
+		from = fields->count_at + 1 + gf_bytes_data(key)[fields->count_at];
 		if (at < from) {
 			branch->closed = from <= key.length;
 			branch->end = from;
@@ -158,15 +158,17 @@ static void find_marks(const struct gf_fields *fields, struct gf_branch *branch)
 		branch->row = 1;
 	}
 	for (size_t i = max(from, (size_t)1); i < branch->depth; i++) {
-		if (fields->delimits[key.data[i]] && follows_word(key.data, i)) {
+		if (fields->delimits[gf_bytes_data(key)[i]] &&
+		    follows_word(gf_bytes_data(key), i)) {
 			branch->start = i + 1;
 			branch->row = min(branch->row + 1, ROWS - 1);
 		}
 	}
-	while (at < key.length && !fields->delimits[key.data[at]] && is_text(key.data[at]))
+	while (at < key.length && !fields->delimits[gf_bytes_data(key)[at]] &&
+	       is_text(gf_bytes_data(key)[at]))
 		at++;
-	branch->closed = at && at < key.length && fields->delimits[key.data[at]] &&
-			 follows_word(key.data, at);
+	branch->closed = at && at < key.length && fields->delimits[gf_bytes_data(key)[at]] &&
+			 follows_word(gf_bytes_data(key), at);
 	branch->end = at + 1;
 }
 
@@ -201,21 +203,21 @@ static void find_ends(struct gf_fields *fields, struct scratch *scratch)
 		find_column_ends(scratch->columns[row], scratch->ends[row]);
 	for_each_branch(branch, fields)
 	{
-		const struct gf_bytes key = branch->key;
+		const struct grafite_bytes key = branch->key;
 		const u32 end = scratch->ends[branch->row][branch->depth - branch->start];
 
 		if (branch->closed)
 			continue;
 		branch->field = branch->row * (GF_DEPTHS + 1) + end;
 		/* Text after a delimiter has no columns. */
-		if (branch->start && all_text(key.data, branch->start, key.length))
+		if (branch->start && all_text(gf_bytes_data(key), branch->start, key.length))
 			branch->end = key.length;
 		else
 			branch->end = min_t(size_t, branch->start + end, key.length);
 	}
 }
 
-static u32 hash_of(struct gf_bytes key, size_t from, size_t end)
+static u32 hash_of(struct grafite_bytes key, size_t from, size_t end)
 {
 	u64 hash = from;
 
@@ -272,12 +274,12 @@ static bool is_category(struct gf_fields *fields, struct scratch *scratch, u32 f
 
 	for_each_branch(branch, fields)
 	{
-		const struct gf_bytes key = branch->key;
+		const struct grafite_bytes key = branch->key;
 		const size_t depth = branch->depth;
 
 		/* Near a key's end, too few bytes are left to tell the two apart. */
 		if (!is_in(branch, field) || count == GF_DEPTHS || depth + 8 > key.length ||
-		    all_text(key.data, depth, key.length))
+		    all_text(gf_bytes_data(key), depth, key.length))
 			continue;
 		more += repeats(scratch->tokens, count, hash_of(key, depth, depth + 3));
 		more -= repeats(scratch->tails, count, hash_of(key, depth, key.length));
@@ -304,7 +306,7 @@ static bool is_followed(struct gf_fields *fields, u32 field)
 			if (!is_in(branch, field))
 				continue;
 			same = there < branch->key.length &&
-			       branch->key.data[there] == last->key.data[at];
+			       gf_bytes_data(branch->key)[there] == gf_bytes_data(last->key)[at];
 			if (!same)
 				break;
 		}
@@ -317,7 +319,7 @@ static bool is_followed(struct gf_fields *fields, u32 field)
 /* Whether a marked field is the first, or one of its delimiters also stands on its other side. */
 static bool is_in_series(const struct gf_branch *branch)
 {
-	const u8 *bytes = branch->key.data;
+	const u8 *bytes = gf_bytes_data(branch->key);
 
 	return !branch->start || memchr(bytes, bytes[branch->end - 1], branch->start) ||
 	       memchr(bytes + branch->depth, bytes[branch->start - 1],

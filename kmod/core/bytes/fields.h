@@ -20,7 +20,7 @@
  * @closed: whether the key itself marks @end, by a delimiter or a count
  */
 struct gf_branch {
-	struct gf_bytes key;
+	struct grafite_bytes key;
 	u32 count;
 	u16 depth;
 	u16 after;

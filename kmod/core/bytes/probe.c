@@ -9,13 +9,13 @@
 /* Of each cut, a range asks only its longest stems, so that a long key costs few probes. */
 #define MAX_STEMS 4
 
-static struct gf_top top_of(const struct gf_byte_range *range)
+static struct gf_top top_of(const struct grafite_byte_range *range)
 {
-	struct gf_top top = { range->hi.data, range->hi.length, 0,
-			      range->upper == GF_UPPER_PREFIX };
+	struct gf_top top = { gf_bytes_data(range->hi), range->hi.length, 0,
+			      range->upper == GRAFITE_UPPER_PREFIX };
 
 	/* Right below "ab\0" is "ab". Right below "ac" is "ab\xff\xff...". */
-	if (range->upper == GF_UPPER_EXCLUDED) {
+	if (range->upper == GRAFITE_UPPER_EXCLUDED) {
 		if (top.data[top.length - 1]) {
 			top.last = top.data[top.length - 1] - 1;
 			top.open = true;
@@ -38,16 +38,16 @@ static u8 top_byte(const struct gf_top *top, size_t at)
 	return top->data[at];
 }
 
-void gf_question_init(struct gf_question *question, const struct gf_byte_range *range)
+void gf_question_init(struct gf_question *question, const struct grafite_byte_range *range)
 {
-	const struct gf_bytes lo = range->lo;
+	const struct grafite_bytes lo = range->lo;
 	const struct gf_top top = top_of(range);
 	size_t shared = 0;
 
 	if (top.length)
 		shared = gf_bytes_shared(lo, gf_bytes_of(top.data, top.length - 1));
 	while (shared < lo.length && (shared < top.length || top.open) &&
-	       lo.data[shared] == top_byte(&top, shared))
+	       gf_bytes_data(lo)[shared] == top_byte(&top, shared))
 		shared++;
 
 	*question = (struct gf_question){
@@ -63,7 +63,7 @@ void gf_question_init(struct gf_question *question, const struct gf_byte_range *
  * enough that lo has an entry there: the other keys share the stem, and are above lo, so
  * they go on past the stem if lo does.
  */
-static bool next_stem(const struct gf_question *question, struct gf_cut cut, size_t *stem)
+static bool next_stem(const struct gf_question *question, struct grafite_cut cut, size_t *stem)
 {
 	if (gf_cut_has_one_stem(cut)) {
 		const size_t above = *stem;
@@ -89,7 +89,7 @@ static u64 top_number(const struct gf_question *question, size_t stem, unsigned 
 	return number;
 }
 
-u32 gf_question_units(const struct gf_question *question, struct gf_cut cut, size_t nearest)
+u32 gf_question_units(const struct gf_question *question, struct grafite_cut cut, size_t nearest)
 {
 	const unsigned int x_bytes = gf_cut_x_bytes(cut);
 	size_t stem = question->shared + 1;
@@ -108,10 +108,10 @@ u32 gf_question_units(const struct gf_question *question, struct gf_cut cut, siz
 }
 
 static struct gf_ask ask_at(const struct gf_cuts *cuts, const struct gf_question *question,
-			    struct gf_cut cut, size_t stem)
+			    struct grafite_cut cut, size_t stem)
 {
 	struct gf_stem_hash hash = gf_stem_hash_start(cuts);
-	const struct gf_key entry = gf_entry(cuts, &hash, cut, question->lo, stem);
+	const struct grafite_key entry = gf_entry(cuts, &hash, cut, question->lo, stem);
 	const unsigned int x_bytes = gf_cut_x_bytes(cut);
 
 	return (struct gf_ask){ entry.group, entry.key,
@@ -120,7 +120,7 @@ static struct gf_ask ask_at(const struct gf_cuts *cuts, const struct gf_question
 
 /* Finds the cut and stem that are likeliest to rule the range out, if it may ask any. */
 static bool best_stem(const struct gf_cuts *cuts, const struct gf_question *question,
-		      struct gf_cut *best, size_t *longest)
+		      struct grafite_cut *best, size_t *longest)
 {
 	bool found = false;
 
@@ -129,7 +129,7 @@ static bool best_stem(const struct gf_cuts *cuts, const struct gf_question *ques
 		*longest = question->lo.length - gf_cut_x_bytes(*best);
 		return true;
 	}
-	for (const struct gf_cut *cut = cuts->list; cut < cuts->list + cuts->count; cut++) {
+	for (const struct grafite_cut *cut = cuts->list; cut < cuts->list + cuts->count; cut++) {
 		size_t stem = question->shared + 1;
 
 		if (next_stem(question, *cut, &stem) && (!found || stem >= *longest)) {
@@ -144,7 +144,7 @@ static bool best_stem(const struct gf_cuts *cuts, const struct gf_question *ques
 /* Puts the entries to ask first into @memo, unless those of the last filter serve again. */
 static bool ask_first(const struct gf_cuts *cuts, struct gf_memo *memo)
 {
-	struct gf_cut cut = { GF_CUT_WHOLE, 0, 0 };
+	struct grafite_cut cut = { GF_CUT_WHOLE, 0, 0 };
 	size_t stem = 0;
 
 	if (!best_stem(cuts, &memo->question, &cut, &stem))
@@ -168,7 +168,7 @@ static bool cuts_rule_out(const struct gf_filter *filter, const struct gf_questi
 {
 	const struct gf_cuts *cuts = &filter->cuts;
 
-	for (const struct gf_cut *cut = cuts->list; cut < cuts->list + cuts->count; cut++) {
+	for (const struct grafite_cut *cut = cuts->list; cut < cuts->list + cuts->count; cut++) {
 		size_t stem = question->shared + 1;
 
 		for (u32 asked = 0; asked < MAX_STEMS && next_stem(question, *cut, &stem); asked++)
@@ -178,7 +178,7 @@ static bool cuts_rule_out(const struct gf_filter *filter, const struct gf_questi
 	return false;
 }
 
-bool gf_bytes_confirm(const struct gf_filter *filter, const struct gf_byte_range *range)
+bool gf_bytes_confirm(const struct gf_filter *filter, const struct grafite_byte_range *range)
 {
 	struct gf_question question;
 
@@ -191,7 +191,7 @@ bool gf_bytes_confirm(const struct gf_filter *filter, const struct gf_byte_range
 	return !cuts_rule_out(filter, &question);
 }
 
-static void remember(struct gf_memo *memo, const struct gf_byte_range *range)
+static void remember(struct gf_memo *memo, const struct grafite_byte_range *range)
 {
 	memo->range = range;
 	memo->cuts = NULL;
@@ -204,7 +204,7 @@ static void remember(struct gf_memo *memo, const struct gf_byte_range *range)
 		gf_question_init(&memo->question, range);
 }
 
-bool gf_bytes_begin_range(const struct gf_filter *filter, const struct gf_byte_range *range,
+bool gf_bytes_begin_range(const struct gf_filter *filter, const struct grafite_byte_range *range,
 			  struct gf_memo *memo, struct gf_interval *codes, enum gf_answer *answer)
 {
 	const struct gf_ask *ask = &memo->ask;
@@ -230,7 +230,7 @@ bool gf_bytes_begin_range(const struct gf_filter *filter, const struct gf_byte_r
 }
 
 static __always_inline int probe_one(const struct gf_filter *filter,
-				     const struct gf_byte_range *range, bool bmi2)
+				     const struct grafite_byte_range *range, bool bmi2)
 {
 	struct gf_interval codes;
 	enum gf_answer answer;
@@ -247,18 +247,18 @@ static __always_inline int probe_one(const struct gf_filter *filter,
 }
 
 static GF_TARGET_BMI2 int probe_one_bmi2(const struct gf_filter *filter,
-					 const struct gf_byte_range *range)
+					 const struct grafite_byte_range *range)
 {
 	return probe_one(filter, range, true);
 }
 
 static noinline int probe_one_portable(const struct gf_filter *filter,
-				       const struct gf_byte_range *range)
+				       const struct grafite_byte_range *range)
 {
 	return probe_one(filter, range, false);
 }
 
-int gf_filter_probe_bytes(const struct gf_filter *filter, const struct gf_byte_range *range)
+int gf_filter_probe_bytes(const struct gf_filter *filter, const struct grafite_byte_range *range)
 {
 	if (likely(GF_BMI2 && filter->bmi2))
 		return probe_one_bmi2(filter, range);

@@ -22,7 +22,7 @@ struct gf_top {
 
 /* A range that can hold a key. All its keys start with the first @shared bytes of @lo. */
 struct gf_question {
-	struct gf_bytes lo;
+	struct grafite_bytes lo;
 	struct gf_top top;
 	size_t shared;
 	bool one_key;
@@ -46,7 +46,7 @@ struct gf_ask {
  * @ask: the entries that were asked first
  */
 struct gf_memo {
-	const struct gf_byte_range *range;
+	const struct grafite_byte_range *range;
 	enum gf_answer answer;
 	struct gf_question question;
 	const struct gf_cuts *cuts;
@@ -56,7 +56,7 @@ struct gf_memo {
 };
 
 /* @range is checked, and can hold a key. */
-void gf_question_init(struct gf_question *question, const struct gf_byte_range *range);
+void gf_question_init(struct gf_question *question, const struct grafite_byte_range *range);
 
 /**
  * gf_question_units() - tell how well a cut would rule out an empty range
@@ -66,10 +66,10 @@ void gf_question_init(struct gf_question *question, const struct gf_byte_range *
  *
  * Return: how many absent entries the range would ask, or U32_MAX if the cut is of no use.
  */
-u32 gf_question_units(const struct gf_question *question, struct gf_cut cut, size_t nearest);
+u32 gf_question_units(const struct gf_question *question, struct grafite_cut cut, size_t nearest);
 
 /* gf_bytes_begin() for any range. */
-bool gf_bytes_begin_range(const struct gf_filter *filter, const struct gf_byte_range *range,
+bool gf_bytes_begin_range(const struct gf_filter *filter, const struct grafite_byte_range *range,
 			  struct gf_memo *memo, struct gf_interval *codes, enum gf_answer *answer);
 
 /**
@@ -79,19 +79,19 @@ bool gf_bytes_begin_range(const struct gf_filter *filter, const struct gf_byte_r
  *
  * Return: whether the answer is "maybe".
  */
-bool gf_bytes_confirm(const struct gf_filter *filter, const struct gf_byte_range *range);
+bool gf_bytes_confirm(const struct gf_filter *filter, const struct grafite_byte_range *range);
 
 /* Whether @range is a lookup that gives one key twice, and then asks for these @codes. */
 static __always_inline bool gf_bytes_begin_lookup(const struct gf_filter *filter,
-						  const struct gf_byte_range *range,
+						  const struct grafite_byte_range *range,
 						  struct gf_interval *codes)
 {
-	const struct gf_bytes key = range->lo;
-	struct gf_key entry;
+	const struct grafite_bytes key = range->lo;
+	struct grafite_key entry;
 
-	if (key.data != range->hi.data || key.length != range->hi.length ||
-	    range->upper != GF_UPPER_INCLUDED || range->reserved ||
-	    key.length > GF_MAX_KEY_LENGTH || !filter->has_entries || filter->cuts.scans_only)
+	if (gf_bytes_data(key) != gf_bytes_data(range->hi) || key.length != range->hi.length ||
+	    range->upper != GRAFITE_UPPER_INCLUDED || range->reserved ||
+	    key.length > GRAFITE_MAX_KEY_LENGTH || !filter->has_entries || filter->cuts.scans_only)
 		return false;
 	entry = gf_own_entry(&filter->cuts, key);
 	return gf_hash_units(filter, entry.group, entry.key, entry.key, codes);
@@ -99,8 +99,9 @@ static __always_inline bool gf_bytes_begin_lookup(const struct gf_filter *filter
 
 /* The first step: finds @codes, within the root's, or else gives the *@answer and false. */
 static __always_inline bool gf_bytes_begin(const struct gf_filter *filter,
-					   const struct gf_byte_range *range, struct gf_memo *memo,
-					   struct gf_interval *codes, enum gf_answer *answer)
+					   const struct grafite_byte_range *range,
+					   struct gf_memo *memo, struct gf_interval *codes,
+					   enum gf_answer *answer)
 {
 	return gf_bytes_begin_lookup(filter, range, codes) ||
 	       gf_bytes_begin_range(filter, range, memo, codes, answer);

@@ -2,7 +2,7 @@
 #include "survey.h"
 #include "probe.h"
 
-struct gf_survey *gf_survey_new(const struct gf_byte_range *scans, u32 nr_scans)
+struct gf_survey *gf_survey_new(const struct grafite_byte_range *scans, u32 nr_scans)
 {
 	struct gf_survey *survey = gf_alloc(sizeof(*survey) + (u64)nr_scans * sizeof(u32));
 
@@ -24,8 +24,8 @@ void gf_survey_free(struct gf_survey *survey)
 }
 
 /* For a scan that lies between the keys @below and @above. */
-static u32 nearest_to(const struct gf_byte_range *scan, struct gf_bytes below,
-		      struct gf_bytes above)
+static u32 nearest_to(const struct grafite_byte_range *scan, struct grafite_bytes below,
+		      struct grafite_bytes above)
 {
 	size_t shared = gf_bytes_shared(above, scan->lo);
 	struct gf_question question;
@@ -36,10 +36,11 @@ static u32 nearest_to(const struct gf_byte_range *scan, struct gf_bytes below,
 	return max(shared, gf_bytes_shared(below, scan->lo));
 }
 
-static void pass_scans(struct gf_survey *survey, struct gf_bytes previous, struct gf_bytes key)
+static void pass_scans(struct gf_survey *survey, struct grafite_bytes previous,
+		       struct grafite_bytes key)
 {
 	for (; survey->nr_passed < survey->nr_scans; survey->nr_passed++) {
-		const struct gf_byte_range *scan = &survey->scans[survey->nr_passed];
+		const struct grafite_byte_range *scan = &survey->scans[survey->nr_passed];
 
 		if (gf_bytes_compare(scan->lo, key) > 0)
 			break;
@@ -49,7 +50,7 @@ static void pass_scans(struct gf_survey *survey, struct gf_bytes previous, struc
 	}
 }
 
-static noinline int keep(struct gf_survey *survey, struct gf_bytes key, u32 depth, u32 index)
+static noinline int keep(struct gf_survey *survey, struct grafite_bytes key, u32 depth, u32 index)
 {
 	struct gf_buffer *examples = &survey->examples;
 	struct gf_example *example;
@@ -64,12 +65,12 @@ static noinline int keep(struct gf_survey *survey, struct gf_bytes key, u32 dept
 	example->length = min_t(size_t, key.length, GF_DEPTHS);
 	example->before = depth;
 	example->after = 0;
-	gf_bytes_put(gf_bytes_of(key.data, example->length), example->bytes);
+	gf_bytes_put(gf_bytes_of(gf_bytes_data(key), example->length), example->bytes);
 	survey->latest = example;
 	return 0;
 }
 
-int gf_survey_add(struct gf_survey *survey, struct gf_bytes previous, struct gf_bytes key,
+int gf_survey_add(struct gf_survey *survey, struct grafite_bytes previous, struct grafite_bytes key,
 		  size_t shared)
 {
 	const u32 depth = min_t(size_t, shared, GF_DEPTHS - 1);
@@ -90,12 +91,12 @@ int gf_survey_add(struct gf_survey *survey, struct gf_bytes previous, struct gf_
 	return index < GF_EXAMPLES_PER_DEPTH ? keep(survey, key, depth, index) : 0;
 }
 
-int gf_survey_keys(struct gf_survey *survey, const struct gf_bytes *keys, size_t count)
+int gf_survey_keys(struct gf_survey *survey, const struct grafite_bytes *keys, size_t count)
 {
-	struct gf_bytes previous = gf_bytes_of(NULL, 0);
+	struct grafite_bytes previous = gf_bytes_of(NULL, 0);
 
 	for (size_t i = 0; i < count; i++) {
-		const struct gf_bytes key = keys[i];
+		const struct grafite_bytes key = keys[i];
 		const size_t shared = gf_bytes_shared(previous, key);
 		const int order = i ? gf_bytes_order(previous, key, shared) : -1;
 

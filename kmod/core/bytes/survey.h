@@ -47,14 +47,14 @@ struct gf_survey {
 	u16 places[GF_DEPTHS][GF_EXAMPLES_PER_DEPTH];
 	struct gf_buffer examples;
 	struct gf_example *latest;
-	const struct gf_byte_range *scans;
+	const struct grafite_byte_range *scans;
 	u32 nr_scans;
 	u32 nr_passed;
 	u32 nearest[];
 };
 
 /* The @scans must outlive it. May sleep. NULL if memory ran out. */
-struct gf_survey *gf_survey_new(const struct gf_byte_range *scans, u32 nr_scans);
+struct gf_survey *gf_survey_new(const struct grafite_byte_range *scans, u32 nr_scans);
 
 void gf_survey_free(struct gf_survey *survey);
 
@@ -68,11 +68,11 @@ void gf_survey_free(struct gf_survey *survey);
  * Context: may sleep.
  * Return: 0 or -ENOMEM.
  */
-int gf_survey_add(struct gf_survey *survey, struct gf_bytes previous, struct gf_bytes key,
+int gf_survey_add(struct gf_survey *survey, struct grafite_bytes previous, struct grafite_bytes key,
 		  size_t shared);
 
 /* Takes all the keys, repeats allowed. 0, -ENOMEM, -EINTR, or -EAGAIN if they are unsorted. */
-int gf_survey_keys(struct gf_survey *survey, const struct gf_bytes *keys, size_t count);
+int gf_survey_keys(struct gf_survey *survey, const struct grafite_bytes *keys, size_t count);
 
 /* @index is below GF_EXAMPLES_PER_DEPTH, and below the count of branches at @depth. */
 static inline struct gf_example *gf_survey_example(const struct gf_survey *survey, u32 depth,

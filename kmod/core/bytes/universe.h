@@ -21,7 +21,7 @@ static inline u64 gf_byte_universe(const struct gf_shape *shape, unsigned int wi
 	const u64 budget = 256 * (usable - shape->nr_keys) + shape->nr_keys * GF_BUCKET_COST;
 	u64 best = 0;
 
-	if (bits < shape->nr_units * GF_MIN_BITS)
+	if (bits < shape->nr_units * GRAFITE_MIN_BITS)
 		return 0;
 	for (unsigned int low_bits = 0; low_bits <= GF_MAX_LOW_BITS; low_bits++) {
 		const u64 for_codes = shape->nr_units * 256 * (low_bits + 1);

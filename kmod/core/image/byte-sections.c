@@ -24,10 +24,10 @@ void gf_byte_part_encode(const struct gf_byte_part *part, u8 *out)
 
 static bool load_cuts(struct gf_filter *filter, const u8 *tags, u32 count)
 {
-	struct gf_cut list[GF_MAX_CUTS];
+	struct grafite_cut list[GRAFITE_MAX_CUTS];
 
 	for (u32 i = 0; i < count; i++, tags += sizeof(__le32))
-		list[i] = (struct gf_cut){ tags[0], tags[1], get_unaligned_le16(tags + 2) };
+		list[i] = (struct grafite_cut){ tags[0], tags[1], get_unaligned_le16(tags + 2) };
 	return !gf_cuts_init(&filter->cuts, list, count, filter->shape.seed);
 }
 
@@ -56,7 +56,7 @@ bool gf_byte_part_load(struct gf_filter *filter, const u8 *bytes, u64 size)
 	first_length = le16_to_cpu(disk->first_length);
 	last_length = le16_to_cpu(disk->last_length);
 	nr_cuts = le32_to_cpu(disk->nr_cuts);
-	if (nr_cuts > GF_MAX_CUTS ||
+	if (nr_cuts > GRAFITE_MAX_CUTS ||
 	    size != sizeof(*disk) + nr_cuts * sizeof(__le32) + first_length + last_length)
 		return false;
 

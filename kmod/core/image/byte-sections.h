@@ -15,8 +15,8 @@ struct gf_disk_bytes {
 
 /* What goes into the section. Without keys, the universe is zero. */
 struct gf_byte_part {
-	struct gf_bytes first;
-	struct gf_bytes last;
+	struct grafite_bytes first;
+	struct grafite_bytes last;
 	const struct gf_cuts *cuts;
 	u64 universe;
 };
@@ -28,7 +28,7 @@ enum gf_scans_flags { GF_SCANS_ONLY = 1 << 0 };
 static inline bool gf_cuts_need_section(const struct gf_cuts *cuts)
 {
 	for (u32 i = 0; i < cuts->count; i++)
-		if (cuts->list[i].kind > GF_CUT_ALL)
+		if (cuts->list[i].kind > GRAFITE_CUT_ALL)
 			return true;
 	return cuts->scans_only;
 }

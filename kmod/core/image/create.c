@@ -123,7 +123,7 @@ int gf_image_create(struct gf_filter *filter, const struct gf_contents *contents
 	u8 *image, *at;
 	int err = 0;
 
-	if (contents->note.length > GF_MAX_NOTE_SIZE)
+	if (contents->note.length > GRAFITE_MAX_NOTE_SIZE)
 		return -E2BIG;
 	measure(contents, sizes);
 	for (u32 type = 0; type < GF_NR_SECTION_TYPES; type++)

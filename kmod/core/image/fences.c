@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 #include "fences.h"
 
-static struct gf_key key_at(const struct gf_fences *fences, u32 index)
+static struct grafite_key key_at(const struct gf_fences *fences, u32 index)
 {
 	return gf_key_from_disk(&fences->disk->fences[index].first);
 }
@@ -11,7 +11,7 @@ static u32 end_at(const struct gf_fences *fences, u32 index)
 	return le32_to_cpu(fences->blocks[index].end);
 }
 
-static struct gf_bytes separator_at(const struct gf_fences *fences, u32 index)
+static struct grafite_bytes separator_at(const struct gf_fences *fences, u32 index)
 {
 	const u8 *bytes = (const u8 *)(fences->blocks + fences->count);
 	const u32 start = index ? end_at(fences, index - 1) : 0;
@@ -46,11 +46,11 @@ int gf_fences_encode(const struct gf_run *run, u8 *out)
 }
 
 int gf_fences_load(struct gf_fences *fences, const u8 *bytes, u64 size,
-		   const struct gf_range *bounds)
+		   const struct grafite_range *bounds)
 {
 	const struct gf_disk_fences *disk = (const struct gf_disk_fences *)bytes;
 
-	if (size < sizeof(*disk) || size > gf_fences_size(GF_MAX_FENCES))
+	if (size < sizeof(*disk) || size > gf_fences_size(GRAFITE_MAX_FENCES))
 		return -EBADMSG;
 	fences->disk = disk;
 	fences->count = (u32)(size - sizeof(*disk)) / sizeof(*disk->fences);
@@ -66,7 +66,8 @@ int gf_fences_load(struct gf_fences *fences, const u8 *bytes, u64 size,
 	if (!bounds || !gf_key_equal(key_at(fences, 0), bounds->lo))
 		return -EBADMSG;
 	for (u32 i = 0; i < fences->count; i++) {
-		struct gf_key next = i + 1 < fences->count ? key_at(fences, i + 1) : bounds->hi;
+		struct grafite_key next = i + 1 < fences->count ? key_at(fences, i + 1) :
+								  bounds->hi;
 
 		if (gf_key_less(next, key_at(fences, i)) ||
 		    offset_at(fences, i + 1) <= offset_at(fences, i))
@@ -83,20 +84,20 @@ static bool separator_fits(const struct gf_fences *fences, u32 index, u64 size)
 	const u32 start = index ? end_at(fences, index - 1) : 0;
 	const u32 end = end_at(fences, index);
 
-	return start <= end && end <= size && end - start <= GF_MAX_KEY_LENGTH;
+	return start <= end && end <= size && end - start <= GRAFITE_MAX_KEY_LENGTH;
 }
 
 int gf_fences_load_separators(struct gf_fences *fences, const u8 *bytes, u64 size,
-			      struct gf_bytes last)
+			      struct grafite_bytes last)
 {
-	struct gf_bytes before = gf_bytes_of(bytes, 0);
+	struct grafite_bytes before = gf_bytes_of(bytes, 0);
 	u32 count;
 
 	if (size < sizeof(__le32))
 		return -EBADMSG;
 	count = get_unaligned_le32(bytes);
 	size -= sizeof(__le32);
-	if (!count || count > GF_MAX_FENCES || size < count * sizeof(*fences->blocks))
+	if (!count || count > GRAFITE_MAX_FENCES || size < count * sizeof(*fences->blocks))
 		return -EBADMSG;
 	size -= count * sizeof(*fences->blocks);
 	fences->blocks = (const struct gf_disk_block *)(bytes + sizeof(__le32));
@@ -130,8 +131,8 @@ u64 gf_fences_bytes(const struct gf_fences *fences)
 
 /* A range, of whichever kind the fences are, and which of its ends to look for. */
 struct goal {
-	const struct gf_range *range;
-	const struct gf_byte_range *bytes;
+	const struct grafite_range *range;
+	const struct grafite_byte_range *bytes;
 	bool hi;
 };
 
@@ -158,16 +159,17 @@ static __always_inline u32 last_block(const struct gf_fences *fences, u32 first,
 }
 
 static __always_inline void find_blocks(const struct gf_fences *fences,
-					const struct gf_range *range,
-					const struct gf_byte_range *bytes, u32 *first, u32 *last)
+					const struct grafite_range *range,
+					const struct grafite_byte_range *bytes, u32 *first,
+					u32 *last)
 {
 	/* Rows equal to lo may begin before a fence that equals it. */
 	*first = last_block(fences, 0, (struct goal){ range, bytes, false });
 	*last = last_block(fences, *first, (struct goal){ range, bytes, true });
 }
 
-struct gf_hit gf_fences_hit(const struct gf_fences *fences, const struct gf_range *range,
-			    const struct gf_byte_range *bytes, enum gf_part part)
+struct gf_hit gf_fences_hit(const struct gf_fences *fences, const struct grafite_range *range,
+			    const struct grafite_byte_range *bytes, enum gf_part part)
 {
 	u32 first = 0, last = fences->count - 1;
 	u64 offset;

@@ -5,17 +5,6 @@
 
 #include "separators.h"
 
-struct gf_fence {
-	struct gf_key first;
-	u64 offset;
-};
-
-struct gf_byte_fence {
-	struct gf_bytes first;
-	struct gf_bytes last;
-	__aligned_u64 offset;
-};
-
 /* The bytes of the run that the keys came from. */
 struct gf_data {
 	u64 length;
@@ -26,9 +15,9 @@ struct gf_data {
 /* What a builder is told about that run. Byte keys have @byte_fences, and others @fences. */
 struct gf_run {
 	struct gf_data data;
-	const struct gf_fence *fences;
+	const struct grafite_fence *fences;
 	u32 nr_fences;
-	const struct gf_byte_fence *byte_fences;
+	const struct grafite_byte_fence *byte_fences;
 };
 
 struct gf_disk_fence {
@@ -85,7 +74,7 @@ int gf_fences_encode(const struct gf_run *run, u8 *out);
  * Return: 0, -EINTR, or -EBADMSG unless the fences are in order and fit @bounds.
  */
 int gf_fences_load(struct gf_fences *fences, const u8 *bytes, u64 size,
-		   const struct gf_range *bounds);
+		   const struct grafite_range *bounds);
 
 /**
  * gf_fences_load_separators() - the same for the section of the separators
@@ -98,7 +87,7 @@ int gf_fences_load(struct gf_fences *fences, const u8 *bytes, u64 size,
  * Return: 0, -EINTR or -EBADMSG.
  */
 int gf_fences_load_separators(struct gf_fences *fences, const u8 *bytes, u64 size,
-			      struct gf_bytes last);
+			      struct grafite_bytes last);
 
 /* The bytes that the fences take in their image, with the run's length and checksum. */
 u64 gf_fences_bytes(const struct gf_fences *fences);
@@ -112,7 +101,7 @@ u64 gf_fences_bytes(const struct gf_fences *fences);
  *
  * Return: their bytes in the run.
  */
-struct gf_hit gf_fences_hit(const struct gf_fences *fences, const struct gf_range *range,
-			    const struct gf_byte_range *bytes, enum gf_part part);
+struct gf_hit gf_fences_hit(const struct gf_fences *fences, const struct grafite_range *range,
+			    const struct grafite_byte_range *bytes, enum gf_part part);
 
 #endif

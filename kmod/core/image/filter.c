@@ -2,10 +2,10 @@
 /* What a filter can tell without its codes. */
 #include "filter.h"
 
-int gf_filter_from_bounds(struct gf_filter *filter, const struct gf_range *bounds,
+int gf_filter_from_bounds(struct gf_filter *filter, const struct grafite_range *bounds,
 			  struct gf_types types)
 {
-	if (types.key == GF_KEY_BYTES || !gf_types_valid(types, bounds->hi) ||
+	if (types.key == GRAFITE_KEY_BYTES || !gf_types_valid(types, bounds->hi) ||
 	    gf_key_less(bounds->hi, bounds->lo))
 		return -EINVAL;
 	*filter = (struct gf_filter){
@@ -19,17 +19,17 @@ int gf_filter_from_bounds(struct gf_filter *filter, const struct gf_range *bound
 	return 0;
 }
 
-enum gf_mode gf_filter_mode(const struct gf_filter *filter)
+enum grafite_mode gf_filter_mode(const struct gf_filter *filter)
 {
 	const struct gf_shape *shape = &filter->shape;
 
 	if (!filter->image || (gf_filter_is_bytes(filter) && !shape->hashed))
-		return GF_MODE_NONE;
-	if (filter->segments.count)
-		return filter->segments.lossless ? GF_MODE_EXACT : GF_MODE_FITTED;
+		return GRAFITE_MODE_NONE;
+	if (filter->has_segments)
+		return filter->segments.lossless ? GRAFITE_MODE_EXACT : GRAFITE_MODE_FITTED;
 	if (shape->resolution > 1)
-		return shape->hashed ? GF_MODE_PREFIX : GF_MODE_BUCKETING;
-	return shape->hashed ? GF_MODE_HASHED : GF_MODE_EXACT;
+		return shape->hashed ? GRAFITE_MODE_PREFIX : GRAFITE_MODE_BUCKETING;
+	return shape->hashed ? GRAFITE_MODE_HASHED : GRAFITE_MODE_EXACT;
 }
 
 /* Only byte keys can differ beyond their heads. Other filters have no such bytes. */
@@ -39,7 +39,7 @@ int gf_filter_compare_first(const struct gf_filter *a, const struct gf_filter *b
 
 	if (order)
 		return order;
-	return gf_bytes_compare(a->first, b->first);
+	return gf_bytes_compare(gf_filter_first(a), gf_filter_first(b));
 }
 
 int gf_filter_compare_last(const struct gf_filter *a, const struct gf_filter *b)
@@ -48,13 +48,13 @@ int gf_filter_compare_last(const struct gf_filter *a, const struct gf_filter *b)
 
 	if (order)
 		return order;
-	return gf_bytes_compare(a->last, b->last);
+	return gf_bytes_compare(gf_filter_last(a), gf_filter_last(b));
 }
 
 static bool bounds_meet(const struct gf_probe *probe)
 {
 	const struct gf_filter *filter = probe->filter;
-	const struct gf_range *range = probe->range;
+	const struct grafite_range *range = probe->range;
 	u64 lo, hi;
 
 	if (probe->bytes && gf_filter_is_bytes(filter))

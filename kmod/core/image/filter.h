@@ -13,16 +13,6 @@
 #include "segments.h"
 
 #define GF_IMAGE_VERSION 1
-#define GF_MAX_NOTE_SIZE 65536
-
-enum gf_mode {
-	GF_MODE_NONE,
-	GF_MODE_HASHED,
-	GF_MODE_EXACT,
-	GF_MODE_BUCKETING,
-	GF_MODE_PREFIX,
-	GF_MODE_FITTED,
-};
 
 /* Only GF_MAYBE has its lowest bit set. */
 enum gf_answer {
@@ -35,20 +25,22 @@ enum gf_answer {
 /**
  * struct gf_filter - a set of codes, and how to turn a range into a search of it
  * @shape: what it holds. Its bounds are heads if the keys are bytes.
- * @has_codes: ranges of struct gf_key can ask @codes; otherwise the bounds answer them
+ * @has_codes: ranges of struct grafite_key can ask @codes; otherwise the bounds answer them
  * @has_entries: likewise for ranges of byte keys
  * @direct: keys are hashed as they are, all in group 0: the case that probes test for first
  * @bmi2: the CPU has fast BMI2
+ * @tail: if it has segments, the hashed bits of a code; otherwise zero
+ * @has_segments: it is in the fitted mode, or is the exact set of several groups
  * @hash: if the shape is hashed
  * @codes: the code set
- * @segments: in the fitted mode, and for the exact set of several groups: its units
+ * @segments: only with @has_segments: its units
+ * @cuts: only for byte keys: which entries a key has
+ * @first: likewise: the first key
+ * @last: likewise: the last
  * @fences: the run's blocks, and in @fences.data its length and checksum
  * @image: the bytes that all of this points into. gf_image_load() makes the same filter
  *      of them again. NULL only after gf_filter_from_bounds().
  * @size: how many
- * @first: for byte keys: the first one
- * @last: likewise the last
- * @cuts: for byte keys: which entries a key has
  * @note: what the builder was asked to keep, if anything
  */
 struct gf_filter {
@@ -57,16 +49,22 @@ struct gf_filter {
 	bool has_entries;
 	bool direct;
 	bool bmi2;
+	u8 tail;
+	bool has_segments;
 	struct gf_hash hash;
 	struct gf_codes codes;
-	struct gf_segments segments;
+	union {
+		struct gf_segments segments;
+		struct {
+			struct gf_cuts cuts;
+			struct grafite_bytes first;
+			struct grafite_bytes last;
+		};
+	};
 	struct gf_fences fences;
 	const u8 *image;
 	size_t size;
-	struct gf_bytes first;
-	struct gf_bytes last;
-	struct gf_cuts cuts;
-	struct gf_bytes note;
+	struct grafite_bytes note;
 };
 
 /**
@@ -77,8 +75,8 @@ struct gf_filter {
  */
 struct gf_probe {
 	const struct gf_filter *filter;
-	const struct gf_range *range;
-	const struct gf_byte_range *bytes;
+	const struct grafite_range *range;
+	const struct grafite_byte_range *bytes;
 };
 
 /**
@@ -101,21 +99,37 @@ int gf_image_load(struct gf_filter *filter, const u8 *image, size_t size, const 
  *
  * Return: 0, or -EINVAL if the bounds are backwards or do not suit the types.
  */
-int gf_filter_from_bounds(struct gf_filter *filter, const struct gf_range *bounds,
+int gf_filter_from_bounds(struct gf_filter *filter, const struct grafite_range *bounds,
 			  struct gf_types types);
 
 /* When the filter wrongly says "maybe". */
-enum gf_mode gf_filter_mode(const struct gf_filter *filter);
+enum grafite_mode gf_filter_mode(const struct gf_filter *filter);
 
 static inline bool gf_filter_is_bytes(const struct gf_filter *filter)
 {
-	return filter->shape.types.key == GF_KEY_BYTES;
+	return filter->shape.types.key == GRAFITE_KEY_BYTES;
+}
+
+/* These three can be asked of any filter. Unless its keys are bytes, they give none. */
+static inline struct grafite_bytes gf_filter_first(const struct gf_filter *filter)
+{
+	return gf_filter_is_bytes(filter) ? filter->first : gf_bytes_of(NULL, 0);
+}
+
+static inline struct grafite_bytes gf_filter_last(const struct gf_filter *filter)
+{
+	return gf_filter_is_bytes(filter) ? filter->last : gf_bytes_of(NULL, 0);
+}
+
+static inline struct gf_cuts gf_filter_cuts(const struct gf_filter *filter)
+{
+	return gf_filter_is_bytes(filter) ? filter->cuts : (struct gf_cuts){ .count = 0 };
 }
 
 /* Whether the filter stands for no key at all, and so has no bounds. */
 static inline bool gf_filter_is_void(const struct gf_filter *filter)
 {
-	return !filter->shape.nr_keys && gf_filter_mode(filter) != GF_MODE_NONE;
+	return !filter->shape.nr_keys && gf_filter_mode(filter) != GRAFITE_MODE_NONE;
 }
 
 /* These two order filters of one key type by their first or last keys, as memcmp() would. */
@@ -124,21 +138,21 @@ int gf_filter_compare_last(const struct gf_filter *a, const struct gf_filter *b)
 
 /* Whether the filter's last key is below a range, given as in struct gf_probe. */
 static __always_inline bool gf_filter_is_below(const struct gf_filter *filter,
-					       const struct gf_range *range,
-					       const struct gf_byte_range *bytes)
+					       const struct grafite_range *range,
+					       const struct grafite_byte_range *bytes)
 {
 	if (bytes && gf_key_equal(filter->shape.bounds.hi, range->lo))
-		return gf_bytes_compare(filter->last, bytes->lo) < 0;
+		return gf_bytes_compare(gf_filter_last(filter), bytes->lo) < 0;
 	return gf_key_less(filter->shape.bounds.hi, range->lo);
 }
 
 /* Whether its first key is above the range. */
 static __always_inline bool gf_filter_is_above(const struct gf_filter *filter,
-					       const struct gf_range *range,
-					       const struct gf_byte_range *bytes)
+					       const struct grafite_range *range,
+					       const struct grafite_byte_range *bytes)
 {
 	if (bytes && gf_key_equal(filter->shape.bounds.lo, range->hi))
-		return gf_byte_range_ends_before(bytes, filter->first);
+		return gf_byte_range_ends_before(bytes, gf_filter_first(filter));
 	return gf_key_less(range->hi, filter->shape.bounds.lo);
 }
 
@@ -174,18 +188,19 @@ void gf_filter_prefetch(const struct gf_probe *probes, size_t count);
 void gf_filter_probe_each(const struct gf_probe *probes, size_t count, u8 *answers);
 
 /* The same for many ranges and one filter. */
-void gf_filter_probe_ranges(const struct gf_filter *filter, const struct gf_range *ranges,
+void gf_filter_probe_ranges(const struct gf_filter *filter, const struct grafite_range *ranges,
 			    size_t count, u8 *answers);
 
 /* The same for unchecked ranges of byte keys. It gives GF_EMPTY in place of GF_OUTSIDE. */
-void gf_filter_probe_byte_ranges(const struct gf_filter *filter, const struct gf_byte_range *ranges,
-				 size_t count, u8 *answers);
+void gf_filter_probe_byte_ranges(const struct gf_filter *filter,
+				 const struct grafite_byte_range *ranges, size_t count,
+				 u8 *answers);
 
 /* 0 for "empty", 1 for "maybe", -EINVAL if lo is above hi, or -EDOM for a filter of byte keys. */
-int gf_filter_probe(const struct gf_filter *filter, const struct gf_range *range);
+int gf_filter_probe(const struct gf_filter *filter, const struct grafite_range *range);
 
 /* The same for a range of byte keys, with the errors of gf_byte_range_check() too. */
-int gf_filter_probe_bytes(const struct gf_filter *filter, const struct gf_byte_range *range);
+int gf_filter_probe_bytes(const struct gf_filter *filter, const struct grafite_byte_range *range);
 
 /* True only if each key in [lo, hi] of group 0 is "maybe". Quick, and sees only long runs. */
 bool gf_filter_covers(const struct gf_filter *filter, u64 lo, u64 hi);

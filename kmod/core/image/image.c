@@ -83,16 +83,16 @@ static int find_sections(const u8 *image, size_t size, struct section *sections,
 
 static bool counts_valid(const struct gf_shape *shape)
 {
-	if (max(shape->nr_keys, shape->nr_units) > GF_MAX_KEYS ||
+	if (max(shape->nr_keys, shape->nr_units) > GRAFITE_MAX_KEYS ||
 	    !shape->nr_keys != !shape->nr_units)
 		return false;
 	/* Keys may share a unit. A byte key may have several entries, or none. */
-	return shape->types.key == GF_KEY_BYTES || shape->nr_units <= shape->nr_keys;
+	return shape->types.key == GRAFITE_KEY_BYTES || shape->nr_units <= shape->nr_keys;
 }
 
 static bool bounds_valid(const struct gf_shape *shape)
 {
-	const struct gf_key first = shape->bounds.lo, last = shape->bounds.hi;
+	const struct grafite_key first = shape->bounds.lo, last = shape->bounds.hi;
 
 	if (gf_key_less(last, first) || shape->least > min(first.key, last.key) ||
 	    shape->greatest < max(first.key, last.key))
@@ -100,15 +100,15 @@ static bool bounds_valid(const struct gf_shape *shape)
 	if (shape->hashed)
 		return true;
 	/* Without the hash, byte keys have no codes, and others have one group. */
-	if (shape->types.key == GF_KEY_BYTES)
+	if (shape->types.key == GRAFITE_KEY_BYTES)
 		return !shape->nr_keys;
 	return first.group == last.group;
 }
 
 static bool shape_valid(const struct gf_shape *shape)
 {
-	return gf_types_valid(shape->types, shape->bounds.hi) && shape->bits >= GF_MIN_BITS &&
-	       shape->bits <= GF_MAX_BITS && min(shape->spacing, shape->resolution) == 1 &&
+	return gf_types_valid(shape->types, shape->bounds.hi) && shape->bits >= GRAFITE_MIN_BITS &&
+	       shape->bits <= GRAFITE_MAX_BITS && min(shape->spacing, shape->resolution) == 1 &&
 	       counts_valid(shape) && bounds_valid(shape);
 }
 
@@ -150,13 +150,17 @@ static bool load_fraction(struct gf_shape *shape, const struct section *section)
 static int load_segments(struct gf_filter *filter, const struct section *section)
 {
 	const struct gf_shape *shape = &filter->shape;
+	int err;
 
 	if (!section->bytes)
 		return 0;
 	if (gf_filter_is_bytes(filter) || !shape->nr_keys || !shape->hashed ||
 	    shape->spacing != shape->resolution)
 		return -EBADMSG;
-	return gf_segments_load(&filter->segments, section->bytes, section->size, shape);
+	err = gf_segments_load(&filter->segments, section->bytes, section->size, shape);
+	filter->has_segments = !err;
+	filter->tail = filter->segments.grid.tail;
+	return err;
 }
 
 static bool load_bytes(struct gf_filter *filter, const struct section *section,
@@ -180,7 +184,7 @@ static bool codes_fit(const struct gf_filter *filter)
 	const struct gf_shape *shape = &filter->shape;
 	const struct gf_node *root = &filter->codes.root;
 
-	if (filter->segments.count)
+	if (filter->has_segments)
 		return root->last < gf_segments_nr_codes(&filter->segments);
 	if (shape->hashed)
 		return root->last < filter->hash.universe;
@@ -204,7 +208,7 @@ static int load_codes(struct gf_filter *filter, const struct section *section, b
 	filter->has_entries = gf_filter_is_bytes(filter);
 	filter->has_codes = !filter->has_entries;
 
-	if (filter->segments.count) {
+	if (filter->has_segments) {
 		gf_hash_init_tail(&filter->hash, filter->segments.grid.tail, shape->seed);
 	} else if (filter->has_codes && shape->hashed) {
 		gf_hash_init(&filter->hash, shape->nr_units,
@@ -218,12 +222,12 @@ static int load_codes(struct gf_filter *filter, const struct section *section, b
 static int load_fences(struct gf_filter *filter, const struct section *section)
 {
 	const struct gf_shape *shape = &filter->shape;
-	const struct gf_range *bounds = NULL;
+	const struct grafite_range *bounds = NULL;
 
 	if (!section->bytes)
 		return 0;
 	/* Names have no order, and byte keys have separators instead. */
-	if (filter->has_codes && shape->types.group != GF_GROUP_NAME)
+	if (filter->has_codes && shape->types.group != GRAFITE_GROUP_NAME)
 		bounds = &shape->bounds;
 	return gf_fences_load(&filter->fences, section->bytes, section->size, bounds);
 }
@@ -265,7 +269,7 @@ static int open_image(struct gf_filter *filter, const u8 *image, size_t size, bo
 		err = load_separators(filter, &sections[GF_SECTION_SEPARATORS]);
 	if (err)
 		return refuse(why, err, "the image's fences are invalid");
-	if (note->size > GF_MAX_NOTE_SIZE)
+	if (note->size > GRAFITE_MAX_NOTE_SIZE)
 		return refuse(why, -EBADMSG, "the image's note is too long");
 	filter->note = gf_bytes_of(note->bytes, note->size);
 	return 0;

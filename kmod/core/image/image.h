@@ -71,10 +71,10 @@ struct gf_contents {
 	const struct gf_shape *shape;
 	const struct gf_codes_plan *plan;
 	struct gf_run run;
-	struct gf_bytes note;
+	struct grafite_bytes note;
 	const struct gf_byte_part *bytes;
 	const struct gf_separators *separators;
-	struct gf_bytes segments;
+	struct grafite_bytes segments;
 };
 
 /* The bytes of an image that has only @shape and codes, less those of the code set itself. */

@@ -39,7 +39,7 @@ void gf_segments_open(struct gf_segments *segments, const u8 *bytes, const struc
 
 static bool header_valid(const struct gf_disk_segments *disk, u64 size)
 {
-	if (size < sizeof(*disk) || !disk->count || disk->tail > GF_MAX_TAIL || disk->reserved)
+	if (size < sizeof(*disk) || !disk->count || disk->tail > GRAFITE_MAX_TAIL || disk->reserved)
 		return false;
 	if (disk->base_size > sizeof(u64) || disk->start_size > sizeof(struct gf_u128))
 		return false;

@@ -21,8 +21,6 @@
 #include "core/keys/shape.h"
 #include "core/basics/u128.h"
 
-#define GF_MAX_TAIL 32
-
 /*
  * A slope is stored as a scale of 16 bits. It halves with each GF_SCALE_STEPS, and falls
  * evenly in between. So a scale is about GF_SCALE_STEPS * log2(blocks to a unit).
@@ -58,7 +56,7 @@ struct gf_grid {
 
 struct gf_segments {
 	const u8 *records;
-	u32 count; /* zero unless the filter has segments */
+	u32 count;
 	u8 record_size;
 	u8 base_size;
 	bool lossless; /* no two blocks share a unit */
@@ -79,7 +77,8 @@ struct gf_segment {
 struct gf_grid gf_grid_of(const struct gf_shape *shape, unsigned int tail);
 
 /* The position of a key that lies within the bounds, and between the least and greatest. */
-static __always_inline struct gf_u128 gf_position(const struct gf_grid *grid, struct gf_key key)
+static __always_inline struct gf_u128 gf_position(const struct gf_grid *grid,
+						  struct grafite_key key)
 {
 	const struct gf_u128 block = gf_u128((key.key >> grid->tail) - grid->least_block);
 

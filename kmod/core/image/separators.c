@@ -1,18 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 #include "separators.h"
 
-int gf_separators_add(struct gf_separators *separators, struct gf_bytes before,
-		      struct gf_bytes first, u64 offset)
+int gf_separators_add(struct gf_separators *separators, struct grafite_bytes before,
+		      struct grafite_bytes first, u64 offset)
 {
 	struct gf_disk_block block = { .offset = cpu_to_le64(offset) };
 	u64 length = 0;
 
 	if (separators->count)
 		length = min((u64)gf_bytes_shared(before, first) + 1, first.length);
-	if (separators->count == GF_MAX_FENCES || separators->bytes.size + length > U32_MAX)
+	if (separators->count == GRAFITE_MAX_FENCES || separators->bytes.size + length > U32_MAX)
 		return -E2BIG;
 	block.end = cpu_to_le32(separators->bytes.size + length);
-	if (gf_buffer_append(&separators->bytes, first.data, length) ||
+	if (gf_buffer_append(&separators->bytes, gf_bytes_data(first), length) ||
 	    gf_buffer_append(&separators->blocks, &block, sizeof(block)))
 		return -ENOMEM;
 	separators->count++;

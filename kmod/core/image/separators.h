@@ -10,8 +10,6 @@
 #include "core/basics/buffer.h"
 #include "core/keys/bytes.h"
 
-#define GF_MAX_FENCES (1U << 26)
-
 /* The section is a 32-bit count, that many of these, and then the separators' bytes. */
 struct gf_disk_block {
 	__le64 offset;
@@ -35,8 +33,8 @@ struct gf_separators {
  * Context: may sleep.
  * Return: 0, -E2BIG or -ENOMEM.
  */
-int gf_separators_add(struct gf_separators *separators, struct gf_bytes before,
-		      struct gf_bytes first, u64 offset);
+int gf_separators_add(struct gf_separators *separators, struct grafite_bytes before,
+		      struct grafite_bytes first, u64 offset);
 
 void gf_separators_free(struct gf_separators *separators);
 

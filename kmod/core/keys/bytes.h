@@ -5,76 +5,61 @@
 
 #include "key.h"
 
-#define GF_MAX_KEY_LENGTH 65535
-
-/* Laid out like the public struct, which has a 64-bit address. Make one with gf_bytes_of(). */
-struct gf_bytes {
-#if __SIZEOF_POINTER__ == 4 && __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
-	u32 high_half;
-#endif
-	const u8 *data;
-	__aligned_u64 length;
-};
-
-/* Where a range ends: with hi, before it, or after every key that starts with it. */
-enum gf_upper { GF_UPPER_INCLUDED, GF_UPPER_EXCLUDED, GF_UPPER_PREFIX };
-
-struct gf_byte_range {
-	struct gf_bytes lo;
-	struct gf_bytes hi;
-	u32 upper; /* enum gf_upper */
-	u32 reserved;
-};
-
-static __always_inline struct gf_bytes gf_bytes_of(const void *data, size_t length)
+static __always_inline struct grafite_bytes gf_bytes_of(const void *data, size_t length)
 {
-	return (struct gf_bytes){ .data = data, .length = length };
+	return (struct grafite_bytes){ (unsigned long)data, length };
+}
+
+static __always_inline const u8 *gf_bytes_data(struct grafite_bytes bytes)
+{
+	return (const u8 *)(unsigned long)bytes.data; /* NOLINT(performance-no-int-to-ptr) */
 }
 
 /* Unlike memcpy(), this allows a key of no bytes to have no address. */
-static inline void gf_bytes_put(struct gf_bytes key, u8 *out)
+static inline void gf_bytes_put(struct grafite_bytes key, u8 *out)
 {
 	if (key.length)
-		memcpy(out, key.data, key.length);
+		memcpy(out, gf_bytes_data(key), key.length);
 }
 
 /* How many leading bytes @a and @b share. */
-static __always_inline size_t gf_bytes_shared(struct gf_bytes a, struct gf_bytes b)
+static __always_inline size_t gf_bytes_shared(struct grafite_bytes a, struct grafite_bytes b)
 {
 	const size_t most = min(a.length, b.length);
 	size_t at = 0;
 
 	for (; at + sizeof(u64) <= most; at += sizeof(u64)) {
-		const u64 differ = get_unaligned_le64(a.data + at) ^
-				   get_unaligned_le64(b.data + at);
+		const u64 differ = get_unaligned_le64(gf_bytes_data(a) + at) ^
+				   get_unaligned_le64(gf_bytes_data(b) + at);
 
 		if (differ)
 			return at + __ffs64(differ) / 8;
 	}
-	while (at < most && a.data[at] == b.data[at])
+	while (at < most && gf_bytes_data(a)[at] == gf_bytes_data(b)[at])
 		at++;
 	return at;
 }
 
 /* gf_bytes_compare() for keys that are known to share exactly @shared bytes. */
-static __always_inline int gf_bytes_order(struct gf_bytes a, struct gf_bytes b, size_t shared)
+static __always_inline int gf_bytes_order(struct grafite_bytes a, struct grafite_bytes b,
+					  size_t shared)
 {
 	if (shared < a.length && shared < b.length)
-		return a.data[shared] - b.data[shared];
+		return gf_bytes_data(a)[shared] - gf_bytes_data(b)[shared];
 	return (a.length > b.length) - (a.length < b.length);
 }
 
 /* The @width bytes from @at on, at most 8, as a big-endian number. Zeros follow the key. */
-static __always_inline u64 gf_bytes_number(struct gf_bytes key, size_t at, unsigned int width)
+static __always_inline u64 gf_bytes_number(struct grafite_bytes key, size_t at, unsigned int width)
 {
 	u64 number = 0;
 
 	if (width == sizeof(u64) && at + width <= key.length)
-		return get_unaligned_be64(key.data + at);
+		return get_unaligned_be64(gf_bytes_data(key) + at);
 	for (size_t i = at; i < at + width; i++) {
 		number <<= 8;
 		if (i < key.length)
-			number |= key.data[i];
+			number |= gf_bytes_data(key)[i];
 	}
 	return number;
 }
@@ -86,7 +71,7 @@ static __always_inline u64 gf_bytes_number(struct gf_bytes key, size_t at, unsig
  *
  * Return: below, equal to or above zero as @a is below, equal to or above @b.
  */
-int gf_bytes_compare(struct gf_bytes a, struct gf_bytes b);
+int gf_bytes_compare(struct grafite_bytes a, struct grafite_bytes b);
 
 /**
  * gf_bytes_head() - a key's first 16 bytes, padded with zeros
@@ -94,7 +79,7 @@ int gf_bytes_compare(struct gf_bytes a, struct gf_bytes b);
  *
  * Return: its head. Of two keys with different heads, the lesser has the lesser head.
  */
-struct gf_key gf_bytes_head(struct gf_bytes key);
+struct grafite_key gf_bytes_head(struct grafite_bytes key);
 
 /**
  * gf_byte_range_check() - check a range that came from outside
@@ -102,7 +87,7 @@ struct gf_key gf_bytes_head(struct gf_bytes key);
  *
  * Return: 0, -E2BIG if a bound is too long, or -EINVAL.
  */
-int gf_byte_range_check(const struct gf_byte_range *range);
+int gf_byte_range_check(const struct grafite_byte_range *range);
 
 /**
  * gf_byte_range_ends_before() - whether a key lies past a range's upper bound
@@ -111,12 +96,12 @@ int gf_byte_range_check(const struct gf_byte_range *range);
  *
  * Return: true if it does.
  */
-bool gf_byte_range_ends_before(const struct gf_byte_range *range, struct gf_bytes key);
+bool gf_byte_range_ends_before(const struct grafite_byte_range *range, struct grafite_bytes key);
 
 /* Whether a checked range can hold no key at all. */
-static inline bool gf_byte_range_is_empty(const struct gf_byte_range *range)
+static inline bool gf_byte_range_is_empty(const struct grafite_byte_range *range)
 {
-	return range->upper == GF_UPPER_EXCLUDED && !gf_bytes_compare(range->lo, range->hi);
+	return range->upper == GRAFITE_UPPER_EXCLUDED && !gf_bytes_compare(range->lo, range->hi);
 }
 
 /**
@@ -125,6 +110,6 @@ static inline bool gf_byte_range_is_empty(const struct gf_byte_range *range)
  *
  * Return: a range that has them all, and whose lo is not above its hi.
  */
-struct gf_range gf_byte_range_heads(const struct gf_byte_range *range);
+struct grafite_range gf_byte_range_heads(const struct grafite_byte_range *range);
 
 #endif

@@ -2,33 +2,33 @@
 #include "cuts.h"
 #include "hash.h"
 
-static bool cut_valid(struct gf_cut cut)
+static bool cut_valid(struct grafite_cut cut)
 {
 	switch (cut.kind) {
-	case GF_CUT_FIXED:
+	case GRAFITE_CUT_FIXED:
 		return !cut.delimiter && cut.length;
-	case GF_CUT_DELIMITER:
+	case GRAFITE_CUT_DELIMITER:
 		return cut.length <= GF_MAX_X_BYTES;
-	case GF_CUT_ALL:
+	case GRAFITE_CUT_ALL:
 		return !cut.delimiter && !cut.length;
-	case GF_CUT_FIELD:
+	case GRAFITE_CUT_FIELD:
 		return cut.length;
-	case GF_CUT_COUNTED:
+	case GRAFITE_CUT_COUNTED:
 		return true;
 	default:
 		return false;
 	}
 }
 
-size_t gf_field_end(struct gf_bytes key, u8 delimiter, unsigned int nth)
+size_t gf_field_end(struct grafite_bytes key, u8 delimiter, unsigned int nth)
 {
 	for (size_t at = 0; at < key.length; at++)
-		if (key.data[at] == delimiter && !--nth)
+		if (gf_bytes_data(key)[at] == delimiter && !--nth)
 			return at + 1;
 	return GF_NO_STEM;
 }
 
-u32 gf_cut_count_new(struct gf_cut cut, struct gf_bytes key, size_t shared)
+u32 gf_cut_count_new(struct grafite_cut cut, struct grafite_bytes key, size_t shared)
 {
 	size_t stem, end;
 	u32 count = 0;
@@ -38,7 +38,7 @@ u32 gf_cut_count_new(struct gf_cut cut, struct gf_bytes key, size_t shared)
 	return count;
 }
 
-static void insert(struct gf_cuts *cuts, struct gf_cut cut)
+static void insert(struct gf_cuts *cuts, struct grafite_cut cut)
 {
 	u32 place = 0;
 
@@ -51,12 +51,12 @@ static void insert(struct gf_cuts *cuts, struct gf_cut cut)
 	cuts->list[place] = cut;
 }
 
-int gf_cuts_init(struct gf_cuts *cuts, const struct gf_cut *list, size_t count, u64 seed)
+int gf_cuts_init(struct gf_cuts *cuts, const struct grafite_cut *list, size_t count, u64 seed)
 {
 	/* Another stream than the one that gf_hash_init() draws from. */
 	u64 state = ~seed;
 
-	if (count > GF_MAX_CUTS)
+	if (count > GRAFITE_MAX_CUTS)
 		return -E2BIG;
 	*cuts = (struct gf_cuts){ .count = 0 };
 	for (size_t i = 0; i < ARRAY_SIZE(cuts->secret); i++)

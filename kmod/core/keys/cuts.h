@@ -25,34 +25,20 @@
 
 #include "bytes.h"
 
-#define GF_MAX_CUTS 8
 #define GF_MAX_X_BYTES 8U
 
-/* GF_CUT_WHOLE is no cut that can be asked for. */
-enum gf_cut_kind {
-	GF_CUT_WHOLE,
-	GF_CUT_FIXED,
-	GF_CUT_DELIMITER,
-	GF_CUT_ALL,
-	GF_CUT_FIELD,
-	GF_CUT_COUNTED,
-};
+/* The kind of "cut" that gives a whole key's entry. It cannot be asked for. */
+#define GF_CUT_WHOLE 0
 
 /* Longer than any key. */
-#define GF_NO_STEM (GF_MAX_KEY_LENGTH + 1)
-
-struct gf_cut {
-	u8 kind;
-	u8 delimiter;
-	u16 length;
-};
+#define GF_NO_STEM (GRAFITE_MAX_KEY_LENGTH + 1)
 
 /* The cuts of one filter, in ascending order of their tags, and the secrets of its hash. */
 struct gf_cuts {
 	u64 secret[3];
 	u32 count;
 	bool scans_only;
-	struct gf_cut list[GF_MAX_CUTS];
+	struct grafite_cut list[GRAFITE_MAX_CUTS];
 };
 
 /* The hash of a key's first @at bytes, a multiple of 16, from which longer stems go on. */
@@ -70,54 +56,55 @@ struct gf_stem_hash {
  *
  * Return: 0, -E2BIG or -EINVAL.
  */
-int gf_cuts_init(struct gf_cuts *cuts, const struct gf_cut *list, size_t count, u64 seed);
+int gf_cuts_init(struct gf_cuts *cuts, const struct grafite_cut *list, size_t count, u64 seed);
 
 /* A number that stands for the cut. */
-static __always_inline u32 gf_cut_tag(struct gf_cut cut)
+static __always_inline u32 gf_cut_tag(struct grafite_cut cut)
 {
 	return cut.kind | cut.delimiter << 8 | (u32)cut.length << 16;
 }
 
-static __always_inline unsigned int gf_cut_x_bytes(struct gf_cut cut)
+static __always_inline unsigned int gf_cut_x_bytes(struct grafite_cut cut)
 {
-	if (cut.kind == GF_CUT_ALL)
+	if (cut.kind == GRAFITE_CUT_ALL)
 		return 1;
-	if (cut.kind > GF_CUT_ALL)
+	if (cut.kind > GRAFITE_CUT_ALL)
 		return 0;
 	if (cut.length > GF_MAX_X_BYTES)
 		return GF_MAX_X_BYTES;
 	return cut.length;
 }
 
-static __always_inline bool gf_cut_has_one_stem(struct gf_cut cut)
+static __always_inline bool gf_cut_has_one_stem(struct grafite_cut cut)
 {
-	return cut.kind != GF_CUT_DELIMITER && cut.kind != GF_CUT_ALL;
+	return cut.kind != GRAFITE_CUT_DELIMITER && cut.kind != GRAFITE_CUT_ALL;
 }
 
 /* Where the @nth @delimiter of @key ends, or GF_NO_STEM. */
-size_t gf_field_end(struct gf_bytes key, u8 delimiter, unsigned int nth);
+size_t gf_field_end(struct grafite_bytes key, u8 delimiter, unsigned int nth);
 
 /* The length of that one stem. If it is above that of @key, the key has no entry. */
-static __always_inline size_t gf_cut_stem(struct gf_cut cut, struct gf_bytes key)
+static __always_inline size_t gf_cut_stem(struct grafite_cut cut, struct grafite_bytes key)
 {
 	const size_t count_at = cut.delimiter;
 
-	if (cut.kind == GF_CUT_FIXED)
+	if (cut.kind == GRAFITE_CUT_FIXED)
 		return cut.length - gf_cut_x_bytes(cut);
-	if (cut.kind == GF_CUT_FIELD)
+	if (cut.kind == GRAFITE_CUT_FIELD)
 		return gf_field_end(key, cut.delimiter, cut.length);
 	if (count_at >= key.length)
 		return GF_NO_STEM;
-	return count_at + 1 + key.data[count_at] + cut.length;
+	return count_at + 1 + gf_bytes_data(key)[count_at] + cut.length;
 }
 
 /* Whether @key has an entry of @cut whose stem is its first @stem bytes, at most all. */
-static __always_inline bool gf_cut_has_stem(struct gf_cut cut, struct gf_bytes key, size_t stem)
+static __always_inline bool gf_cut_has_stem(struct grafite_cut cut, struct grafite_bytes key,
+					    size_t stem)
 {
 	if (gf_cut_has_one_stem(cut))
 		return stem == gf_cut_stem(cut, key);
-	if (cut.kind == GF_CUT_DELIMITER)
-		return stem && key.data[stem - 1] == cut.delimiter;
+	if (cut.kind == GRAFITE_CUT_DELIMITER)
+		return stem && gf_bytes_data(key)[stem - 1] == cut.delimiter;
 	return stem < key.length;
 }
 
@@ -125,7 +112,7 @@ static __always_inline bool gf_cut_has_stem(struct gf_cut cut, struct gf_bytes k
  * The stems from *@stem to *@end are those at which @key may have an entry of @cut that
  * the key before lacks. The two share @shared bytes, and so any entry that ends in those.
  */
-static inline void gf_cut_new_stems(struct gf_cut cut, struct gf_bytes key, size_t shared,
+static inline void gf_cut_new_stems(struct grafite_cut cut, struct grafite_bytes key, size_t shared,
 				    size_t *stem, size_t *end)
 {
 	const unsigned int x_bytes = gf_cut_x_bytes(cut);
@@ -141,20 +128,21 @@ static inline void gf_cut_new_stems(struct gf_cut cut, struct gf_bytes key, size
 }
 
 /* At most how many such entries it has. */
-u32 gf_cut_count_new(struct gf_cut cut, struct gf_bytes key, size_t shared);
+u32 gf_cut_count_new(struct grafite_cut cut, struct grafite_bytes key, size_t shared);
 
 /* The cut of @key's own entry. Its stem is all of the key but gf_cut_x_bytes(). */
-static __always_inline struct gf_cut gf_own_cut(const struct gf_cuts *cuts, struct gf_bytes key)
+static __always_inline struct grafite_cut gf_own_cut(const struct gf_cuts *cuts,
+						     struct grafite_bytes key)
 {
 	for (u32 i = 0; i < cuts->count; i++) {
-		const struct gf_cut cut = cuts->list[i];
+		const struct grafite_cut cut = cuts->list[i];
 		const unsigned int x_bytes = gf_cut_x_bytes(cut);
 
-		if (cut.kind != GF_CUT_ALL && x_bytes && key.length >= x_bytes &&
+		if (cut.kind != GRAFITE_CUT_ALL && x_bytes && key.length >= x_bytes &&
 		    gf_cut_has_stem(cut, key, key.length - x_bytes))
 			return cut;
 	}
-	return (struct gf_cut){ GF_CUT_WHOLE, 0, 0 };
+	return (struct grafite_cut){ GF_CUT_WHOLE, 0, 0 };
 }
 
 /* The two halves of a 128-bit product, xored. */
@@ -193,10 +181,12 @@ static __always_inline u64 gf_short_word(const u8 *data, size_t at, size_t end)
  * for 16 bytes, and @hash keeps its state, so that all the stems of a key, from short to
  * long, cost little more than the longest.
  */
-static __always_inline struct gf_key gf_entry(const struct gf_cuts *cuts, struct gf_stem_hash *hash,
-					      struct gf_cut cut, struct gf_bytes key, size_t stem)
+static __always_inline struct grafite_key gf_entry(const struct gf_cuts *cuts,
+						   struct gf_stem_hash *hash,
+						   struct grafite_cut cut, struct grafite_bytes key,
+						   size_t stem)
 {
-	const u8 *data = key.data;
+	const u8 *data = gf_bytes_data(key);
 	u64 low, high = 0, state;
 
 	for (; stem - hash->at >= 16; hash->at += 16)
@@ -213,18 +203,19 @@ static __always_inline struct gf_key gf_entry(const struct gf_cuts *cuts, struct
 	state += ((u64)gf_cut_tag(cut) << 16 | stem) * cuts->secret[2];
 
 	if (!gf_cut_x_bytes(cut))
-		return (struct gf_key){ 0, state };
-	return (struct gf_key){ state, gf_bytes_number(key, stem, gf_cut_x_bytes(cut)) };
+		return (struct grafite_key){ 0, state };
+	return (struct grafite_key){ state, gf_bytes_number(key, stem, gf_cut_x_bytes(cut)) };
 }
 
 /* The entry that a lookup of @key asks. */
-static __always_inline struct gf_key gf_own_entry(const struct gf_cuts *cuts, struct gf_bytes key)
+static __always_inline struct grafite_key gf_own_entry(const struct gf_cuts *cuts,
+						       struct grafite_bytes key)
 {
-	const struct gf_cut cut = gf_own_cut(cuts, key);
+	const struct grafite_cut cut = gf_own_cut(cuts, key);
 	struct gf_stem_hash hash = gf_stem_hash_start(cuts);
 
 	if (cut.kind == GF_CUT_WHOLE)
-		return gf_entry(cuts, &hash, (struct gf_cut){ GF_CUT_WHOLE, 0, 0 }, key,
+		return gf_entry(cuts, &hash, (struct grafite_cut){ GF_CUT_WHOLE, 0, 0 }, key,
 				key.length);
 	return gf_entry(cuts, &hash, cut, key, key.length - gf_cut_x_bytes(cut));
 }

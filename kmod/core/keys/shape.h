@@ -11,12 +11,6 @@
 
 #include "bytes.h"
 
-#define GF_MIN_BITS 3
-#define GF_DEFAULT_BITS 16
-#define GF_MAX_BITS 64
-#define GF_MILLIBITS 1000 /* to a bit */
-#define GF_MAX_KEYS (1U << 31)
-
 /**
  * struct gf_shape - a filter's description
  * @bounds: its first and last key; for byte keys, their heads
@@ -34,7 +28,7 @@
  * @hashed: whether the units are hashed, or have hashed tails
  */
 struct gf_shape {
-	struct gf_range bounds;
+	struct grafite_range bounds;
 	u64 least;
 	u64 greatest;
 	u64 nr_keys;
@@ -51,18 +45,18 @@ struct gf_shape {
 
 static inline bool gf_bits_valid(unsigned int bits, unsigned int millibits)
 {
-	if (millibits >= GF_MILLIBITS || (millibits && bits == GF_MAX_BITS))
+	if (millibits >= GRAFITE_MILLIBITS || (millibits && bits == GRAFITE_MAX_BITS))
 		return false;
-	return bits >= GF_MIN_BITS && bits <= GF_MAX_BITS;
+	return bits >= GRAFITE_MIN_BITS && bits <= GRAFITE_MAX_BITS;
 }
 
 /* Whether byte keys keep to the limits of their number and length. */
-static inline bool gf_byte_keys_fit(const struct gf_bytes *keys, size_t count)
+static inline bool gf_byte_keys_fit(const struct grafite_bytes *keys, size_t count)
 {
-	if (count > GF_MAX_KEYS)
+	if (count > GRAFITE_MAX_KEYS)
 		return false;
 	for (size_t i = 0; i < count; i++)
-		if (keys[i].length > GF_MAX_KEY_LENGTH)
+		if (keys[i].length > GRAFITE_MAX_KEY_LENGTH)
 			return false;
 	return true;
 }
@@ -70,7 +64,7 @@ static inline bool gf_byte_keys_fit(const struct gf_bytes *keys, size_t count)
 /* The bits that @nr_keys may take in all. */
 static inline u64 gf_budget_bits(u64 nr_keys, unsigned int bits, unsigned int millibits)
 {
-	return nr_keys * bits + div64_u64(nr_keys * millibits, GF_MILLIBITS);
+	return nr_keys * bits + div64_u64(nr_keys * millibits, GRAFITE_MILLIBITS);
 }
 
 /**
@@ -100,10 +94,10 @@ static __always_inline u64 gf_unit(const struct gf_shape *shape, u64 key)
 }
 
 /* Narrows a range within one group to the key parts that this group can hold, if any. */
-static __always_inline bool gf_clip(const struct gf_shape *shape, const struct gf_range *range,
+static __always_inline bool gf_clip(const struct gf_shape *shape, const struct grafite_range *range,
 				    u64 *lo, u64 *hi)
 {
-	const struct gf_range *bounds = &shape->bounds;
+	const struct grafite_range *bounds = &shape->bounds;
 	const u64 group = range->lo.group;
 	const u64 least = group == bounds->lo.group ? bounds->lo.key : shape->least;
 	const u64 greatest = group == bounds->hi.group ? bounds->hi.key : shape->greatest;

@@ -73,12 +73,12 @@ static int merge_sort(struct item *items, struct item *spare, size_t count)
 
 /* Sorts keys that share @depth bytes by the next STEP, and marks those that still tie. */
 static int sort_tie(struct item *items, struct item *spare, size_t count,
-		    const struct gf_bytes *keys, size_t depth)
+		    const struct grafite_bytes *keys, size_t depth)
 {
 	bool sorted = true;
 
 	for (size_t i = 0; i < count; i++) {
-		const struct gf_bytes key = keys[items[i].index];
+		const struct grafite_bytes key = keys[items[i].index];
 
 		items[i].word = gf_bytes_number(key, depth, STEP);
 		items[i].rest = min((size_t)key.length - depth, STEP + 1);
@@ -94,7 +94,7 @@ static int sort_tie(struct item *items, struct item *spare, size_t count,
 	return 0;
 }
 
-static int sort_items(struct item *items, struct item *spare, const struct gf_bytes *keys,
+static int sort_items(struct item *items, struct item *spare, const struct grafite_bytes *keys,
 		      size_t count)
 {
 	u64 work = 0;
@@ -120,11 +120,11 @@ static int sort_items(struct item *items, struct item *spare, const struct gf_by
 	return 0;
 }
 
-int gf_sort_bytes(const struct gf_bytes *keys, u32 count, struct gf_bytes **sorted)
+int gf_sort_bytes(const struct grafite_bytes *keys, u32 count, struct grafite_bytes **sorted)
 {
 	struct item *items = gf_alloc((u64)count * sizeof(*items));
 	/* It is the sort's spare room first, and then takes the result. */
-	struct gf_bytes *copy = gf_alloc((u64)count * max(sizeof(*items), sizeof(*copy)));
+	struct grafite_bytes *copy = gf_alloc((u64)count * max(sizeof(*items), sizeof(*copy)));
 	int err = items && copy ? sort_items(items, (struct item *)copy, keys, count) : -ENOMEM;
 
 	for (u32 i = 0; i < count && !err; i++) {

@@ -5,18 +5,18 @@
 
 #include "bytes.h"
 
-/* An array of struct gf_key if @grouped, and otherwise of u64 keys of group 0. */
+/* An array of struct grafite_key if @grouped, and otherwise of u64 keys of group 0. */
 struct gf_keys {
 	const u64 *words;
 	u32 count;
 	bool grouped;
 };
 
-static __always_inline struct gf_key gf_keys_at(const struct gf_keys *keys, size_t index)
+static __always_inline struct grafite_key gf_keys_at(const struct gf_keys *keys, size_t index)
 {
 	if (keys->grouped)
-		return (struct gf_key){ keys->words[2 * index], keys->words[2 * index + 1] };
-	return (struct gf_key){ 0, keys->words[index] };
+		return (struct grafite_key){ keys->words[2 * index], keys->words[2 * index + 1] };
+	return (struct grafite_key){ 0, keys->words[index] };
 }
 
 /* Replaces each count by the sum of those before it. */
@@ -32,7 +32,7 @@ void gf_sort_counts_to_places(u32 *next, u32 count);
 int gf_sort_keys(const struct gf_keys *keys, u64 **sorted);
 
 /* The same for byte keys, of which there is at least one. Their bytes are not copied. */
-int gf_sort_bytes(const struct gf_bytes *keys, u32 count, struct gf_bytes **sorted);
+int gf_sort_bytes(const struct grafite_bytes *keys, u32 count, struct grafite_bytes **sorted);
 
 /**
  * gf_sort_parts() - finish sorting codes that are split by their leading bits

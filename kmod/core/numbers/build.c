@@ -20,12 +20,12 @@ struct builder {
 static __always_inline int survey_as(struct builder *builder, bool want_spacing, bool grouped)
 {
 	const struct gf_keys keys = { builder->keys.words, builder->keys.count, grouped };
-	const struct gf_key first = gf_keys_at(&keys, 0);
+	const struct grafite_key first = gf_keys_at(&keys, 0);
 	u64 least = first.key, greatest = first.key, spacing = !want_spacing, distinct = 1;
-	struct gf_key last = first;
+	struct grafite_key last = first;
 
 	for (u32 i = 1; i < keys.count; i++) {
-		const struct gf_key key = gf_keys_at(&keys, i);
+		const struct grafite_key key = gf_keys_at(&keys, i);
 
 		if (gf_key_less(key, last))
 			return -EAGAIN;
@@ -40,7 +40,7 @@ static __always_inline int survey_as(struct builder *builder, bool want_spacing,
 		if (gf_interrupted_at(i))
 			return -EINTR;
 	}
-	builder->shape.bounds = (struct gf_range){ first, last };
+	builder->shape.bounds = (struct grafite_range){ first, last };
 	builder->shape.least = least;
 	builder->shape.greatest = max(greatest, last.key);
 	gf_shape_set_units(&builder->shape, max(spacing, 1ULL), builder->shape.resolution);
@@ -71,12 +71,12 @@ static __always_inline int guess_shape(struct gf_shape *shape, const struct gf_k
 				       bool want_spacing, bool grouped)
 {
 	const struct gf_keys keys = { all->words, all->count, grouped };
-	const struct gf_key some = gf_keys_at(&keys, 0);
+	const struct grafite_key some = gf_keys_at(&keys, 0);
 	u64 least = some.key, greatest = some.key, spacing = !want_spacing;
-	struct gf_range bounds = { some, some };
+	struct grafite_range bounds = { some, some };
 
 	for (u32 i = 1; i < keys.count; i++) {
-		const struct gf_key key = gf_keys_at(&keys, i);
+		const struct grafite_key key = gf_keys_at(&keys, i);
 
 		if (unlikely(spacing != 1))
 			spacing = gf_gcd(gf_key_distance(key.key, some.key), spacing);
@@ -90,7 +90,7 @@ static __always_inline int guess_shape(struct gf_shape *shape, const struct gf_k
 			return -EINTR;
 	}
 	if (!grouped)
-		bounds = (struct gf_range){ { 0, least }, { 0, greatest } };
+		bounds = (struct grafite_range){ { 0, least }, { 0, greatest } };
 	shape->bounds = bounds;
 	shape->least = least;
 	shape->greatest = greatest;
@@ -105,14 +105,14 @@ static int list_units(struct builder *builder)
 {
 	const struct gf_shape shape = builder->shape;
 	const struct gf_keys keys = builder->keys;
-	struct gf_key last = gf_keys_at(&keys, 0);
+	struct grafite_key last = gf_keys_at(&keys, 0);
 	u64 *codes = builder->codes;
 	u32 count = 1;
 
 	last.key = gf_unit(&shape, last.key);
 	codes[0] = last.key;
 	for (u32 i = 1; i < keys.count; i++) {
-		struct gf_key unit = gf_keys_at(&keys, i);
+		struct grafite_key unit = gf_keys_at(&keys, i);
 
 		unit.key = gf_unit(&shape, unit.key);
 		codes[count] = unit.key;
@@ -157,9 +157,9 @@ static bool hash_meets_rate(const struct gf_shape *shape, const struct gf_option
 static int choose_mode(struct gf_shape *shape, const struct gf_options *options)
 {
 	if (options->rate)
-		shape->bits = GF_MIN_BITS;
-	for (; shape->bits <= GF_MAX_BITS; shape->bits++) {
-		shape->hashed = options->force_hash || !identity_fits(shape);
+		shape->bits = GRAFITE_MIN_BITS;
+	for (; shape->bits <= GRAFITE_MAX_BITS; shape->bits++) {
+		shape->hashed = gf_wants(options, HASH) || !identity_fits(shape);
 		if (!options->rate || !shape->hashed || hash_meets_rate(shape, options))
 			return 0;
 	}
@@ -169,7 +169,7 @@ static int choose_mode(struct gf_shape *shape, const struct gf_options *options)
 /* Times are asked by windows, so a hash that cannot guard a second at 1% would save nothing. */
 static bool times_need_fit(const struct gf_shape *shape, const struct gf_options *options)
 {
-	return shape->types.key == GF_KEY_TIME && !options->force_hash && !options->rate &&
+	return shape->types.key == GRAFITE_KEY_TIME && !gf_wants(options, HASH) && !options->rate &&
 	       shape->resolution == 1 && !identity_fits(shape) &&
 	       !gf_hash_meets_rate(shape->nr_units, universe_of(shape),
 				   gf_units_in(shape, ONE_SECOND), U64_MAX / 100);
@@ -246,8 +246,8 @@ static int hash_unsorted(struct builder *builder, const struct gf_options *optio
 	u32 nr_codes;
 	int err;
 
-	if (options->bucketing || options->fit || options->exact || shape.resolution > 1 ||
-	    builder->keys.count < 2)
+	if (gf_wants(options, BUCKETING) || gf_wants(options, FIT) || gf_wants(options, EXACT) ||
+	    shape.resolution > 1 || builder->keys.count < 2)
 		return -EAGAIN;
 	if (builder->keys.grouped)
 		err = guess_shape(&shape, &builder->keys, want_spacing, true);
@@ -272,13 +272,13 @@ static int make_segments(struct builder *builder, const struct gf_options *optio
 {
 	struct gf_shape *shape = &builder->shape;
 	struct gf_fit *fit = &builder->fit;
-	const unsigned int tail = options->has_tail ? options->tail : shape->bits / 2;
+	const unsigned int tail = gf_wants(options, TAIL) ? options->tail : shape->bits / 2;
 	int err;
 
 	gf_shape_set_units(shape, 1, 1);
 	shape->hashed = true;
 	*fit = (struct gf_fit){ .shape = shape, .keys = builder->keys, .codes = builder->codes };
-	if (options->exact)
+	if (gf_wants(options, EXACT))
 		err = gf_fit_exactly(fit);
 	else
 		err = gf_fit_to_budget(fit, tail, budget_bits(shape) / 8,
@@ -314,7 +314,7 @@ static void record_bits(struct builder *builder, const struct gf_codes_plan *pla
 	const u64 bits = div64_u64(8 * (plan->size + builder->fit.table_size) + nr_keys - 1,
 				   nr_keys);
 
-	builder->shape.bits = clamp_t(u64, bits, GF_MIN_BITS, GF_MAX_BITS);
+	builder->shape.bits = clamp_t(u64, bits, GRAFITE_MIN_BITS, GRAFITE_MAX_BITS);
 }
 
 static int make_from_sorted(struct builder *builder, const struct gf_options *options)
@@ -324,11 +324,11 @@ static int make_from_sorted(struct builder *builder, const struct gf_options *op
 
 	if (!gf_types_valid(shape->types, shape->bounds.hi))
 		return -EINVAL;
-	if (options->bucketing)
+	if (gf_wants(options, BUCKETING))
 		return choose_resolution(builder);
-	if (options->fit)
+	if (gf_wants(options, FIT))
 		return make_fitted(builder, options);
-	if (options->exact)
+	if (gf_wants(options, EXACT))
 		return make_exact(builder, options);
 	if (times_need_fit(shape, options))
 		return make_segments(builder, options);
@@ -374,7 +374,7 @@ static int make_from_unsorted(struct builder *builder, const struct gf_options *
 
 static int make_codes(struct builder *builder, const struct gf_options *options)
 {
-	const bool want_spacing = builder->shape.resolution == 1 && !options->force_hash;
+	const bool want_spacing = builder->shape.resolution == 1 && !gf_wants(options, HASH);
 	int err = allocate_codes(builder);
 
 	if (!err)
@@ -388,36 +388,40 @@ static int make_codes(struct builder *builder, const struct gf_options *options)
 
 static bool tail_valid(const struct gf_options *options)
 {
-	const unsigned int bits = options->bits ? options->bits : GF_DEFAULT_BITS;
+	const unsigned int bits = options->bits ? options->bits : GRAFITE_DEFAULT_BITS;
 
-	if (!options->has_tail)
+	if (!gf_wants(options, TAIL))
 		return !options->tail;
 	/* A code's high part takes two bits. */
-	return options->fit && options->tail <= min(bits - 2, (unsigned int)GF_MAX_TAIL);
+	return gf_wants(options, FIT) &&
+	       options->tail <= min(bits - 2, (unsigned int)GRAFITE_MAX_TAIL);
 }
 
 bool gf_options_valid(const struct gf_options *options)
 {
-	const bool hash_options = options->force_hash || options->resolution > 1 || options->rate;
+	const bool hash_options = gf_wants(options, HASH) || options->resolution > 1 ||
+				  options->rate;
 
 	if ((options->bits || options->millibits) &&
 	    !gf_bits_valid(options->bits, options->millibits))
 		return false;
 	/* Each of these decides on the units in a way of its own. */
-	if (hash_options + options->bucketing + options->fit + options->exact > 1)
+	if (hash_options + gf_wants(options, BUCKETING) + gf_wants(options, FIT) +
+		    gf_wants(options, EXACT) >
+	    1)
 		return false;
-	if (!tail_valid(options) || (options->exact && options->bits))
+	if (!tail_valid(options) || (gf_wants(options, EXACT) && options->bits))
 		return false;
 	if (!options->rate != !options->range || (options->rate && options->bits))
 		return false;
-	return gf_types_valid(options->types, (struct gf_key){ 0, 0 });
+	return gf_types_valid(options->types, (struct grafite_key){ 0, 0 });
 }
 
 int gf_build(struct gf_filter *filter, const struct gf_keys *keys, const struct gf_options *options)
 {
 	struct builder builder = {
 		.shape.types = options->types,
-		.shape.bits = options->bits ? options->bits : GF_DEFAULT_BITS,
+		.shape.bits = options->bits ? options->bits : GRAFITE_DEFAULT_BITS,
 		.shape.millibits = options->millibits,
 		.shape.spacing = 1,
 		.shape.resolution = max(options->resolution, 1ULL),
@@ -433,11 +437,11 @@ int gf_build(struct gf_filter *filter, const struct gf_keys *keys, const struct 
 	};
 	int err = 0;
 
-	if (!gf_options_valid(options) || options->types.key == GF_KEY_BYTES || options->nr_cuts ||
-	    options->auto_cuts || options->scans_only || options->run.byte_fences ||
-	    (options->run.nr_fences && !options->run.fences))
+	if (!gf_options_valid(options) || options->types.key == GRAFITE_KEY_BYTES ||
+	    options->nr_cuts || gf_wants(options, AUTO_CUTS) || gf_wants(options, SCANS_ONLY) ||
+	    options->run.byte_fences || (options->run.nr_fences && !options->run.fences))
 		return -EINVAL;
-	if (keys->count > GF_MAX_KEYS || options->run.nr_fences > GF_MAX_FENCES)
+	if (keys->count > GRAFITE_MAX_KEYS || options->run.nr_fences > GRAFITE_MAX_FENCES)
 		return -E2BIG;
 
 	if (keys->count) {
@@ -445,7 +449,7 @@ int gf_build(struct gf_filter *filter, const struct gf_keys *keys, const struct 
 		gf_free(builder.copy);
 		if (!err)
 			err = gf_codes_plan(&plan, builder.codes, builder.nr_codes);
-		if (!err && options->exact)
+		if (!err && gf_wants(options, EXACT))
 			record_bits(&builder, &plan);
 		contents.segments = gf_bytes_of(builder.fit.table, builder.fit.table_size);
 	}

@@ -13,20 +13,14 @@
  * @millibits: thousandths of a bit on top of @bits
  * @resolution: key values to a unit; zero means 1
  * @seed: for the hash
- * @force_hash: hash, with no spacing, even if the identity would fit
- * @bucketing: use the identity, at the finest resolution at which the image fits
- * @fit: make segments, as fine as the image can have in the bits
- * @has_tail: with @fit: use @tail instead of half the bits
- * @tail: the hashed bits of a code
- * @exact: store the exact set, whatever it takes
+ * @flags: enum grafite_build_flags
+ * @tail: with GRAFITE_BUILD_TAIL: the hashed bits of a code
  * @rate: take the fewest bits that bound false positives by this share of 2^64
  * @range: with @rate: the values in a range
  * @run: fences and data
  * @cuts: for byte keys: the cuts
  * @nr_cuts: how many
- * @auto_cuts: for byte keys: choose the cuts, instead of taking @cuts
- * @scans_only: for byte keys: leave out the whole keys
- * @scans: with @auto_cuts: checked ranges to choose by, in the order of their lo
+ * @scans: with automatic cuts: checked ranges to choose by, in the order of their lo
  * @nr_scans: how many
  * @note: bytes to keep in the image
  */
@@ -36,23 +30,20 @@ struct gf_options {
 	unsigned int millibits;
 	u64 resolution;
 	u64 seed;
-	bool force_hash;
-	bool bucketing;
-	bool fit;
-	bool has_tail;
-	bool exact;
+	u32 flags;
 	unsigned int tail;
 	u64 rate;
 	u64 range;
 	struct gf_run run;
-	const struct gf_cut *cuts;
+	const struct grafite_cut *cuts;
 	size_t nr_cuts;
-	bool auto_cuts;
-	bool scans_only;
-	const struct gf_byte_range *scans;
+	const struct grafite_byte_range *scans;
 	u32 nr_scans;
-	struct gf_bytes note;
+	struct grafite_bytes note;
 };
+
+/* Whether @options have GRAFITE_BUILD_##@flag. */
+#define gf_wants(options, flag) (!!((options)->flags & GRAFITE_BUILD_##flag))
 
 /* Whether @options agree with each other. Every builder checks this itself. */
 bool gf_options_valid(const struct gf_options *options);
@@ -79,9 +70,9 @@ int gf_build(struct gf_filter *filter, const struct gf_keys *keys,
  *
  * Context: may sleep.
  * Return: 0, -EINVAL, -E2BIG, -ENOMEM, -EINTR, or -ERANGE if the rate is out of
- * reach or an entry would get less than GF_MIN_BITS.
+ * reach or an entry would get less than GRAFITE_MIN_BITS.
  */
-int gf_build_bytes(struct gf_filter *filter, const struct gf_bytes *keys, size_t count,
+int gf_build_bytes(struct gf_filter *filter, const struct grafite_bytes *keys, size_t count,
 		   const struct gf_options *options);
 
 /**
@@ -93,6 +84,7 @@ int gf_build_bytes(struct gf_filter *filter, const struct gf_bytes *keys, size_t
  * Context: may sleep.
  * Return: 0, -EINVAL, -E2BIG, -ENOMEM or -EINTR.
  */
-int gf_build_unfiltered(struct gf_filter *filter, struct gf_bytes first, struct gf_bytes last);
+int gf_build_unfiltered(struct gf_filter *filter, struct grafite_bytes first,
+			struct grafite_bytes last);
 
 #endif

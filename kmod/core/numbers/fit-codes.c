@@ -28,7 +28,7 @@ static __always_inline int list_codes_as(struct gf_fit *fit, const struct gf_spl
 		if (!grouped)
 			segment.start.high = 0;
 		for (; i < end; i++) {
-			const struct gf_key key = gf_keys_at(&keys, i);
+			const struct grafite_key key = gf_keys_at(&keys, i);
 			u64 code = gf_segment_unit(&segment, gf_position(&grid, key));
 
 			if (grid.tail)

@@ -44,8 +44,8 @@ static __always_inline bool whole_units(const struct gf_segments *segments,
 }
 
 /* Whether a code stands for a key from @lo to @hi in one block, which is not before *@segment. */
-static bool block_any(const struct gf_filter *filter, struct gf_segment *segment, struct gf_key lo,
-		      u64 hi)
+static bool block_any(const struct gf_filter *filter, struct gf_segment *segment,
+		      struct grafite_key lo, u64 hi)
 {
 	const struct gf_segments *segments = &filter->segments;
 	const u64 unit = seek_unit(segments, segment, gf_position(&segments->grid, lo));
@@ -61,30 +61,30 @@ static bool block_any(const struct gf_filter *filter, struct gf_segment *segment
 }
 
 /* Narrows a range that meets the bounds to the keys that have a position, if there are any. */
-static bool clip(const struct gf_shape *shape, struct gf_range *range)
+static bool clip(const struct gf_shape *shape, struct grafite_range *range)
 {
 	if (gf_key_less(range->lo, shape->bounds.lo))
 		range->lo = shape->bounds.lo;
 	else if (range->lo.key < shape->least)
 		range->lo.key = shape->least;
 	else if (range->lo.key > shape->greatest)
-		range->lo = (struct gf_key){ range->lo.group + 1, shape->least };
+		range->lo = (struct grafite_key){ range->lo.group + 1, shape->least };
 
 	if (gf_key_less(shape->bounds.hi, range->hi))
 		range->hi = shape->bounds.hi;
 	else if (range->hi.key > shape->greatest)
 		range->hi.key = shape->greatest;
 	else if (range->hi.key < shape->least)
-		range->hi = (struct gf_key){ range->hi.group - 1, shape->greatest };
+		range->hi = (struct grafite_key){ range->hi.group - 1, shape->greatest };
 	return !gf_key_less(range->hi, range->lo);
 }
 
 /* A whole block reaches every tail, so only the blocks at the two ends need theirs compared. */
-bool gf_fitted_any(const struct gf_filter *filter, const struct gf_range *whole)
+bool gf_fitted_any(const struct gf_filter *filter, const struct grafite_range *whole)
 {
 	const struct gf_segments *segments = &filter->segments;
 	const u64 mask = gf_mask(segments->grid.tail);
-	struct gf_range range = *whole;
+	struct grafite_range range = *whole;
 	struct gf_segment segment;
 	struct gf_u128 first, last;
 	u64 lo, hi;
@@ -104,16 +104,17 @@ bool gf_fitted_any(const struct gf_filter *filter, const struct gf_range *whole)
 	    whole_units(segments, &segment, first, gf_u128_sub(last, gf_u128(1)), &lo, &hi) &&
 	    gf_probe_codes(filter, lo, hi))
 		return true;
-	return block_any(filter, &segment, (struct gf_key){ range.hi.group, range.hi.key & ~mask },
+	return block_any(filter, &segment,
+			 (struct grafite_key){ range.hi.group, range.hi.key & ~mask },
 			 range.hi.key);
 }
 
-bool gf_fitted_begin(const struct gf_filter *filter, const struct gf_range *range, u64 from, u64 to,
-		     struct gf_interval *codes, enum gf_answer *answer)
+bool gf_fitted_begin(const struct gf_filter *filter, const struct grafite_range *range, u64 from,
+		     u64 to, struct gf_interval *codes, enum gf_answer *answer)
 {
 	const struct gf_segments *segments = &filter->segments;
 	const unsigned int tail = segments->grid.tail;
-	const struct gf_key key = { range->lo.group, from };
+	const struct grafite_key key = { range->lo.group, from };
 	const struct gf_u128 first = gf_position(&segments->grid, key);
 	const u64 more_blocks = (to >> tail) - (from >> tail);
 	struct gf_segment segment = find_segment(segments, first);

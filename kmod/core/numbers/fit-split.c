@@ -90,7 +90,7 @@ static int close_cuts(struct gf_split *split, u32 nr_keys)
 static __always_inline int cut_as(struct gf_split *split, u32 window, u64 widest, bool grouped)
 {
 	const struct gf_keys keys = { split->keys.words, split->keys.count, grouped };
-	struct gf_key last = gf_keys_at(&keys, 0);
+	struct grafite_key last = gf_keys_at(&keys, 0);
 	struct gf_grid grid = split->grid;
 	u32 nr_keys = 1;
 
@@ -104,7 +104,7 @@ static __always_inline int cut_as(struct gf_split *split, u32 window, u64 widest
 		u64 cut = 0;
 
 		for (; i < keys.count && nr_keys < end; i++) {
-			const struct gf_key key = gf_keys_at(&keys, i);
+			const struct grafite_key key = gf_keys_at(&keys, i);
 			const struct gf_u128 gap = gf_u128_sub(gf_position(&grid, key),
 							       gf_position(&grid, last));
 			/* All ones if so. A branch here would often be mispredicted. */

@@ -14,7 +14,7 @@
 
 #include "core/codes/encode.h"
 
-/* At this fineness each segment has a single unit, even if it has GF_MAX_KEYS keys. */
+/* At this fineness each segment has a single unit, even if it has GRAFITE_MAX_KEYS keys. */
 #define COARSEST (-33 * GF_SCALE_STEPS)
 /* At this one every scale is 0, so that each block is a unit of its own. */
 #define LOSSLESS (128 * GF_SCALE_STEPS)

@@ -20,7 +20,7 @@ struct pass {
 	u64 *codes;
 };
 
-static __always_inline u64 tagged(u64 code, struct gf_key key, unsigned int tag_bits)
+static __always_inline u64 tagged(u64 code, struct grafite_key key, unsigned int tag_bits)
 {
 	const u64 other = (key.key + key.group * 0xbf58476d1ce4e5b9ULL) * 0x9e3779b97f4a7c15ULL;
 
@@ -35,7 +35,7 @@ static __always_inline int hash_pass_as(const struct pass *pass, bool place, boo
 
 #pragma GCC unroll 2
 	for (size_t i = 0; i < keys.count; i++) {
-		const struct gf_key key = gf_keys_at(&keys, i);
+		const struct grafite_key key = gf_keys_at(&keys, i);
 		const u64 unit = direct ? key.key : gf_unit(pass->shape, key.key);
 		const u64 code = gf_hash(&pass->hash, key.group, unit);
 		size_t index = pass->next[code >> pass->shift]++;

@@ -27,12 +27,12 @@ enum gf_answer gf_probe_pieces(const struct gf_filter *filter, u64 group, u64 lo
 	}
 }
 
-enum gf_answer gf_probe_unusual(const struct gf_filter *filter, const struct gf_range *range)
+enum gf_answer gf_probe_unusual(const struct gf_filter *filter, const struct grafite_range *range)
 {
 	const enum gf_answer answer = gf_probe_bounds(&(struct gf_probe){ filter, range, NULL });
 
 	/* Only segments keep the order of keys across groups. */
-	if (answer == GF_MAYBE && filter->segments.count && !gf_fitted_any(filter, range))
+	if (answer == GF_MAYBE && filter->has_segments && !gf_fitted_any(filter, range))
 		return GF_EMPTY;
 	return answer;
 }
@@ -44,8 +44,8 @@ noinline int gf_probe_start_over(const struct gf_filter *filter, u64 distance, u
 	return gf_probe_codes(filter, lo, lo + extra);
 }
 
-static __always_inline int probe_one(const struct gf_filter *filter, const struct gf_range *range,
-				     bool bmi2)
+static __always_inline int probe_one(const struct gf_filter *filter,
+				     const struct grafite_range *range, bool bmi2)
 {
 	struct gf_interval codes;
 	enum gf_answer answer;
@@ -61,18 +61,19 @@ static __always_inline int probe_one(const struct gf_filter *filter, const struc
 }
 
 static noinline GF_TARGET_BMI2 int probe_one_bmi2(const struct gf_filter *filter,
-						  const struct gf_range *range)
+						  const struct grafite_range *range)
 {
 	return probe_one(filter, range, true);
 }
 
-static noinline int probe_one_portable(const struct gf_filter *filter, const struct gf_range *range)
+static noinline int probe_one_portable(const struct gf_filter *filter,
+				       const struct grafite_range *range)
 {
 	return probe_one(filter, range, false);
 }
 
 static GF_TARGET_BMI2 int probe_direct_bmi2(const struct gf_filter *filter,
-					    const struct gf_range *range)
+					    const struct grafite_range *range)
 {
 	struct gf_interval codes;
 
@@ -81,7 +82,7 @@ static GF_TARGET_BMI2 int probe_direct_bmi2(const struct gf_filter *filter,
 	return probe_one_bmi2(filter, range);
 }
 
-int gf_filter_probe(const struct gf_filter *filter, const struct gf_range *range)
+int gf_filter_probe(const struct gf_filter *filter, const struct grafite_range *range)
 {
 	if (likely(GF_BMI2 && filter->bmi2))
 		return probe_direct_bmi2(filter, range);
@@ -99,7 +100,7 @@ bool gf_filter_covers(const struct gf_filter *filter, u64 lo, u64 hi)
 
 static bool maybe(const struct gf_filter *filter, u64 lo, u64 hi)
 {
-	const struct gf_range range = { { 0, lo }, { 0, hi } };
+	const struct grafite_range range = { { 0, lo }, { 0, hi } };
 
 	return gf_filter_probe(filter, &range);
 }

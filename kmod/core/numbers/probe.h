@@ -34,7 +34,7 @@ struct gf_interval {
 enum gf_answer gf_probe_pieces(const struct gf_filter *filter, u64 group, u64 lo, u64 hi);
 
 /* The answer of a filter that has segments, for a range that meets its bounds. */
-bool gf_fitted_any(const struct gf_filter *filter, const struct gf_range *range);
+bool gf_fitted_any(const struct gf_filter *filter, const struct grafite_range *range);
 
 /**
  * gf_fitted_begin() - the first step, for a filter that has segments
@@ -47,11 +47,11 @@ bool gf_fitted_any(const struct gf_filter *filter, const struct gf_range *range)
  *
  * Return: whether there is one.
  */
-bool gf_fitted_begin(const struct gf_filter *filter, const struct gf_range *range, u64 from, u64 to,
-		     struct gf_interval *codes, enum gf_answer *answer);
+bool gf_fitted_begin(const struct gf_filter *filter, const struct grafite_range *range, u64 from,
+		     u64 to, struct gf_interval *codes, enum gf_answer *answer);
 
 /* The answer for a range that the bounds rule out, that crosses groups, or that has no codes. */
-enum gf_answer gf_probe_unusual(const struct gf_filter *filter, const struct gf_range *range);
+enum gf_answer gf_probe_unusual(const struct gf_filter *filter, const struct grafite_range *range);
 
 static __always_inline bool gf_probe_codes(const struct gf_filter *filter, u64 lo, u64 hi)
 {
@@ -71,8 +71,8 @@ static __always_inline bool gf_hash_units(const struct gf_filter *filter, u64 gr
 
 /* The first step: finds @codes, within the root's, or else gives the *@answer and false. */
 static __always_inline bool gf_probe_begin(const struct gf_filter *filter,
-					   const struct gf_range *range, struct gf_interval *codes,
-					   enum gf_answer *answer)
+					   const struct grafite_range *range,
+					   struct gf_interval *codes, enum gf_answer *answer)
 {
 	const struct gf_shape *shape = &filter->shape;
 	const u64 group = range->lo.group;
@@ -83,7 +83,7 @@ static __always_inline bool gf_probe_begin(const struct gf_filter *filter,
 		*answer = gf_probe_unusual(filter, range);
 		return false;
 	}
-	if (filter->segments.count)
+	if (filter->has_segments)
 		return gf_fitted_begin(filter, range, lo, hi, codes, answer);
 
 	if (shape->spacing != shape->resolution) {
@@ -107,7 +107,7 @@ static __always_inline bool gf_probe_begin(const struct gf_filter *filter,
 
 /* Whether gf_probe_begin() has nothing to do but hash, and then gives these @codes. */
 static __always_inline bool gf_probe_begin_direct(const struct gf_filter *filter,
-						  const struct gf_range *range,
+						  const struct grafite_range *range,
 						  struct gf_interval *codes)
 {
 	const u64 lo = range->lo.key, hi = range->hi.key;
@@ -130,9 +130,10 @@ static __always_inline bool gf_probe_finish(const struct gf_chunk *chunk, u64 di
  * fitted range are not one interval, its whole units are asked, and a find proves nothing yet.
  */
 static __always_inline bool gf_probe_confirm(const struct gf_filter *filter,
-					     const struct gf_range *range, u64 extra, bool found)
+					     const struct grafite_range *range, u64 extra,
+					     bool found)
 {
-	const unsigned int tail = filter->segments.grid.tail;
+	const unsigned int tail = filter->tail;
 
 	if (tail && extra >= gf_mask(tail) && found)
 		return gf_fitted_any(filter, range);

@@ -5,10 +5,10 @@
 
 uint64_t grafite_filter_guards(const struct grafite_filter *filter, double rate)
 {
-	const enum gf_mode mode = gf_filter_mode(&filter->core);
+	const enum grafite_mode mode = gf_filter_mode(&filter->core);
 	u64 range = 0;
 
-	if (mode != GF_MODE_HASHED && mode != GF_MODE_EXACT)
+	if (mode != GRAFITE_MODE_HASHED && mode != GRAFITE_MODE_EXACT)
 		return 0;
 	/* The bound rises with the range. */
 	for (u64 bit = BIT_ULL(63); bit; bit >>= 1)

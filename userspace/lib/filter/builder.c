@@ -20,7 +20,7 @@ struct grafite_builder {
 	/* Other keys */
 	struct array keys;
 	struct array fences;
-	struct gf_key previous;
+	struct grafite_key previous;
 	bool grouped;
 	bool unsorted;
 };
@@ -34,7 +34,7 @@ static int append(struct array *array, const void *item, size_t size, size_t lim
 
 static bool is_bytes(const struct grafite_builder *builder)
 {
-	return builder->options.types.key == GF_KEY_BYTES;
+	return builder->options.types.key == GRAFITE_KEY_BYTES;
 }
 
 /* A filter that lacks some of the keys would give a wrong "empty", so errors stick. */
@@ -47,10 +47,10 @@ static int outcome(struct grafite_builder *builder, int err)
 
 int grafite_builder_note(struct grafite_builder *builder, const void *note, size_t size)
 {
-	void *copy = size <= GF_MAX_NOTE_SIZE ? malloc(size + 1) : NULL;
+	void *copy = size <= GRAFITE_MAX_NOTE_SIZE ? malloc(size + 1) : NULL;
 
 	if (!copy)
-		return outcome(builder, size > GF_MAX_NOTE_SIZE ? -E2BIG : -ENOMEM);
+		return outcome(builder, size > GRAFITE_MAX_NOTE_SIZE ? -E2BIG : -ENOMEM);
 	gf_bytes_put(gf_bytes_of(note, size), copy);
 	free(builder->note);
 	builder->note = copy;
@@ -70,17 +70,21 @@ static int start(struct grafite_builder *builder, const struct grafite_options *
 		return -EINVAL;
 	options->run = (struct gf_run){ .nr_fences = 0 };
 
-	err = grafite_builder_note(builder, options->note.data, options->note.length);
+	err = grafite_builder_note(builder, gf_bytes_data(options->note), options->note.length);
 	if (err)
 		return err;
 
 	if (!is_bytes(builder)) {
-		builder->grouped = gf_types_valid(options->types, (struct gf_key){ .group = 1 });
-		return options->nr_cuts || options->auto_cuts || options->scans_only ? -EINVAL : 0;
+		builder->grouped = gf_types_valid(options->types,
+						  (struct grafite_key){ .group = 1 });
+		return options->nr_cuts || gf_wants(options, AUTO_CUTS) ||
+				       gf_wants(options, SCANS_ONLY) ?
+			       -EINVAL :
+			       0;
 	}
 	if (!gf_byte_options_valid(options))
 		return -EINVAL;
-	if (options->auto_cuts) {
+	if (gf_wants(options, AUTO_CUTS)) {
 		builder->log = gf_key_log_new(options);
 		return builder->log ? 0 : -ENOMEM;
 	}
@@ -120,11 +124,11 @@ void grafite_builder_free(struct grafite_builder *builder)
 	free(builder);
 }
 
-static int add_key(struct grafite_builder *builder, struct gf_key key)
+static int add_key(struct grafite_builder *builder, struct grafite_key key)
 {
 	if (builder->block_starts) {
-		const struct gf_fence fence = { key, builder->block_offset };
-		int err = append(&builder->fences, &fence, sizeof(fence), GF_MAX_FENCES);
+		const struct grafite_fence fence = { key, builder->block_offset };
+		int err = append(&builder->fences, &fence, sizeof(fence), GRAFITE_MAX_FENCES);
 
 		if (err)
 			return err;
@@ -136,10 +140,10 @@ static int add_key(struct grafite_builder *builder, struct gf_key key)
 	builder->previous = key;
 
 	if (builder->grouped)
-		return append(&builder->keys, &key, sizeof(key), GF_MAX_KEYS);
+		return append(&builder->keys, &key, sizeof(key), GRAFITE_MAX_KEYS);
 	if (key.group)
 		return -EINVAL;
-	return append(&builder->keys, &key.key, sizeof(key.key), GF_MAX_KEYS);
+	return append(&builder->keys, &key.key, sizeof(key.key), GRAFITE_MAX_KEYS);
 }
 
 int grafite_builder_add(struct grafite_builder *builder, const struct grafite_key *keys,
@@ -148,17 +152,18 @@ int grafite_builder_add(struct grafite_builder *builder, const struct grafite_ke
 	if (is_bytes(builder))
 		return outcome(builder, -EDOM);
 	for (size_t i = 0; i < count && !builder->error; i++)
-		builder->error = add_key(builder, (struct gf_key){ keys[i].group, keys[i].key });
+		builder->error = add_key(builder, keys[i]);
 	return builder->error;
 }
 
-static int add_bytes(struct grafite_builder *builder, const struct gf_bytes *keys, size_t count)
+static int add_bytes(struct grafite_builder *builder, const struct grafite_bytes *keys,
+		     size_t count)
 {
 	struct gf_entries *entries = &builder->entries;
 	struct gf_key_log *log = builder->log;
 	int err = 0;
 
-	if (keys[0].length > GF_MAX_KEY_LENGTH)
+	if (keys[0].length > GRAFITE_MAX_KEY_LENGTH)
 		return -E2BIG;
 	if (builder->block_starts)
 		err = gf_separators_add(&builder->separators,
@@ -178,7 +183,7 @@ int grafite_builder_add_bytes(struct grafite_builder *builder, const struct graf
 	if (!is_bytes(builder))
 		return outcome(builder, -EDOM);
 	if (count && !builder->error)
-		builder->error = add_bytes(builder, (const struct gf_bytes *)keys, count);
+		builder->error = add_bytes(builder, keys, count);
 	return builder->error;
 }
 
@@ -225,7 +230,7 @@ static int build(struct grafite_builder *builder, struct gf_filter *filter)
 		return gf_build_from_entries(filter, &builder->entries, &builder->separators,
 					     options);
 	}
-	if (!builder->unsorted && options->types.group != GF_GROUP_NAME) {
+	if (!builder->unsorted && options->types.group != GRAFITE_GROUP_NAME) {
 		options->run.fences = builder->fences.items;
 		options->run.nr_fences = builder->fences.count;
 	}

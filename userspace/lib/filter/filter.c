@@ -22,7 +22,7 @@ int gf_options_in(struct gf_options *core, const struct grafite_options *given)
 		return -EOPNOTSUPP;
 	if (!(options.rate >= 0 && options.rate < 1))
 		return -EINVAL;
-	if (options.nr_fences > GF_MAX_FENCES || options.note_size > GF_MAX_NOTE_SIZE)
+	if (options.nr_fences > GRAFITE_MAX_FENCES || options.note_size > GRAFITE_MAX_NOTE_SIZE)
 		return -E2BIG;
 
 	*core = (struct gf_options){
@@ -31,27 +31,21 @@ int gf_options_in(struct gf_options *core, const struct grafite_options *given)
 		.millibits = options.millibits,
 		.resolution = options.resolution,
 		.seed = options.seed,
-		.force_hash = options.flags & GRAFITE_BUILD_HASH,
-		.bucketing = options.flags & GRAFITE_BUILD_BUCKETING,
-		.fit = options.flags & GRAFITE_BUILD_FIT,
-		.has_tail = options.flags & GRAFITE_BUILD_TAIL,
-		.exact = options.flags & GRAFITE_BUILD_EXACT,
+		.flags = options.flags,
 		.tail = options.tail,
 		.rate = options.rate > 0 ? max((u64)(options.rate * 0x1p64), 1ULL) : 0,
 		.range = options.range,
 		.run.data = { options.data_length, options.data_crc, options.has_data_crc },
-		.run.fences = (const struct gf_fence *)options.fences,
+		.run.fences = options.fences,
 		.run.nr_fences = (u32)options.nr_fences,
-		.run.byte_fences = (const struct gf_byte_fence *)options.byte_fences,
-		.cuts = (const struct gf_cut *)options.cuts,
+		.run.byte_fences = options.byte_fences,
+		.cuts = options.cuts,
 		.nr_cuts = options.nr_cuts,
-		.auto_cuts = options.flags & GRAFITE_BUILD_AUTO_CUTS,
-		.scans_only = options.flags & GRAFITE_BUILD_SCANS_ONLY,
 		.note = gf_bytes_of(options.note, options.note_size),
 	};
 	if (!(options.flags & GRAFITE_BUILD_SEED) && getentropy(&core->seed, sizeof(core->seed)))
 		return -errno;
-	return core->auto_cuts ? gf_scans_copy(options.scans, core) : 0;
+	return gf_wants(core, AUTO_CUTS) ? gf_scans_copy(options.scans, core) : 0;
 }
 
 int gf_filter_wrap(const struct gf_filter *core, bool owns_image, struct grafite_filter **out)
@@ -74,7 +68,7 @@ static int build(const void *words, size_t count, bool grouped, const struct gra
 	const struct gf_keys keys = { words, (u32)count, grouped };
 	struct gf_options options;
 	struct gf_filter core;
-	int err = count > GF_MAX_KEYS ? -E2BIG : gf_options_in(&options, given);
+	int err = count > GRAFITE_MAX_KEYS ? -E2BIG : gf_options_in(&options, given);
 
 	if (err)
 		return err;
@@ -104,7 +98,7 @@ int grafite_build_bytes(const struct grafite_bytes *keys, size_t count,
 
 	if (err)
 		return err;
-	err = gf_build_bytes(&core, (const struct gf_bytes *)keys, count, &options);
+	err = gf_build_bytes(&core, keys, count, &options);
 	gf_free(options.scans);
 	return err ? err : gf_filter_wrap(&core, true, filter);
 }
@@ -112,18 +106,19 @@ int grafite_build_bytes(const struct grafite_bytes *keys, size_t count,
 int grafite_build_unfiltered(const struct grafite_bytes *first, const struct grafite_bytes *last,
 			     struct grafite_filter **filter)
 {
-	u8 *greatest = malloc(GF_MAX_KEY_LENGTH);
-	struct gf_bytes lo = gf_bytes_of(NULL, 0), hi = gf_bytes_of(greatest, GF_MAX_KEY_LENGTH);
+	u8 *greatest = malloc(GRAFITE_MAX_KEY_LENGTH);
+	struct grafite_bytes lo = gf_bytes_of(NULL, 0),
+			     hi = gf_bytes_of(greatest, GRAFITE_MAX_KEY_LENGTH);
 	struct gf_filter core;
 	int err;
 
 	if (!greatest)
 		return -ENOMEM;
-	memset(greatest, 0xff, GF_MAX_KEY_LENGTH);
+	memset(greatest, 0xff, GRAFITE_MAX_KEY_LENGTH);
 	if (first)
-		lo = *(const struct gf_bytes *)first;
+		lo = *first;
 	if (last)
-		hi = *(const struct gf_bytes *)last;
+		hi = *last;
 	err = gf_build_unfiltered(&core, lo, hi);
 	free(greatest);
 	if (err)
@@ -161,7 +156,7 @@ const void *grafite_filter_image(const struct grafite_filter *filter, size_t *si
 const void *grafite_filter_note(const struct grafite_filter *filter, size_t *size)
 {
 	*size = filter->core.note.length;
-	return filter->core.note.data;
+	return gf_bytes_data(filter->core.note);
 }
 
 int grafite_filter_describe(const struct grafite_filter *filter, struct grafite_filter_info *info)
@@ -169,6 +164,7 @@ int grafite_filter_describe(const struct grafite_filter *filter, struct grafite_
 	const struct gf_filter *core = &filter->core;
 	const struct gf_shape *shape = &core->shape;
 	const struct gf_fences *fences = &core->fences;
+	const struct gf_cuts cuts = gf_filter_cuts(core);
 	struct grafite_filter_info ours = {
 		.image_version = le32_to_cpu(((const struct gf_disk_header *)core->image)->version),
 		.mode = gf_filter_mode(core),
@@ -178,8 +174,7 @@ int grafite_filter_describe(const struct grafite_filter *filter, struct grafite_
 		.group_type = shape->types.group,
 		.nr_keys = shape->nr_keys,
 		.nr_units = shape->nr_units,
-		.bounds.lo = { shape->bounds.lo.group, shape->bounds.lo.key },
-		.bounds.hi = { shape->bounds.hi.group, shape->bounds.hi.key },
+		.bounds = shape->bounds,
 		.least = shape->least,
 		.greatest = shape->greatest,
 		.resolution = shape->resolution,
@@ -193,14 +188,14 @@ int grafite_filter_describe(const struct grafite_filter *filter, struct grafite_
 		.data_crc = fences->data.crc,
 		.has_data = fences->disk != NULL,
 		.has_data_crc = fences->data.has_crc,
-		.scans_only = core->cuts.scans_only,
-		.first_key = grafite_bytes_of(core->first.data, core->first.length),
-		.last_key = grafite_bytes_of(core->last.data, core->last.length),
-		.nr_cuts = core->cuts.count,
+		.scans_only = cuts.scans_only,
+		.first_key = gf_filter_first(core),
+		.last_key = gf_filter_last(core),
+		.nr_cuts = cuts.count,
 		.note_bytes = core->note.length,
 	};
 
-	memcpy(ours.cuts, core->cuts.list, sizeof(ours.cuts));
+	memcpy(ours.cuts, cuts.list, sizeof(ours.cuts));
 	if (shape->nr_keys) {
 		u64 streams, index;
 
@@ -208,7 +203,7 @@ int grafite_filter_describe(const struct grafite_filter *filter, struct grafite_
 		ours.code_bytes = streams;
 		ours.index_bytes = index;
 	}
-	if (core->segments.count) {
+	if (core->has_segments) {
 		ours.universe = gf_segments_nr_codes(&core->segments);
 		ours.tail = core->segments.grid.tail;
 		ours.nr_segments = core->segments.count;
@@ -221,11 +216,11 @@ double grafite_filter_bound(const struct grafite_filter *filter, uint64_t range)
 {
 	const struct gf_filter *core = &filter->core;
 
-	if (range && gf_filter_mode(core) == GF_MODE_NONE)
+	if (range && gf_filter_mode(core) == GRAFITE_MODE_NONE)
 		return 1;
 	if (!range || !core->hash.universe)
 		return 0;
-	if (core->segments.count)
+	if (core->has_segments)
 		return core->segments.lossless ? 0 : 1;
 	return min((double)gf_units_in(&core->shape, range) * (double)core->shape.nr_units /
 			   (double)core->hash.universe,

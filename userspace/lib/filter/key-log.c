@@ -5,7 +5,7 @@
 
 /* Keys are spelled out again this many at a time, or as many as fit the bytes. */
 #define BATCH_KEYS 256
-#define BATCH_BYTES (3 * (size_t)GF_MAX_KEY_LENGTH)
+#define BATCH_BYTES (3 * (size_t)GRAFITE_MAX_KEY_LENGTH)
 
 /* The bytes that are not shared follow. */
 struct record {
@@ -20,7 +20,7 @@ struct gf_key_log {
 	u64 nr_bytes;
 	const struct gf_separators *separators;
 	size_t length;
-	u8 latest[GF_MAX_KEY_LENGTH];
+	u8 latest[GRAFITE_MAX_KEY_LENGTH];
 };
 
 struct gf_key_log *gf_key_log_new(const struct gf_options *options)
@@ -46,7 +46,7 @@ void gf_key_log_free(struct gf_key_log *log)
 	free(log);
 }
 
-struct gf_bytes gf_key_log_latest(const struct gf_key_log *log)
+struct grafite_bytes gf_key_log_latest(const struct gf_key_log *log)
 {
 	return gf_bytes_of(log->latest, log->length);
 }
@@ -56,7 +56,7 @@ u64 gf_key_log_count(const struct gf_key_log *log)
 	return log->nr_keys;
 }
 
-static int add_key(struct gf_key_log *log, struct gf_bytes previous, struct gf_bytes key)
+static int add_key(struct gf_key_log *log, struct grafite_bytes previous, struct grafite_bytes key)
 {
 	const size_t shared = gf_bytes_shared(previous, key), rest = key.length - shared;
 	const int order = log->nr_keys ? gf_bytes_order(previous, key, shared) : -1;
@@ -64,7 +64,7 @@ static int add_key(struct gf_key_log *log, struct gf_bytes previous, struct gf_b
 
 	if (!order)
 		return 0;
-	if (log->nr_keys == GF_MAX_KEYS)
+	if (log->nr_keys == GRAFITE_MAX_KEYS)
 		return -E2BIG;
 	if (order > 0) {
 		gf_survey_free(log->survey);
@@ -77,20 +77,20 @@ static int add_key(struct gf_key_log *log, struct gf_bytes previous, struct gf_b
 	record = log->records.items + log->records.count;
 	*record = (struct record){ shared, key.length };
 	if (rest)
-		memcpy(record + 1, key.data + shared, rest);
+		memcpy(record + 1, gf_bytes_data(key) + shared, rest);
 	log->records.count += sizeof(*record) + rest;
 	log->nr_keys++;
 	log->nr_bytes += key.length;
 	return 0;
 }
 
-int gf_key_log_add(struct gf_key_log *log, const struct gf_bytes *keys, size_t count)
+int gf_key_log_add(struct gf_key_log *log, const struct grafite_bytes *keys, size_t count)
 {
-	struct gf_bytes previous = gf_key_log_latest(log);
+	struct grafite_bytes previous = gf_key_log_latest(log);
 
 	for (size_t i = 0; i < count; previous = keys[i++]) {
-		int err = keys[i].length > GF_MAX_KEY_LENGTH ? -E2BIG :
-							       add_key(log, previous, keys[i]);
+		int err = keys[i].length > GRAFITE_MAX_KEY_LENGTH ? -E2BIG :
+								    add_key(log, previous, keys[i]);
 
 		if (err)
 			return err;
@@ -102,12 +102,12 @@ int gf_key_log_add(struct gf_key_log *log, const struct gf_bytes *keys, size_t c
 }
 
 /* Spells the key at *@at out into @out, and moves on. @previous does not overlap @out. */
-static struct gf_bytes next_key(const u8 **at, struct gf_bytes previous, u8 *out)
+static struct grafite_bytes next_key(const u8 **at, struct grafite_bytes previous, u8 *out)
 {
 	const struct record record = *(const struct record *)*at;
 	const size_t rest = record.length - record.shared;
 
-	gf_bytes_put(gf_bytes_of(previous.data, record.shared), out);
+	gf_bytes_put(gf_bytes_of(gf_bytes_data(previous), record.shared), out);
 	memcpy(out + record.shared, *at + sizeof(record), rest);
 	*at += sizeof(record) + rest;
 	return gf_bytes_of(out, record.length);
@@ -116,16 +116,16 @@ static struct gf_bytes next_key(const u8 **at, struct gf_bytes previous, u8 *out
 static int replay(const struct gf_key_log *log, struct gf_entries *entries)
 {
 	const u8 *at = log->records.items;
-	struct gf_bytes keys[BATCH_KEYS];
+	struct grafite_bytes keys[BATCH_KEYS];
 	u8 *bytes = malloc(BATCH_BYTES);
 	int err = bytes ? gf_entries_reserve(entries, log->nr_keys) : -ENOMEM;
 
 	for (u64 left = log->nr_keys; left && !err;) {
-		struct gf_bytes key = entries->previous;
+		struct grafite_bytes key = entries->previous;
 		size_t count = 0;
 
 		for (size_t used = 0;
-		     left && count < BATCH_KEYS && used <= BATCH_BYTES - GF_MAX_KEY_LENGTH;
+		     left && count < BATCH_KEYS && used <= BATCH_BYTES - GRAFITE_MAX_KEY_LENGTH;
 		     left--, used += key.length)
 			keys[count++] = key = next_key(&at, key, bytes + used);
 		err = gf_entries_add(entries, keys, count);
@@ -154,8 +154,8 @@ static int build_sorted(struct gf_filter *filter, const struct gf_options *optio
 static int build_unsorted(struct gf_key_log *log, const struct gf_options *options,
 			  struct gf_filter *filter)
 {
-	struct gf_bytes *keys = gf_alloc(log->nr_keys * sizeof(*keys) + log->nr_bytes);
-	struct gf_bytes key = gf_bytes_of(NULL, 0);
+	struct grafite_bytes *keys = gf_alloc(log->nr_keys * sizeof(*keys) + log->nr_bytes);
+	struct grafite_bytes key = gf_bytes_of(NULL, 0);
 	const u8 *at = log->records.items;
 	u8 *out;
 	int err;

@@ -15,10 +15,10 @@ struct gf_key_log *gf_key_log_new(const struct gf_options *options);
 void gf_key_log_free(struct gf_key_log *log);
 
 /* 0, -E2BIG or -ENOMEM. */
-int gf_key_log_add(struct gf_key_log *log, const struct gf_bytes *keys, size_t count);
+int gf_key_log_add(struct gf_key_log *log, const struct grafite_bytes *keys, size_t count);
 
 /* The latest key, until the next is added. */
-struct gf_bytes gf_key_log_latest(const struct gf_key_log *log);
+struct grafite_bytes gf_key_log_latest(const struct gf_key_log *log);
 
 /* The keys so far. Only repeats that follow each other count once. */
 u64 gf_key_log_count(const struct gf_key_log *log);

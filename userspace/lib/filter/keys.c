@@ -6,12 +6,12 @@
 
 int grafite_compare_keys(const struct grafite_key *a, const struct grafite_key *b)
 {
-	return gf_key_compare(*(const struct gf_key *)a, *(const struct gf_key *)b);
+	return gf_key_compare(*a, *b);
 }
 
 int grafite_compare_bytes(const struct grafite_bytes *a, const struct grafite_bytes *b)
 {
-	return gf_bytes_compare(*(const struct gf_bytes *)a, *(const struct gf_bytes *)b);
+	return gf_bytes_compare(*a, *b);
 }
 
 int grafite_compare_to_range(const struct grafite_bytes *key,
@@ -19,6 +19,5 @@ int grafite_compare_to_range(const struct grafite_bytes *key,
 {
 	if (grafite_compare_bytes(key, &range->lo) < 0)
 		return -1;
-	return gf_byte_range_ends_before((const struct gf_byte_range *)range,
-					 *(const struct gf_bytes *)key);
+	return gf_byte_range_ends_before(range, *key);
 }

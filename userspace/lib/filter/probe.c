@@ -24,7 +24,7 @@ static bool keep_maybe(u8 *answers, size_t count)
 
 int grafite_probe(const struct grafite_filter *filter, const struct grafite_range *range)
 {
-	return gf_filter_probe(&filter->core, (const struct gf_range *)range);
+	return gf_filter_probe(&filter->core, range);
 }
 
 int grafite_probe_batch(const struct grafite_filter *filter, const struct grafite_range *ranges,
@@ -32,33 +32,33 @@ int grafite_probe_batch(const struct grafite_filter *filter, const struct grafit
 {
 	if (gf_filter_is_bytes(&filter->core))
 		return -EDOM;
-	gf_filter_probe_ranges(&filter->core, (const struct gf_range *)ranges, count, (u8 *)maybe);
+	gf_filter_probe_ranges(&filter->core, ranges, count, (u8 *)maybe);
 	return keep_maybe((u8 *)maybe, count) ? 0 : -EINVAL;
 }
 
 int grafite_probe_bytes(const struct grafite_filter *filter, const struct grafite_byte_range *range)
 {
-	return gf_filter_probe_bytes(&filter->core, (const struct gf_byte_range *)range);
+	return gf_filter_probe_bytes(&filter->core, range);
 }
 
 int grafite_probe_bytes_batch(const struct grafite_filter *filter,
 			      const struct grafite_byte_range *ranges, size_t count, bool *maybe)
 {
-	const struct gf_byte_range *ours = (const struct gf_byte_range *)ranges;
 	int err = 0;
 
 	if (!gf_filter_is_bytes(&filter->core))
 		return -EDOM;
-	gf_filter_probe_byte_ranges(&filter->core, ours, count, (u8 *)maybe);
+	gf_filter_probe_byte_ranges(&filter->core, ranges, count, (u8 *)maybe);
 	if (keep_maybe((u8 *)maybe, count))
 		return 0;
 	for (size_t i = 0; i < count && !err; i++)
-		err = gf_byte_range_check(&ours[i]);
+		err = gf_byte_range_check(&ranges[i]);
 	return err;
 }
 
 static int probe_many(const struct grafite_filter *const *filters, size_t count,
-		      const struct gf_range *range, const struct gf_byte_range *bytes, bool *maybe)
+		      const struct grafite_range *range, const struct grafite_byte_range *bytes,
+		      bool *maybe)
 {
 	struct gf_probe probes[128];
 
@@ -78,22 +78,19 @@ static int probe_many(const struct grafite_filter *const *filters, size_t count,
 int grafite_probe_many(const struct grafite_filter *const *filters, size_t count,
 		       const struct grafite_range *range, bool *maybe)
 {
-	const struct gf_range *ours = (const struct gf_range *)range;
-
-	if (gf_key_less(ours->hi, ours->lo))
+	if (gf_key_less(range->hi, range->lo))
 		return -EINVAL;
-	return probe_many(filters, count, ours, NULL, maybe);
+	return probe_many(filters, count, range, NULL, maybe);
 }
 
 int grafite_probe_bytes_many(const struct grafite_filter *const *filters, size_t count,
 			     const struct grafite_byte_range *range, bool *maybe)
 {
-	const struct gf_byte_range *ours = (const struct gf_byte_range *)range;
-	const int err = gf_byte_range_check(ours);
-	struct gf_range heads;
+	const int err = gf_byte_range_check(range);
+	struct grafite_range heads;
 
 	if (err)
 		return err;
-	heads = gf_byte_range_heads(ours);
-	return probe_many(filters, count, &heads, ours, maybe);
+	heads = gf_byte_range_heads(range);
+	return probe_many(filters, count, &heads, range, maybe);
 }

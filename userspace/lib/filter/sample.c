@@ -8,7 +8,7 @@
 #define NEAR_TRIES 16
 
 /* The index of the first key that is not below @key. */
-static u32 lower_bound(const struct gf_keys *keys, struct gf_key key)
+static u32 lower_bound(const struct gf_keys *keys, struct grafite_key key)
 {
 	u32 lo = 0, hi = keys->count;
 
@@ -23,14 +23,14 @@ static u32 lower_bound(const struct gf_keys *keys, struct gf_key key)
 	return lo;
 }
 
-static int compare_keys(struct gf_key a, struct gf_key b)
+static int compare_keys(struct grafite_key a, struct grafite_key b)
 {
 	return gf_key_less(b, a) - gf_key_less(a, b);
 }
 
 static int compare_ranges(const void *left, const void *right)
 {
-	const struct gf_range *a = left, *b = right;
+	const struct grafite_range *a = left, *b = right;
 
 	return compare_keys(a->lo, b->lo) ?: compare_keys(a->hi, b->hi);
 }
@@ -41,12 +41,13 @@ static int compare_ranges(const void *left, const void *right)
  */
 static void deal(struct gf_sample *sample, const struct gf_keys *keys, size_t count)
 {
-	const struct gf_range bounds = { gf_keys_at(keys, 0), gf_keys_at(keys, keys->count - 1) };
-	const struct gf_range *sorted = sample->choosing.ranges;
+	const struct grafite_range bounds = { gf_keys_at(keys, 0),
+					      gf_keys_at(keys, keys->count - 1) };
+	const struct grafite_range *sorted = sample->choosing.ranges;
 	struct gf_range_list *half = NULL;
 
 	for (size_t i = 0; i < count; i++) {
-		const struct gf_range range = sorted[i];
+		const struct grafite_range range = sorted[i];
 
 		if (!gf_ranges_meet(&range, &bounds)) {
 			sample->nr_outside++;
@@ -70,14 +71,15 @@ static void place_near_keys(struct gf_sample *sample, const struct gf_keys *keys
 
 	/* An empty range within the bounds has a key on either side, so there are two. */
 	for (u32 i = 0; models->count && i < ENOUGH_RANGES; i++) {
-		const struct gf_range *model = &models->ranges[gf_random(&state) % models->count];
+		const struct grafite_range *model =
+			&models->ranges[gf_random(&state) % models->count];
 		const u64 width = model->hi.key - model->lo.key;
 
 		for (u32 try = 0; try < NEAR_TRIES && model->lo.group == model->hi.group; try++) {
 			const u32 index = gf_random(&state) % (keys->count - 1);
-			const struct gf_key key = gf_keys_at(keys, index);
-			const struct gf_range range = { { key.group, key.key + 1 },
-							{ key.group, key.key + 1 + width } };
+			const struct grafite_key key = gf_keys_at(keys, index);
+			const struct grafite_range range = { { key.group, key.key + 1 },
+							     { key.group, key.key + 1 + width } };
 
 			if (width < U64_MAX - key.key &&
 			    gf_key_less(range.hi, gf_keys_at(keys, index + 1))) {
@@ -89,7 +91,7 @@ static void place_near_keys(struct gf_sample *sample, const struct gf_keys *keys
 }
 
 int gf_sample_init(struct gf_sample *sample, const struct gf_keys *keys,
-		   const struct gf_range *ranges, size_t count)
+		   const struct grafite_range *ranges, size_t count)
 {
 	*sample = (struct gf_sample){
 		.choosing.ranges = reallocarray(NULL, count, sizeof(*ranges)),
@@ -132,7 +134,7 @@ u64 gf_sample_alignment(const struct gf_sample *sample, const struct gf_keys *ke
 	u64 divisor = 0;
 
 	for (size_t i = 0; i < sample->choosing.count && divisor != 1; i++) {
-		const struct gf_range *range = &sample->choosing.ranges[i];
+		const struct grafite_range *range = &sample->choosing.ranges[i];
 		/* A range that ends on a possible key reaches up to the next. */
 		const u64 step = gf_key_distance(range->hi.key, zero) % grain ? 1 : grain;
 
@@ -146,7 +148,7 @@ u64 gf_sample_alignment(const struct gf_sample *sample, const struct gf_keys *ke
 }
 
 /* The least shift that makes two keys one unit; 64 or more if none does. */
-static unsigned int merging_shift(struct gf_key a, struct gf_key b)
+static unsigned int merging_shift(struct grafite_key a, struct grafite_key b)
 {
 	return a.group == b.group ? fls64(a.key ^ b.key) : 64;
 }
@@ -176,7 +178,7 @@ u64 gf_sample_best_prefix(const struct gf_sample *sample, const struct gf_keys *
 
 	collision_rates(keys, budget, rates);
 	for (size_t i = 0; i < list->count; i += list->count / ENOUGH_RANGES + 1) {
-		const struct gf_range *range = &list->ranges[i];
+		const struct grafite_range *range = &list->ranges[i];
 		const u32 next = lower_bound(keys, range->lo);
 		const unsigned int limit = min(merging_shift(gf_keys_at(keys, next - 1), range->lo),
 					       merging_shift(gf_keys_at(keys, next), range->hi));

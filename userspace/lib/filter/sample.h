@@ -7,7 +7,7 @@
 #include "core/keys/sort.h"
 
 struct gf_range_list {
-	struct gf_range *ranges;
+	struct grafite_range *ranges;
 	size_t count;
 };
 
@@ -22,7 +22,7 @@ struct gf_sample {
 
 /* Here and below the keys are sorted, and there is one at least. Free it even if this fails. */
 int gf_sample_init(struct gf_sample *sample, const struct gf_keys *keys,
-		   const struct gf_range *ranges, size_t count);
+		   const struct grafite_range *ranges, size_t count);
 void gf_sample_free(struct gf_sample *sample);
 
 /* The greatest resolution at which each choosing range covers whole units; 0 if there is none. */
@@ -39,9 +39,9 @@ static inline unsigned int gf_bits_within(u64 budget, u64 nr_units)
 {
 	const u64 bits = budget / nr_units;
 
-	if (bits < GF_MIN_BITS)
-		return GF_MIN_BITS;
-	return bits < GF_MAX_BITS ? bits : GF_MAX_BITS;
+	if (bits < GRAFITE_MIN_BITS)
+		return GRAFITE_MIN_BITS;
+	return bits < GRAFITE_MAX_BITS ? bits : GRAFITE_MAX_BITS;
 }
 
 #endif

@@ -13,7 +13,7 @@
 #define MAX_THINNING 64
 
 struct kept_scan {
-	struct gf_byte_range range;
+	struct grafite_byte_range range;
 	u8 bytes[];
 };
 
@@ -43,12 +43,12 @@ void grafite_scans_free(struct grafite_scans *scans)
 	free(scans);
 }
 
-static size_t bytes_in(const struct gf_byte_range *range)
+static size_t bytes_in(const struct grafite_byte_range *range)
 {
 	return range->lo.length + range->hi.length;
 }
 
-static struct gf_byte_range copy_range(struct gf_byte_range range, u8 *bytes)
+static struct grafite_byte_range copy_range(struct grafite_byte_range range, u8 *bytes)
 {
 	gf_bytes_put(range.lo, bytes);
 	gf_bytes_put(range.hi, bytes + range.lo.length);
@@ -57,7 +57,7 @@ static struct gf_byte_range copy_range(struct gf_byte_range range, u8 *bytes)
 	return range;
 }
 
-static void keep(struct grafite_scans *scans, const struct gf_byte_range *range, u32 place)
+static void keep(struct grafite_scans *scans, const struct grafite_byte_range *range, u32 place)
 {
 	struct kept_scan *kept;
 	u32 seen;
@@ -89,7 +89,7 @@ void grafite_scans_add(struct grafite_scans *scans, const struct grafite_byte_ra
 	const u32 place = mul_u64_u64_shr(draw, seen + 1, 64);
 
 	if (place < GRAFITE_MAX_SCANS)
-		keep(scans, (const struct gf_byte_range *)range, place);
+		keep(scans, range, place);
 }
 
 size_t grafite_scans_count(const struct grafite_scans *scans)
@@ -99,7 +99,7 @@ size_t grafite_scans_count(const struct grafite_scans *scans)
 
 int gf_compare_scans(const void *left, const void *right)
 {
-	const struct gf_byte_range *a = left, *b = right;
+	const struct grafite_byte_range *a = left, *b = right;
 
 	return gf_bytes_compare(a->lo, b->lo)	      ?:
 		       gf_bytes_compare(a->hi, b->hi) ?:
@@ -108,7 +108,7 @@ int gf_compare_scans(const void *left, const void *right)
 
 int gf_scans_copy(struct grafite_scans *scans, struct gf_options *options)
 {
-	struct gf_byte_range *ranges;
+	struct grafite_byte_range *ranges;
 	size_t size = 1;
 	u32 count;
 

@@ -9,13 +9,13 @@
 #define INDEX_COST (3 * STEP)
 
 struct range_list {
-	struct gf_byte_range *ranges;
+	struct grafite_byte_range *ranges;
 	size_t count;
 };
 
 struct tuner {
 	struct grafite_options options;
-	struct gf_bytes *keys; /* sorted and distinct */
+	struct grafite_bytes *keys; /* sorted and distinct */
 	size_t nr_keys;
 	/* These are sorted, empty, and within the bounds. */
 	struct range_list choosing;
@@ -23,10 +23,10 @@ struct tuner {
 	struct grafite_tuning *tuning;
 };
 
-static int sort_keys(struct tuner *tuner, const struct gf_bytes *keys, size_t count)
+static int sort_keys(struct tuner *tuner, const struct grafite_bytes *keys, size_t count)
 {
 	const int err = gf_sort_bytes(keys, count, &tuner->keys);
-	struct gf_bytes *sorted = tuner->keys;
+	struct grafite_bytes *sorted = tuner->keys;
 
 	for (size_t i = 0; i < count && !err; i++)
 		if (!i || gf_bytes_compare(sorted[tuner->nr_keys - 1], sorted[i]))
@@ -41,11 +41,11 @@ static int compare_to_key(const void *range, const void *key)
 }
 
 /* The halves take turns. Copies of a range stay together, or it would not be held out. */
-static int split_sample(struct tuner *tuner, const struct gf_byte_range *ranges, size_t count)
+static int split_sample(struct tuner *tuner, const struct grafite_byte_range *ranges, size_t count)
 {
-	struct gf_byte_range *sorted = reallocarray(NULL, count, 2 * sizeof(*ranges));
+	struct grafite_byte_range *sorted = reallocarray(NULL, count, 2 * sizeof(*ranges));
 	struct grafite_tuning_info *info = &tuner->tuning->info;
-	const struct gf_bytes *keys = tuner->keys;
+	const struct grafite_bytes *keys = tuner->keys;
 	struct range_list *half = NULL;
 
 	if (!sorted)
@@ -58,7 +58,7 @@ static int split_sample(struct tuner *tuner, const struct gf_byte_range *ranges,
 	qsort(sorted, count, sizeof(*sorted), gf_compare_scans);
 
 	for (size_t i = 0; i < count; i++) {
-		const struct gf_byte_range range = sorted[i];
+		const struct grafite_byte_range range = sorted[i];
 
 		if (compare_to_key(&range, &keys[0]) < 0 ||
 		    compare_to_key(&range, &keys[tuner->nr_keys - 1]) > 0 ||
@@ -85,14 +85,13 @@ static int build_within_budget(const struct tuner *tuner, struct grafite_options
 	const u64 budget = tuner->tuning->info.budget_bytes;
 	s64 millibits = ((s64)options->bits * GRAFITE_MILLIBITS + options->millibits) / STEP * STEP;
 
-	for (millibits -= INDEX_COST; millibits >= (s64)GF_MIN_BITS * GRAFITE_MILLIBITS;) {
+	for (millibits -= INDEX_COST; millibits >= (s64)GRAFITE_MIN_BITS * GRAFITE_MILLIBITS;) {
 		u64 excess;
 		int err;
 
 		options->bits = millibits / GRAFITE_MILLIBITS;
 		options->millibits = millibits % GRAFITE_MILLIBITS;
-		err = grafite_build_bytes((const struct grafite_bytes *)tuner->keys, tuner->nr_keys,
-					  options, filter);
+		err = grafite_build_bytes(tuner->keys, tuner->nr_keys, options, filter);
 		if (err || (*filter)->core.size <= budget)
 			return err;
 		excess = ((*filter)->core.size - budget) * 8 * GRAFITE_MILLIBITS / tuner->nr_keys;
@@ -112,7 +111,7 @@ static struct gf_tally tally(const struct grafite_filter *filter, const struct r
 }
 
 /* Adds the filter with these @cuts, unless it does not fit or is there already. */
-static int try_cuts(const struct tuner *tuner, const struct gf_cut *cuts, size_t nr_cuts)
+static int try_cuts(const struct tuner *tuner, const struct grafite_cut *cuts, size_t nr_cuts)
 {
 	struct grafite_tuning *tuning = tuner->tuning;
 	struct grafite_options options = tuner->options;
@@ -121,7 +120,7 @@ static int try_cuts(const struct tuner *tuner, const struct gf_cut *cuts, size_t
 	struct gf_candidate candidate;
 	int err;
 
-	options.cuts = (const struct grafite_cut *)cuts;
+	options.cuts = cuts;
 	options.nr_cuts = nr_cuts;
 	err = build_within_budget(tuner, &options, &filter);
 	if (err)
@@ -142,11 +141,11 @@ static int try_cuts(const struct tuner *tuner, const struct gf_cut *cuts, size_t
 /* Chooses by @nr_scans of the choosing ranges, evenly spread over them. */
 static int try_automatic(const struct tuner *tuner, size_t nr_scans)
 {
-	struct gf_byte_range *scans = calloc(nr_scans + 1, sizeof(*scans));
+	struct grafite_byte_range *scans = calloc(nr_scans + 1, sizeof(*scans));
 	struct gf_survey *survey = scans ? gf_survey_new(scans, nr_scans) : NULL;
 	const struct gf_options options = { .bits = tuner->options.bits,
 					    .millibits = tuner->options.millibits };
-	struct gf_cut cuts[GF_MAX_CUTS];
+	struct grafite_cut cuts[GRAFITE_MAX_CUTS];
 	int ret = -ENOMEM;
 
 	if (survey) {
@@ -187,15 +186,15 @@ int grafite_tune_bytes(const struct grafite_bytes *keys, size_t count,
 
 	if (!count || !nr_ranges)
 		return -EINVAL;
-	if (!gf_byte_keys_fit((const struct gf_bytes *)keys, count))
+	if (!gf_byte_keys_fit(keys, count))
 		return -E2BIG;
 	tuner.tuning = calloc(1, sizeof(*tuner.tuning));
 	err = tuner.tuning ? gf_tuning_take_options(&tuner.options, options) : -ENOMEM;
 	tuner.options.key_type = GRAFITE_KEY_BYTES;
 	if (!err)
-		err = sort_keys(&tuner, (const struct gf_bytes *)keys, count);
+		err = sort_keys(&tuner, keys, count);
 	if (!err)
-		err = split_sample(&tuner, (const struct gf_byte_range *)sample, nr_ranges);
+		err = split_sample(&tuner, sample, nr_ranges);
 	if (!err)
 		err = tune(&tuner);
 	free(tuner.choosing.ranges);

@@ -18,13 +18,13 @@ static u64 count_units(const struct tuner *tuner, u64 resolution)
 {
 	struct gf_shape shape = { .types.key = tuner->options.key_type };
 	const struct gf_keys *keys = &tuner->keys;
-	struct gf_key last = gf_keys_at(keys, 0);
+	struct grafite_key last = gf_keys_at(keys, 0);
 	u64 count = 1;
 
 	gf_shape_set_units(&shape, 1, resolution);
 	last.key = gf_unit(&shape, last.key);
 	for (u32 i = 1; i < keys->count; i++) {
-		struct gf_key unit = gf_keys_at(keys, i);
+		struct grafite_key unit = gf_keys_at(keys, i);
 
 		unit.key = gf_unit(&shape, unit.key);
 		count += !gf_key_equal(unit, last);
@@ -92,7 +92,7 @@ static int fit_bits(const struct tuner *tuner, u32 least, u64 guess,
 {
 	const s64 budget = (s64)tuner->tuning->info.budget_bytes, step = TENTH;
 	s64 fitting = (s64)least * GRAFITE_MILLIBITS / step - 1;
-	s64 too_many = (s64)GF_MAX_BITS * GRAFITE_MILLIBITS / step + 1;
+	s64 too_many = (s64)GRAFITE_MAX_BITS * GRAFITE_MILLIBITS / step + 1;
 	s64 steps = (s64)guess / step;
 
 	while (fitting + 1 < too_many) {
@@ -106,7 +106,7 @@ static int fit_bits(const struct tuner *tuner, u32 least, u64 guess,
 		if (err)
 			return err;
 		/* Times may be fitted by default, and that mode has its own candidates. */
-		if (gf_filter_mode(&filter->core) == GF_MODE_FITTED) {
+		if (gf_filter_mode(&filter->core) == GRAFITE_MODE_FITTED) {
 			grafite_filter_free(filter);
 			grafite_filter_free(*best);
 			*best = NULL;
@@ -142,12 +142,12 @@ static int try_hashed(struct tuner *tuner, u64 resolution, u32 flags)
 	options.resolution = resolution > 1 ? resolution : 0;
 	/* Dense groups shrink again at many bits, once each has its codes in one piece. */
 	if (!one_group(&tuner->keys))
-		err = fit_bits(tuner, GF_MAX_BITS, 0, &options, &filter);
+		err = fit_bits(tuner, GRAFITE_MAX_BITS, 0, &options, &filter);
 	if (!err && !filter) {
 		const u64 each = budget / count_units(tuner, resolution);
 
-		err = fit_bits(tuner, GF_MIN_BITS, each - min(each, (u64)INDEX_MILLIBITS), &options,
-			       &filter);
+		err = fit_bits(tuner, GRAFITE_MIN_BITS, each - min(each, (u64)INDEX_MILLIBITS),
+			       &options, &filter);
 	}
 	if (!err && filter)
 		add_candidate(tuner, filter, &options);
@@ -324,7 +324,7 @@ static int tune(const void *words, size_t count, bool grouped, const struct graf
 
 	if (!count || !nr_ranges)
 		return -EINVAL;
-	err = count > GF_MAX_KEYS ? -E2BIG : gf_tuning_take_options(&tuner.options, options);
+	err = count > GRAFITE_MAX_KEYS ? -E2BIG : gf_tuning_take_options(&tuner.options, options);
 	if (!err && !is_sorted(&tuner.keys))
 		err = gf_sort_keys(&tuner.keys, &sorted);
 	if (err)
@@ -332,8 +332,7 @@ static int tune(const void *words, size_t count, bool grouped, const struct graf
 	if (sorted)
 		tuner.keys.words = sorted;
 
-	err = gf_sample_init(&tuner.sample, &tuner.keys, (const struct gf_range *)sample,
-			     nr_ranges);
+	err = gf_sample_init(&tuner.sample, &tuner.keys, sample, nr_ranges);
 	if (!err) {
 		tuner.tuning = calloc(1, sizeof(*tuner.tuning));
 		err = tuner.tuning ? compare_filters(&tuner) : -ENOMEM;

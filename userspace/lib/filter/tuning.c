@@ -24,7 +24,7 @@ int gf_tuning_take_options(struct grafite_options *options, const struct grafite
 	*options = (struct grafite_options){
 		.size = sizeof(*options),
 		.flags = GRAFITE_BUILD_SEED,
-		.bits = given.bits ?: GF_DEFAULT_BITS,
+		.bits = given.bits ?: GRAFITE_DEFAULT_BITS,
 		.millibits = given.millibits,
 		.key_type = given.key_type,
 		.group_type = given.group_type,
@@ -51,14 +51,14 @@ static double rate_of(struct gf_tally tally, double of_nothing)
 }
 
 /* The rate next to keys that the choice goes by. */
-static double near_risk(enum gf_mode mode, struct gf_tally near)
+static double near_risk(enum grafite_mode mode, struct gf_tally near)
 {
 	const double rate = rate_of(near, 0);
 
 	/* Filters that mostly fail there differ by luck, which is not worth a larger image. */
 	if (rate > 0.5)
 		return 1;
-	if (mode == GF_MODE_HASHED || mode == GF_MODE_EXACT)
+	if (mode == GRAFITE_MODE_HASHED || mode == GRAFITE_MODE_EXACT)
 		return rate;
 	return max(rate, UNBOUNDED_RATE);
 }
@@ -69,12 +69,12 @@ struct gf_candidate gf_candidate_of(const struct grafite_filter *filter,
 				    const struct grafite_tuning_info *info)
 {
 	const size_t spared = info->nr_empty - tallies->choosing.wrong - tallies->held_out.wrong;
-	const enum gf_mode mode = gf_filter_mode(&filter->core);
+	const enum grafite_mode mode = gf_filter_mode(&filter->core);
 
 	return (struct gf_candidate){
 		.measured.mode = mode,
 		.measured.resolution = filter->core.shape.resolution,
-		.measured.tail = filter->core.segments.grid.tail,
+		.measured.tail = filter->core.tail,
 		.measured.image_bytes = filter->core.size,
 		.measured.rate = rate_of(tallies->held_out, NAN),
 		.measured.near_rate = rate_of(tallies->near, NAN),

@@ -4,7 +4,7 @@
 #include <zlib.h>
 
 #include "fuzz.h"
-#include "common/key.h"
+#include "cli/common/key.h"
 #include "lib/filter/filter.h"
 
 #define CRC_OFFSET 12
@@ -171,9 +171,9 @@ static struct grafite_bytes choose_bound(const struct grafite_filter_info *info,
 }
 
 /* Only the core can be asked for a hit. */
-static void check_hits(const struct gf_filter *filter, const struct gf_byte_range *range)
+static void check_hits(const struct gf_filter *filter, const struct grafite_byte_range *range)
 {
-	const struct gf_range heads = gf_byte_range_heads(range);
+	const struct grafite_range heads = gf_byte_range_heads(range);
 	const struct gf_probe probe = { filter, &heads, range };
 
 	assert(gf_probe_bounds(&probe) == GF_MAYBE);
@@ -203,7 +203,7 @@ static void check_byte_probes(const struct grafite_filter *filter,
 	for (size_t i = 0; i < NR_RANGES; i++) {
 		assert(grafite_probe_bytes(filter, &ranges[i]) == maybe[i]);
 		if (maybe[i])
-			check_hits(&filter->core, (const struct gf_byte_range *)&ranges[i]);
+			check_hits(&filter->core, (const struct grafite_byte_range *)&ranges[i]);
 	}
 }
 
