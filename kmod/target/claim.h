@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* device-mapper lets tables share a device. Ours must not, since each would miss the other's
- * writes. */
+/* device-mapper lets tables share a device. Ours would each miss the writes of the other. */
 #ifndef GF_CLAIM_H
 #define GF_CLAIM_H
 

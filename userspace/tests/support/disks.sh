@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2119,SC2120
 # Sourced by guest tests that format loop devices. Their store is called "store".
 # shellcheck source=userspace/tests/support/tap.sh
 . "$(dirname "${BASH_SOURCE[0]}")/tap.sh"

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
 # The event-store example, driven by socat. The daemon never runs as root.
+# shellcheck disable=SC2119,SC2120
 # shellcheck source=userspace/tests/support/disks.sh
 . "$(dirname "$0")/../../support/disks.sh"
 

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
 # Formatting, opening, moving the area, and disks that change their size.
+# shellcheck disable=SC2119
 # shellcheck source=userspace/tests/support/disks.sh
 . "$(dirname "$0")/../../support/disks.sh"
 

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
 # Filters for rows that the user wrote: load, manifests and verify.
+# shellcheck disable=SC2119
 # shellcheck source=userspace/tests/support/disks.sh
 . "$(dirname "$0")/../../support/disks.sh"
 

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
 # Runs outlive their log, and no keyspace answers while it may lack one.
+# shellcheck disable=SC2119
 # shellcheck source=userspace/tests/support/disks.sh
 . "$(dirname "$0")/../../support/disks.sh"
 

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
 # Where add writes, and what it refuses.
+# shellcheck disable=SC2119
 # shellcheck source=userspace/tests/support/disks.sh
 . "$(dirname "$0")/../../support/disks.sh"
 
