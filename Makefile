@@ -17,7 +17,7 @@ SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 objects = $(patsubst %.c,build/obj/%.o,$(1))
 checked = $(patsubst %.c,build/san/%.o,$(1))
 
-.PHONY: tools module test lint format clean
+.PHONY: tools module check test lint format clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -46,6 +46,11 @@ test:
 	scripts/setup test
 	$(MAKE) -s $(JOBS) tools test-programs
 	scripts/test $(TESTS)
+
+check:
+	scripts/setup test
+	scripts/setup lint
+	scripts/check $(SINCE)
 
 lint:
 	scripts/setup lint
