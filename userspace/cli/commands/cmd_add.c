@@ -74,8 +74,9 @@ static enum status add_file(const char *path, bool is_alone, struct grafite_chan
 	    (at.given || !strcmp(path, "-") || (!stat(path, &file) && !S_ISREG(file.st_mode))))
 		return fail_usage(
 			"in a directory the run is a file that is there: give its path, and no --at");
-	status = recipe_for_new(&given, store.recipe, &recipe) ?:
-			 import_file(&import, path, &recipe, stays ? 0 : memory, flags);
+	status = recipe_for_new(&given, store.recipe, &recipe);
+	if (!status)
+		status = import_file(&import, path, &recipe, stays ? 0 : memory, flags);
 	if (!status && !*change)
 		status = checked(grafite_change_begin(store.handle, 0, change)) ?:
 				 drop_all(*change, &drops);
@@ -129,9 +130,11 @@ static enum status run(char **operands)
 		count++;
 	if (count > 1 && (id.given || at.given))
 		return fail_usage("--id and --at go with one FILE");
-	status = store_open(&store, operands[0], GRAFITE_STORE_WRITE) ?:
-			 store_find_recipe(&store)		      ?:
-			 add_files(operands + 1, count);
+	status = store_open(&store, operands[0], GRAFITE_STORE_WRITE);
+	if (!status)
+		status = store_find_recipe(&store);
+	if (!status)
+		status = add_files(operands + 1, count);
 	store_close(&store);
 	free(drops.items);
 	return status;

@@ -27,10 +27,11 @@ static enum status read_rows(const struct grafite_description *run)
 	const struct spans spans = { .store = &store, .result = &unread };
 	struct grafite_recipe recipe;
 	struct input bytes;
-	enum status status = recipe_for_run(run, &given, &recipe) ?:
-				     checked(span_open(&spans, &all, name.text, &bytes));
+	enum status status = recipe_for_run(run, &given, &recipe);
 	int error;
 
+	if (!status)
+		status = checked(span_open(&spans, &all, name.text, &bytes));
 	if (status)
 		return status;
 	bytes.wants_crc = true;
@@ -93,13 +94,17 @@ static enum status merge(struct grafite_change *change, struct array *ids)
 	for (size_t i = 0; i < ids->count && !status; i++)
 		status = i && id[i] == id[i - 1] ? fail_usage("give each ID once") :
 						   take_run(id[i]);
-	status =
-		status									?:
-			recipe_for_new(&given, store.recipe ?: &merged.recipe, &recipe) ?:
-			import_sorted(&import, &merged, &recipe, BUILD_ALLOW_EMPTY)	?:
-			drop_all(change, ids)						?:
-			checked(grafite_put_copy(change, import.fd, 0, import.built.filter, &place, GRAFITE_PUT_AGAIN)) ?:
-			checked(grafite_change_commit(change));
+	if (!status)
+		status = recipe_for_new(&given, store.recipe ?: &merged.recipe, &recipe);
+	if (!status)
+		status = import_sorted(&import, &merged, &recipe, BUILD_ALLOW_EMPTY);
+	if (!status)
+		status = drop_all(change, ids);
+	if (!status)
+		status = checked(grafite_put_copy(change, import.fd, 0, import.built.filter, &place,
+						  GRAFITE_PUT_AGAIN));
+	if (!status)
+		status = checked(grafite_change_commit(change));
 	if (!status)
 		note("%s: merged %zu extent%s into extent %" PRIu64 ", of %s", store.name,
 		     ids->count, plural(ids->count), place.id, format_size(place.length).text);
@@ -111,17 +116,20 @@ static enum status run(char **operands)
 {
 	struct grafite_change *change = NULL;
 	struct array ids = {};
-	enum status status = ids_parse(operands + 1, &ids) ?:
-				     store_open(&store, operands[0], GRAFITE_STORE_WRITE);
+	enum status status = ids_parse(operands + 1, &ids);
 
+	if (!status)
+		status = store_open(&store, operands[0], GRAFITE_STORE_WRITE);
 	if (!status && grafite_store_is_directory(store.handle))
 		status = fail(STATUS_INPUT, "%s: is a directory, whose files are yours to merge",
 			      store.name);
 	/* The change comes first, so that no other can replace a run while it is read. */
-	status = status								 ?:
-			 checked(grafite_change_begin(store.handle, 0, &change)) ?:
-			 store_find_recipe(&store)				 ?:
-										   store_look(&store);
+	if (!status)
+		status = checked(grafite_change_begin(store.handle, 0, &change));
+	if (!status)
+		status = store_find_recipe(&store);
+	if (!status)
+		status = store_look(&store);
 	if (!status && !ids.count)
 		status = list_all(&ids);
 	if (!status && ids.count > 1)

@@ -19,12 +19,16 @@ static enum status run(char **operands)
 
 	if (all == (operands[1] != NULL))
 		return fail_usage("give the IDs to drop, or --all");
-	status =
-		ids_parse(operands + 1, &ids)				     ?:
-			store_open(&store, operands[0], GRAFITE_STORE_WRITE) ?:
-			checked(grafite_change_begin(store.handle, all ? GRAFITE_COMMIT_REMOVE : 0, &change)) ?:
-			drop_all(change, &ids) ?:
-						 checked(grafite_change_commit(change));
+	status = ids_parse(operands + 1, &ids);
+	if (!status)
+		status = store_open(&store, operands[0], GRAFITE_STORE_WRITE);
+	if (!status)
+		status = checked(grafite_change_begin(store.handle, all ? GRAFITE_COMMIT_REMOVE : 0,
+						      &change));
+	if (!status)
+		status = drop_all(change, &ids);
+	if (!status)
+		status = checked(grafite_change_commit(change));
 	grafite_change_end(change);
 	store_close(&store);
 	free(ids.items);

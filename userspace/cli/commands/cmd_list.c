@@ -83,10 +83,10 @@ static enum status describe_and_print(struct table *table, const struct grafite_
 				      struct key_types types)
 {
 	struct grafite_description *description = NULL;
-	const enum status status =
-		checked(grafite_view_describe(store.view, extent->id, &description)) ?:
-			print_extent(table, description, types);
+	enum status status = checked(grafite_view_describe(store.view, extent->id, &description));
 
+	if (!status)
+		status = print_extent(table, description, types);
 	grafite_description_free(description);
 	return status;
 }
@@ -113,10 +113,12 @@ static enum status run(char **operands)
 	enum status status = store_open(&store, operands[0], 0);
 	struct grafite_listing *listing = NULL;
 
-	status = status							  ?:
-			 store_look(&store)				  ?:
-			 checked(grafite_view_list(store.view, &listing)) ?:
-									    print_listing(listing);
+	if (!status)
+		status = store_look(&store);
+	if (!status)
+		status = checked(grafite_view_list(store.view, &listing));
+	if (!status)
+		status = print_listing(listing);
 	grafite_listing_free(listing);
 	store_close(&store);
 	return status;

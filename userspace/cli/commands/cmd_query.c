@@ -51,10 +51,12 @@ static enum status run(char **operands)
 	struct grafite_result *result = NULL;
 	struct cell total;
 
-	status = status					    ?:
-			 store_open(&store, operands[0], 0) ?:
-			 store_look(&store)		    ?:
-							      store_find_recipe(&store);
+	if (!status)
+		status = store_open(&store, operands[0], 0);
+	if (!status)
+		status = store_look(&store);
+	if (!status)
+		status = store_find_recipe(&store);
 	source.recipe = store.recipe;
 	if (!status)
 		status = ranges_read(&source, store_types(&store), query, &result);

@@ -47,10 +47,13 @@ static enum status run(char **operands)
 		return fail_usage("the options that say where the keys are go with --rows");
 	/* The blocks that are read and the rows that are sorted each get half. */
 	spans.memory /= 2;
-	status = ranges_take_operands(&source, operands + 1) ?:
-			 store_open(&store, operands[0], 0)  ?:
-			 store_look(&store)		     ?:
-							       store_find_recipe(&store);
+	status = ranges_take_operands(&source, operands + 1);
+	if (!status)
+		status = store_open(&store, operands[0], 0);
+	if (!status)
+		status = store_look(&store);
+	if (!status)
+		status = store_find_recipe(&store);
 	source.recipe = store.recipe;
 	if (!status)
 		status = ranges_read(&source, store_types(&store), read_batch, NULL);

@@ -60,10 +60,13 @@ static enum status sync_files(void)
 		request.recipe = &recipe;
 	error = grafite_store_sync(store.handle, &request);
 	nr_indexed = indexer.indexed.count;
-	status = indexer_end(&indexer, error)				?:
-			 store_look(&store)				?:
-			 checked(grafite_view_list(store.view, &files)) ?:
-			 print_counts(files, nr_indexed);
+	status = indexer_end(&indexer, error);
+	if (!status)
+		status = store_look(&store);
+	if (!status)
+		status = checked(grafite_view_list(store.view, &files));
+	if (!status)
+		status = print_counts(files, nr_indexed);
 	grafite_listing_free(files);
 	return status;
 }
@@ -75,9 +78,11 @@ static enum status run(char **operands)
 	if (operands[1])
 		return fail_usage(
 			"give one DIRECTORY, and put the pattern in quotes to keep it from the shell");
-	status = store_open(&store, operands[0], GRAFITE_STORE_WRITE) ?:
-			 store_find_recipe(&store)		      ?:
-									sync_files();
+	status = store_open(&store, operands[0], GRAFITE_STORE_WRITE);
+	if (!status)
+		status = store_find_recipe(&store);
+	if (!status)
+		status = sync_files();
 	store_close(&store);
 	return status;
 }

@@ -39,9 +39,10 @@ static void print_result(void *context __attribute__((unused)), const struct gra
 static int verify_as(uint32_t flags)
 {
 	struct grafite_store *handle = NULL;
-	const int error = grafite_store_open(store.name, store.keyspace, flags, &handle) ?:
-				  grafite_store_verify(handle, print_result, NULL);
+	int error = grafite_store_open(store.name, store.keyspace, flags, &handle);
 
+	if (!error)
+		error = grafite_store_verify(handle, print_result, NULL);
 	grafite_store_close(handle);
 	return error;
 }

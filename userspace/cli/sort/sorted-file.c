@@ -155,8 +155,9 @@ enum status sorted_file_add(struct sorted_file *file, struct input *input,
 		return status;
 	if (!keep_bytes(&start, input->window))
 		return fail_memory();
-	status = key_reader_begin(&reader, input, recipe, quiet) ?:
-			 take_rows(file, &reader, text_in(&start));
+	status = key_reader_begin(&reader, input, recipe, quiet);
+	if (!status)
+		status = take_rows(file, &reader, text_in(&start));
 	key_reader_end(&reader);
 	free(start.items);
 	return status;

@@ -76,8 +76,9 @@ enum status import_file(struct import *import, const char *path,
 		input_close(&pass);
 		return status;
 	}
-	status = sorted_file_add(&sorted, &import->file, recipe, flags & BUILD_QUIET) ?:
-			 import_sorted(import, &sorted, recipe, flags);
+	status = sorted_file_add(&sorted, &import->file, recipe, flags & BUILD_QUIET);
+	if (!status)
+		status = import_sorted(import, &sorted, recipe, flags);
 	sorted_file_free(&sorted);
 	return status;
 }

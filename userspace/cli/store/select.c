@@ -248,8 +248,10 @@ static enum status take_span(struct selection *selection, struct grafite_span *s
 	if (!selection->run || selection->run->details->extent.id != span->id) {
 		grafite_description_free(selection->run);
 		selection->run = NULL;
-		status = unreported(selection, grafite_view_describe(store->view, span->id, &selection->run)) ?:
-				 find_recipe(selection, span->flags);
+		status = unreported(selection,
+				    grafite_view_describe(store->view, span->id, &selection->run));
+		if (!status)
+			status = find_recipe(selection, span->flags);
 	}
 	selection->nr_taken = 0;
 	if (!status && span->flags && selection->run->label.length)
@@ -308,9 +310,11 @@ enum status print_rows(struct spans *spans, const struct range_batch *batch,
 	do
 		status = gather(&selection);
 	while (store_looks_again(spans->store, selection.error, &attempts));
-	status = checked(selection.error) ?:
-			 status		  ?:
-					    sorter_drain(&selection.rows, print_row, stdout);
+	status = checked(selection.error);
+	if (!status)
+		status = status;
+	if (!status)
+		status = sorter_drain(&selection.rows, print_row, stdout);
 	sorter_free(&selection.rows);
 	return status;
 }

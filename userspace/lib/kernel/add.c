@@ -187,8 +187,7 @@ int grafite_add_unfiltered(struct grafite_transaction *transaction,
 			   const struct grafite_place *place, const struct grafite_range *bounds,
 			   enum grafite_key_type key_type, enum grafite_group_type group_type)
 {
-	const struct gf_types types = { (enum gf_key_type)key_type,
-					(enum gf_group_type)group_type };
+	const struct gf_types types = { key_type, group_type };
 
 	return add_bounds(transaction, place, bounds, types, 0);
 }
@@ -196,8 +195,7 @@ int grafite_add_unfiltered(struct grafite_transaction *transaction,
 int grafite_add_stale(struct grafite_transaction *transaction, const struct grafite_place *place,
 		      enum grafite_key_type key_type, enum grafite_group_type group_type)
 {
-	const struct gf_types types = { (enum gf_key_type)key_type,
-					(enum gf_group_type)group_type };
+	const struct gf_types types = { key_type, group_type };
 	/* Nobody asks a stale extent's bounds. */
 	const struct grafite_range bounds = grafite_range_of(0, 0, 0);
 	struct grafite_filter *filter;

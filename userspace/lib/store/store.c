@@ -72,8 +72,9 @@ int gf_check_recipe(const struct grafite_store *store, struct grafite_bytes keys
 	}
 	if (!keyspace.length || !gf_is_recipe(note))
 		return 0;
-	err = gf_decode_recipe(store->name, keyspace, &ours) ?:
-							       gf_decode_recipe(what, note, &theirs);
+	err = gf_decode_recipe(store->name, keyspace, &ours);
+	if (!err)
+		err = gf_decode_recipe(what, note, &theirs);
 	conflict = err ? NULL : grafite_recipe_conflict(&ours, &theirs);
 	if (!conflict)
 		return err;
@@ -87,9 +88,10 @@ int grafite_store_recipe(struct grafite_store *store, struct grafite_recipe *rec
 {
 	void *note = NULL;
 	size_t size = 0;
-	const int err = store->ops->recipe(store, &note, &size) ?:
-				gf_decode_recipe(store->name, grafite_bytes_of(note, size), recipe);
+	int err = store->ops->recipe(store, &note, &size);
 
+	if (!err)
+		err = gf_decode_recipe(store->name, grafite_bytes_of(note, size), recipe);
 	free(note);
 	return err;
 }

@@ -216,11 +216,10 @@ static int open_logs(struct gf_edit *edit)
 	for (enum gf_log log = 0; log < GF_NR_LOGS; log++) {
 		const struct gf_folder_file file = file_of(edit, (enum gf_file_kind)log);
 		const off_t size = (off_t)edit->records.head.log_size[log];
+		const int flags = O_WRONLY | (edit->is_anew ? O_CREAT : 0);
 
-		edit->logs[log] =
-			err   ?:
-				gf_folder_open_file(&edit->records.folder, file,
-						    O_WRONLY | (edit->is_anew ? O_CREAT : 0));
+		edit->logs[log] = err ? -1 :
+					gf_folder_open_file(&edit->records.folder, file, flags);
 		if (!err && edit->logs[log] < 0)
 			err = fail_on(edit, file.kind, edit->logs[log]);
 		/* A commit that failed may have left bytes behind the end. */
@@ -409,10 +408,9 @@ static int migrate(struct gf_edit *edit)
 
 	gf_for_each_member(member, &edit->records)
 		err = err ?: take_old_filter(edit, member);
-	return err			     ?:
-		       gf_edit_prepare(edit) ?:
-		       gf_edit_publish(edit) ?:
-					       gf_records_read(&edit->records);
+	if (!err)
+		err = gf_edit_prepare(edit) ?: gf_edit_publish(edit);
+	return err ?: gf_records_read(&edit->records);
 }
 
 int gf_edit_begin(struct gf_edit *edit, struct gf_directory *directory, bool wait)
@@ -436,9 +434,10 @@ int gf_edit_begin(struct gf_edit *edit, struct gf_directory *directory, bool wai
 int gf_edit_resume(struct gf_edit *edit)
 {
 	struct gf_records *records = &edit->records, now = {};
-	int err = gf_folder_lock(&now.folder, records->folder.directory, false) ?:
-			  gf_records_read_head(&now);
+	int err = gf_folder_lock(&now.folder, records->folder.directory, false);
 
+	if (!err)
+		err = gf_records_read_head(&now);
 	if (!err && (!now.head.version || now.head.tag != records->head.tag))
 		err = -EBUSY;
 	if (!err)

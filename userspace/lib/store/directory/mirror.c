@@ -89,8 +89,9 @@ static int commit(struct grafite_transaction *transaction, const struct gf_recor
 
 		if (err != -EBUSY || !written)
 			return err;
-		err = grafite_unstage(transaction, written->id) ?:
-			      stage_stale(transaction, records, written);
+		err = grafite_unstage(transaction, written->id);
+		if (!err)
+			err = stage_stale(transaction, records, written);
 		if (err)
 			return err;
 	}

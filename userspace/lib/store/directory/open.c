@@ -60,9 +60,10 @@ int gf_directory_store_open(int parent, const char *path, uint32_t keyspace, uin
 static int find_recipe(struct grafite_store *store, void **recipe, size_t *size)
 {
 	struct gf_records records = {};
-	int err = gf_folder_open(&records.folder, gf_directory_of(store)) ?:
-			  gf_records_read_head(&records);
+	int err = gf_folder_open(&records.folder, gf_directory_of(store));
 
+	if (!err)
+		err = gf_records_read_head(&records);
 	if (!err && !records.head.version)
 		err = gf_records_read(&records);
 	*size = records.head.recipe.length;
@@ -160,9 +161,10 @@ static int list_keyspaces(struct grafite_store *store, struct grafite_keyspace_l
 	struct array files = {}, keyspaces = {};
 	const struct gf_folder_file *file;
 	struct gf_folder folder;
-	int err = gf_folder_open(&folder, gf_directory_of(store)) ?:
-								    gf_folder_list(&folder, &files);
+	int err = gf_folder_open(&folder, gf_directory_of(store));
 
+	if (!err)
+		err = gf_folder_list(&folder, &files);
 	file = files.items;
 	if (files.count)
 		qsort(files.items, files.count, sizeof(*file), by_keyspace);

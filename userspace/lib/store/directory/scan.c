@@ -246,9 +246,11 @@ int gf_scan(struct gf_scan *scan, const struct gf_records *records, bool everyth
 		int err;
 
 		*scan = (struct gf_scan){};
-		err = walk(&scanner, "", records->head.match)  ?:
-			      walk_to_added(&scanner, records) ?:
-								 put_in_order(scan);
+		err = walk(&scanner, "", records->head.match);
+		if (!err)
+			err = walk_to_added(&scanner, records);
+		if (!err)
+			err = put_in_order(scan);
 		counts = !err && (gf_stamps_hold(scanner.directory, &scan->stamps) ||
 				  (attempt && has_all_of(scan, &earlier)));
 		gf_scan_free(&earlier);

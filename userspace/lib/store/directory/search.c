@@ -7,8 +7,8 @@
 /* The root of each stretch of the array is its middle node, which has the stretch's greatest key.
  */
 struct node {
-	struct gf_range bounds;
-	struct gf_key greatest;
+	struct grafite_range bounds;
+	struct grafite_key greatest;
 	const struct gf_member *member;
 };
 
@@ -40,10 +40,10 @@ static int by_first_key(const void *left, const void *right)
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): each call halves the stretch. */
-static struct gf_key find_greatest(struct node *nodes, size_t count)
+static struct grafite_key find_greatest(struct node *nodes, size_t count)
 {
 	const size_t half = count / 2;
-	struct gf_key greatest = {}, left, right;
+	struct grafite_key greatest = {}, left, right;
 
 	if (!count)
 		return greatest;
@@ -63,9 +63,8 @@ int gf_search_init(struct gf_search *search, const struct gf_records *records)
 	search->shelf = records->shelf;
 	gf_for_each_member(member, records) {
 		const struct grafite_span whole = all_of(member, GRAFITE_SPAN_STALE);
-		struct node node = { .member = member };
+		const struct node node = { member->filter.bounds, .member = member };
 
-		memcpy(&node.bounds, &member->filter.bounds, sizeof(node.bounds));
 		if (member->is_watched)
 			continue;
 		if (!gf_member_is_fresh(member))
@@ -134,7 +133,7 @@ static void take(struct seeker *seeker, const struct gf_member *member)
 /* NOLINTNEXTLINE(misc-no-recursion): each call halves the stretch. */
 static void descend(struct seeker *seeker, const struct node *nodes, size_t count)
 {
-	const struct gf_range *range = seeker->probe.range;
+	const struct grafite_range *range = seeker->probe.range;
 
 	while (count && !gf_key_less(nodes[count / 2].greatest, range->lo)) {
 		const struct node *root = &nodes[count / 2];
@@ -154,22 +153,23 @@ int gf_search_range(const struct gf_search *search, struct gf_range_array ranges
 {
 	const struct grafite_span *whole = search->whole.items;
 	struct seeker seeker; /* Its arrays are too large to be zeroed for each range. */
-	struct gf_range heads;
+	struct grafite_range heads;
 
 	seeker.search = search;
 	seeker.index = index;
 	seeker.result = result;
 	seeker.count = 0;
 	if (ranges.bytes) {
-		const struct gf_byte_range *range = (const struct gf_byte_range *)ranges.items +
-						    index;
+		const struct grafite_byte_range *range =
+			(const struct grafite_byte_range *)ranges.items + index;
 
 		seeker.error = gf_byte_range_check(range);
 		if (!seeker.error)
 			heads = gf_byte_range_heads(range);
 		seeker.probe = (struct gf_probe){ .range = &heads, .bytes = range };
 	} else {
-		const struct gf_range *range = (const struct gf_range *)ranges.items + index;
+		const struct grafite_range *range = (const struct grafite_range *)ranges.items +
+						    index;
 
 		seeker.error = gf_key_less(range->hi, range->lo) ? -EINVAL : 0;
 		seeker.probe = (struct gf_probe){ .range = range };

@@ -42,8 +42,9 @@ static int take_add(struct gf_edit *edit, const struct gf_noted_add *add)
 		return 0;
 	/* The module has had it sealed since the add, or else its commit fails. */
 	gf_settle(&member->seen);
-	err = grafite_filter_open(add->image, add->image_size, &filter, NULL) ?:
-		      gf_edit_set_filter(edit, member, filter);
+	err = grafite_filter_open(add->image, add->image_size, &filter, NULL);
+	if (!err)
+		err = gf_edit_set_filter(edit, member, filter);
 	grafite_filter_free(filter);
 	return err;
 }
@@ -138,8 +139,9 @@ int grafite_commit(struct grafite_transaction *transaction, uint32_t flags, uint
 	if (!transaction->device->is_directory || transaction->is_recorded || transaction->error)
 		return gf_commit(transaction, flags, version);
 	/* Only the owner may commit, and nobody else is to make the folder. */
-	err = gf_check_owner(transaction) ?:
-		      gf_directory_store_open(top, ".", transaction->keyspace, GRAFITE_STORE_WRITE,
+	err = gf_check_owner(transaction);
+	if (!err)
+		err = gf_directory_store_open(top, ".", transaction->keyspace, GRAFITE_STORE_WRITE,
 					      &store);
 	if (err)
 		return err;

@@ -139,9 +139,11 @@ int gf_directory_repair(struct grafite_store *store, const struct grafite_repair
 	if (repair->length)
 		return gf_fail(-EISDIR, "%s: is a directory, whose files have their own lengths",
 			       store->name);
-	err = gf_edit_begin(&edit, gf_directory_of(store), true) ?:
-		      gf_records_check(&edit.records)		 ?:
-								   survey(&edit);
+	err = gf_edit_begin(&edit, gf_directory_of(store), true);
+	if (!err)
+		err = gf_records_check(&edit.records);
+	if (!err)
+		err = survey(&edit);
 	if (!err && repair->nr_ids)
 		err = index_listed(&edit, repair);
 	else if (!err)
