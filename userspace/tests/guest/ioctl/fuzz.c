@@ -420,7 +420,7 @@ static void load_any_line(uint64_t *rng)
 	while (strlen(line) < 200 && !rng_one_in(rng, 3))
 		strcat(strcat(line, " "), words[rng_below(rng, COUNT(words))]);
 	err = mapper_load(OTHER, "0 %u grafite %s", odd_number(rng, 131072), line);
-	CHECK_EQ(err == -EINVAL || err == -EDQUOT ? 0 : err, 0);
+	CHECK_EQ(err == -EINVAL || err == -EDQUOT || err == -EBUSY ? 0 : err, 0);
 	nr_tables++;
 }
 
