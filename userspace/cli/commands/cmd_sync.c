@@ -55,8 +55,7 @@ static enum status sync_files(void)
 
 	if (status)
 		return status;
-	if (!store.recipe ||
-	    memcmp(&indexer.given, &(struct given_recipe){}, sizeof(indexer.given)) != 0)
+	if (!store.recipe || row_options_are_given(&indexer.given))
 		request.recipe = &recipe;
 	error = grafite_store_sync(store.handle, &request);
 	nr_indexed = indexer.indexed.count;

@@ -74,7 +74,7 @@ enum status file_is_sorted(struct input *input, const struct grafite_recipe *rec
 
 static struct text text_in(const struct array *bytes)
 {
-	return (struct text){ bytes->items, bytes->count };
+	return (struct text){ bytes->items ?: "", bytes->count };
 }
 
 /* The header is the last line in front of the rows. */

@@ -150,7 +150,8 @@ static enum status take_rows(struct selection *selection, struct input *input, b
 		for (size_t i = 0; i < count && !status; i++)
 			status = sorter_add_row(&selection->rows, &reader, row, found[i]);
 	}
-	status = status ?: reader.status;
+	if (!status)
+		status = reader.status;
 	key_reader_end(&reader);
 	return status;
 }
@@ -310,9 +311,8 @@ enum status print_rows(struct spans *spans, const struct range_batch *batch,
 	do
 		status = gather(&selection);
 	while (store_looks_again(spans->store, selection.error, &attempts));
-	status = checked(selection.error);
-	if (!status)
-		status = status;
+	if (selection.error)
+		status = checked(selection.error);
 	if (!status)
 		status = sorter_drain(&selection.rows, print_row, stdout);
 	sorter_free(&selection.rows);

@@ -57,7 +57,7 @@ static int note_add(struct grafite_transaction *transaction, const struct grafit
 		add.image_size = filter->core.size;
 		memcpy(add.image, filter->core.image, add.image_size);
 	}
-	array_append(&transaction->adds, &add, sizeof(add));
+	((struct gf_noted_add *)transaction->adds.items)[transaction->adds.count++] = add;
 	return 0;
 }
 

@@ -25,7 +25,7 @@ void gf_set_last_error(const char *format, ...)
 	va_start(arguments, format);
 	vsnprintf(sentence, sizeof(sentence), format, arguments);
 	va_end(arguments);
-	strcpy(last_error, sentence);
+	memcpy(last_error, sentence, strlen(sentence) + 1);
 }
 
 static const char *const advice[] = {

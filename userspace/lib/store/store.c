@@ -2,7 +2,6 @@
 /* The calls on a store as a whole. */
 #include "store.h"
 
-#include <inttypes.h>
 #include <unistd.h>
 
 void grafite_store_close(struct grafite_store *store)
@@ -32,13 +31,6 @@ bool grafite_store_is_directory(const struct grafite_store *store)
 int grafite_store_keyspaces(struct grafite_store *store, struct grafite_keyspace_list **list)
 {
 	return store->ops->keyspaces(store, list);
-}
-
-int gf_fail_no_run(const struct grafite_store *store, uint64_t id)
-{
-	return gf_fail(-ENOENT,
-		       "%s: keyspace %" PRIu32 " has no extent %" PRIu64 ": see 'grafitectl list'",
-		       store->name, store->keyspace, id);
 }
 
 bool gf_is_recipe(struct grafite_bytes note)

@@ -6,6 +6,8 @@
 #ifndef STORE_STORE_H
 #define STORE_STORE_H
 
+#include <inttypes.h>
+
 #include "failure.h"
 #include "lib/kernel/result.h"
 
@@ -114,7 +116,12 @@ struct gf_view_ops {
 	int (*check)(struct grafite_view *view, const struct grafite_span *spans, size_t count);
 };
 
-int gf_fail_no_run(const struct grafite_store *store, uint64_t id);
+static inline int gf_fail_no_run(const struct grafite_store *store, uint64_t id)
+{
+	return gf_fail(-ENOENT,
+		       "%s: keyspace %" PRIu32 " has no extent %" PRIu64 ": see 'grafitectl list'",
+		       store->name, store->keyspace, id);
+}
 
 /* A program may keep anything else in its filters' notes. */
 bool gf_is_recipe(struct grafite_bytes note);

@@ -7,9 +7,9 @@ has() {
 	prints "${1// /$'\n'}" grafitectl read db "${@:2}" --rows
 }
 
-# states: each file, after "ok" or "stale".
+# states: each file of keyspace $keyspace, after "ok" or "stale".
 states() {
-	grafitectl list db "$@" | cut -f 4,14 | xargs
+	grafitectl list db --keyspace "${keyspace-0}" | cut -f 4,14 | xargs
 }
 
 # synced COUNT [OPTION...]: sync builds this many filters.

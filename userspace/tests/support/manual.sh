@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154
 # Sourced by the tests that run the manual.
 #
 # A page's sh blocks run in one shell, in order. Each c or cpp block is compiled, and is run if a

@@ -76,7 +76,7 @@ static void code_bytes(struct coder *coder, struct grafite_bytes *bytes)
 /* The NUL is stored too. */
 static void code_text(struct coder *coder, const char **text)
 {
-	struct grafite_bytes bytes = grafite_bytes_of(*text, coder->out ? strlen(*text) + 1 : 0);
+	struct grafite_bytes bytes = grafite_bytes_of(*text, *text ? strlen(*text) + 1 : 0);
 
 	code_bytes(coder, &bytes);
 	*text = grafite_bytes_data(bytes);

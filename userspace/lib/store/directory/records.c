@@ -319,8 +319,7 @@ int gf_records_read(struct gf_records *records)
 			err = read_remains(records, found);
 		if (err || records->can_append || records->folder.lock >= 0)
 			return err;
-		/* A first commit that fails leaves no trace in the head, so damage gets a second
-		 * look. */
+		/* A first commit that fails leaves no trace in the head. So look twice. */
 		if (has_same_head(records, found) &&
 		    (records->state != GF_RECORDS_DAMAGED || was_damaged))
 			return 0;

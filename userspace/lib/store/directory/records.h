@@ -40,11 +40,13 @@ struct gf_records {
 	struct array memory;
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): @member is the name of a variable. */
 #define gf_for_each_member(member, records)                                                    \
 	for (struct gf_member *member = (records)->members.items;                              \
 	     member &&                                                                         \
 	     member < (struct gf_member *)(records)->members.items + (records)->members.count; \
 	     member++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* With the folder open: reads the head alone. Without a sound one, its version is zero. */
 int gf_records_read_head(struct gf_records *records);

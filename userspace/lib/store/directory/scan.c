@@ -109,7 +109,7 @@ static int take_entry(struct scanner *scanner, DIR *folder, const char *prefix, 
 		return take_file(scanner, dirfd(folder), name, path, matches);
 	/* A link that leads nowhere may lead to a folder tomorrow. */
 	look_at(scanner, dirfd(folder), name, &link);
-	strcpy(strchr(path, '\0'), "/");
+	memcpy(strchr(path, '\0'), "/", sizeof("/"));
 	return walk(scanner, path, slash + 1);
 }
 
@@ -203,7 +203,7 @@ static int put_in_order(struct gf_scan *scan)
 
 	if (files)
 		qsort(files, scan->files.count, sizeof(*files), by_text);
-	for (size_t i = 0; i < scan->files.count; i++) {
+	for (size_t i = 0; files && i < scan->files.count; i++) {
 		if (!count || strcmp(files[i].name, files[count - 1].name) != 0) {
 			files[count++] = files[i];
 			continue;

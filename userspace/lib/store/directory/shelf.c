@@ -25,7 +25,7 @@ struct gf_shelf {
 	uint8_t *bytes;
 	size_t size;
 	size_t nr_slots;
-	_Atomic(struct opened *) slots[];
+	struct opened *_Atomic slots[];
 };
 
 uint32_t gf_fingerprint(const void *image, size_t size)

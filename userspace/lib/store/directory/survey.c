@@ -223,7 +223,7 @@ static int follow(struct survey *survey, struct gf_member *member, const struct 
 		member->name = gf_records_keep(survey->records, file->name, strlen(file->name));
 		member->is_changed = true;
 		if (!member->name ||
-		    (usurper && !array_append(usurpers, &usurper, sizeof(usurper))))
+		    (usurper && !array_append(usurpers, &usurper, sizeof(struct gf_found *))))
 			return gf_fail_memory();
 	}
 	examine(survey, member, &file->now);

@@ -32,7 +32,7 @@ make_files() {
 examples() {
 	local command
 	for command; do
-		grafitectl $command --help | sed -n '/^Example:/,$s/^  \(grafitectl \)/\1/p' >examples.sh
+		grafitectl ${command:+"$command"} --help | sed -n '/^Example:/,$s/^  \(grafitectl \)/\1/p' >examples.sh
 		[ -s examples.sh ] || fail "'$command' has no example"
 		bash -e examples.sh
 		echo "$command" >>ran
@@ -66,6 +66,7 @@ test_every_command() {
 
 test_the_man_page() {
 	make_files
+	# shellcheck disable=SC2016
 	sed -n '/^```$/,/^```$/{/^```$/!{s/\\\\/\\/; p}}' "$top/userspace/man/grafitectl.8.scd" >examples.sh
 	prints $'2026-04-03T12:00:30Z started\n1500,a' bash -e examples.sh
 }

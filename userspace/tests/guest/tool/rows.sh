@@ -103,7 +103,7 @@ test_a_large_batch_reads_each_block_about_once() {
 	local run before after rows
 	on_one_kernel
 	new_store
-	for run in {1..17}; do seq 4096 | sed "\$a $((5000 + run))" >run$run; done
+	for run in {1..17}; do seq 4096 | sed "\$a $((5000 + run))" >"run$run"; done
 	grafitectl add store run*
 	seq 4096 >keys
 	for rows in --rows --newline; do

@@ -42,7 +42,7 @@ test_the_golden_folders_open_whole_and_take_more_rows() {
 		takes_more_rows
 		same "$(find db -name '*.run')" ''
 	done
-	same "$(states --keyspace 4)" 'ok unfiltered'
+	same "$(keyspace=4 states)" 'ok unfiltered'
 	echo 9 >db/unknown
 	has '5 9' 5 9 --keyspace 4
 }
