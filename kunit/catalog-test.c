@@ -72,7 +72,7 @@ static void tear_down(struct kunit *test)
 	gf_free(fixture);
 }
 
-static struct gf_bytes spell(u8 *text, u16 number)
+static struct grafite_bytes spell(u8 *text, u16 number)
 {
 	memcpy(text, STEM, sizeof(STEM) - 1);
 	put_unaligned_be16(number, text + sizeof(STEM) - 1);
@@ -129,7 +129,7 @@ static void begin_search(struct fixture *fixture, const struct state *state, u64
 	search->cursor = (struct grafite_cursor){};
 	search->nr_ranges = 1;
 	search->work = U32_MAX;
-	search->ranges[0] = (struct gf_range){ { 0, lo }, { 0, hi } };
+	search->ranges[0] = (struct grafite_range){ { 0, lo }, { 0, hi } };
 	if (fixture->bytes) {
 		search->flags = GRAFITE_QUERY_BYTES;
 		search->bytes[0].lo = spell(fixture->bounds[0], lo);

@@ -19,8 +19,8 @@ void gf_bounds_remove(struct rb_root *bounds, struct gf_extent *extent);
 
 /* A range, as struct gf_probe has it. */
 struct gf_question {
-	const struct gf_range *range;
-	const struct gf_byte_range *bytes;
+	const struct grafite_range *range;
+	const struct grafite_byte_range *bytes;
 };
 
 static __always_inline struct gf_extent *gf_extent_by_key(struct rb_node *node)

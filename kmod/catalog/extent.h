@@ -28,7 +28,7 @@ struct gf_quota;
  */
 struct gf_file {
 	u64 inode;
-	struct gf_bytes label;
+	struct grafite_bytes label;
 	u32 memory;
 	void (*release)(struct gf_file *file);
 };
@@ -40,7 +40,7 @@ struct gf_file {
  */
 struct gf_reach {
 	const struct gf_filter *filter;
-	struct gf_key hi;
+	struct grafite_key hi;
 };
 
 /**

@@ -87,8 +87,8 @@ void gf_occupancy_info(const struct gf_occupancy *occupancy, struct grafite_info
 
 static bool holds_block_numbers(const struct gf_shape *shape)
 {
-	return !shape->hashed && shape->types.key == GF_KEY_U64 &&
-	       shape->types.group == GF_GROUP_NONE;
+	return !shape->hashed && shape->types.key == GRAFITE_KEY_U64 &&
+	       shape->types.group == GRAFITE_GROUP_NONE;
 }
 
 int gf_occupancy_swap(struct gf_occupancy *occupancy, struct gf_filter **filter, const u64 *epoch)
@@ -118,7 +118,7 @@ void gf_occupancy_note_write(struct gf_occupancy *occupancy, sector_t sector, un
 static __always_inline bool is_data(const struct gf_occupancy *occupancy,
 				    const struct gf_filter *filter, u64 block)
 {
-	const struct gf_range range = { { 0, block }, { 0, block } };
+	const struct grafite_range range = { { 0, block }, { 0, block } };
 
 	return test_bit(block / REGION_BLOCKS, occupancy->written) ||
 	       gf_filter_probe(filter, &range);

@@ -254,7 +254,7 @@ static int answer(struct step *step)
 static int check_version(const struct step *step)
 {
 	const struct gf_search *search = step->search;
-	const bool has_bytes = step->version.types.key == GF_KEY_BYTES;
+	const bool has_bytes = step->version.types.key == GRAFITE_KEY_BYTES;
 
 	if ((search->flags & GRAFITE_QUERY_IF_VERSION) && search->version != step->version.number)
 		return -ECANCELED;

@@ -42,8 +42,8 @@ struct gf_search {
 
 	u32 first_range;
 	u32 nr_ranges;
-	struct gf_range ranges[GF_BATCH];
-	struct gf_byte_range bytes[GF_BATCH];
+	struct grafite_range ranges[GF_BATCH];
+	struct grafite_byte_range bytes[GF_BATCH];
 
 	struct grafite_span spans[GF_BATCH];
 

@@ -7,7 +7,7 @@
 
 #define MAX_TEXT_SIZE (2 * GRAFITE_MAX_KEY_LENGTH + GRAFITE_MAX_NOTE_SIZE + GRAFITE_MAX_LABEL_SIZE)
 
-static u8 *append(u8 *to, struct gf_bytes bytes)
+static u8 *append(u8 *to, struct grafite_bytes bytes)
 {
 	gf_bytes_put(bytes, to);
 	return to + bytes.length;
@@ -19,7 +19,7 @@ static int describe(const struct gf_extent *extent, struct grafite_ioc_describe 
 	const struct gf_filter *filter = &extent->filter;
 	static const struct gf_file no_file;
 	const struct gf_file *file = extent->file ?: &no_file;
-	struct gf_bytes first = gf_filter_first(filter), last = gf_filter_last(filter);
+	struct grafite_bytes first = gf_filter_first(filter), last = gf_filter_last(filter);
 	const struct gf_cuts cuts = gf_filter_cuts(filter);
 	u32 size;
 

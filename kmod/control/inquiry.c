@@ -153,7 +153,7 @@ static int fetch_numbers(struct gf_inquiry *inquiry)
 }
 
 /* Copies the bounds of a range to @text, and checks it. */
-static int pull_range(struct gf_byte_range *range, u8 *text)
+static int pull_range(struct grafite_byte_range *range, u8 *text)
 {
 	/* A lookup or a prefix scan names the same bytes twice. */
 	const bool same = !memcmp(&range->lo, &range->hi, sizeof(range->lo));
@@ -183,7 +183,7 @@ static int fetch_bytes(struct gf_inquiry *inquiry)
 		return err;
 
 	for (u32 i = 0; i < search->nr_ranges; i++) {
-		struct gf_byte_range *range = &search->bytes[i];
+		struct grafite_byte_range *range = &search->bytes[i];
 
 		if (max(range->lo.length, range->hi.length) > GRAFITE_MAX_KEY_LENGTH)
 			return -E2BIG;

@@ -53,8 +53,8 @@ static int build_from_numbers(struct gf_filter *filter, struct gf_options *optio
 			      const struct grafite_ioc_stage *args)
 {
 	struct gf_keys keys = { .count = args->count, .grouped = args->stride != sizeof(u64) };
-	const size_t key_size = keys.grouped ? sizeof(struct gf_key) : sizeof(u64);
-	const struct gf_fence *fences;
+	const size_t key_size = keys.grouped ? sizeof(struct grafite_key) : sizeof(u64);
+	const struct grafite_fence *fences;
 	int err;
 
 	keys.words = gf_user_dup(key_size, args->data, args->stride, keys.count);
@@ -76,8 +76,8 @@ free_keys:
 static int build_from_bytes(struct gf_filter *filter, struct gf_options *options,
 			    const struct grafite_ioc_stage *args)
 {
-	const struct gf_byte_fence *fences;
-	const struct gf_bytes *keys;
+	const struct grafite_byte_fence *fences;
+	const struct grafite_bytes *keys;
 	int err;
 
 	keys = gf_user_dup_with_bytes(sizeof(*keys), args->data, args->stride, args->count, 1);
@@ -99,7 +99,7 @@ free_keys:
 
 static int build(struct gf_filter *filter, const struct grafite_ioc_stage *args)
 {
-	struct gf_cut cuts[GRAFITE_MAX_CUTS];
+	struct grafite_cut cuts[GRAFITE_MAX_CUTS];
 	struct gf_options options = {
 		.types = { args->key_type, args->group_type },
 		.bits = args->bits,
@@ -132,7 +132,8 @@ static u64 expected_size(const struct grafite_ioc_stage *args)
 
 	if (!bits)
 		bits = GRAFITE_DEFAULT_BITS;
-	return args->count * bits / BITS_PER_BYTE + (u64)args->nr_fences * sizeof(struct gf_fence);
+	return args->count * bits / BITS_PER_BYTE +
+	       (u64)args->nr_fences * sizeof(struct grafite_fence);
 }
 
 static int from_keys(struct gf_quota *quota, struct gf_filter *filter,
@@ -156,7 +157,7 @@ static int from_keys(struct gf_quota *quota, struct gf_filter *filter,
 static int from_bounds(struct gf_filter *filter, const struct grafite_ioc_stage *args)
 {
 	const struct gf_types types = { args->key_type, args->group_type };
-	struct gf_range bounds;
+	struct grafite_range bounds;
 	int err;
 
 	if (args->count != 1)

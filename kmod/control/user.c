@@ -84,7 +84,7 @@ void *gf_user_dup(size_t size, u64 address, u32 stride, size_t count)
 	return items;
 }
 
-int gf_user_pull(struct gf_bytes *bytes, u8 *to)
+int gf_user_pull(struct grafite_bytes *bytes, u8 *to)
 {
 	struct grafite_bytes theirs;
 
@@ -99,7 +99,7 @@ static s64 measure_keys(const void *items, size_t size, size_t count, u32 nr_key
 	u64 total = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		const struct gf_bytes *keys = items + size * i;
+		const struct grafite_bytes *keys = items + size * i;
 
 		for (u32 k = 0; k < nr_keys; k++) {
 			if (keys[k].length > GRAFITE_MAX_KEY_LENGTH)
@@ -120,7 +120,7 @@ static int pull_keys(void *whole, const void *items, size_t size, size_t count, 
 	u8 *next = whole + size * count;
 
 	for (size_t i = 0; i < count; i++) {
-		struct gf_bytes *keys = memcpy(whole + size * i, items + size * i, size);
+		struct grafite_bytes *keys = memcpy(whole + size * i, items + size * i, size);
 
 		for (u32 k = 0; k < nr_keys; k++) {
 			if (gf_user_pull(&keys[k], next))

@@ -30,7 +30,7 @@ void *gf_user_dup(size_t size, u64 address, u32 stride, size_t count);
  * @bytes is a caller's struct grafite_bytes, whose length has been checked. This copies the key to
  * @to, and points @bytes there. Returns 0 or -EFAULT.
  */
-int gf_user_pull(struct gf_bytes *bytes, u8 *to);
+int gf_user_pull(struct grafite_bytes *bytes, u8 *to);
 
 /*
  * As gf_user_dup(), for items that begin with @nr_keys of struct grafite_bytes. The keys' bytes go

@@ -201,7 +201,7 @@ static void release(struct gf_file *file)
 }
 
 int gf_watcher_create(struct gf_directory *directory, struct gf_extent *extent,
-		      struct gf_bytes label)
+		      struct grafite_bytes label)
 {
 	const u32 size = sizeof(struct watcher) + label.length;
 	struct watcher *watcher;

@@ -22,7 +22,7 @@ void gf_watcher_exit(void);
  * the extent undoes this. Returns 0, -EDQUOT or -ENOMEM.
  */
 int gf_watcher_create(struct gf_directory *directory, struct gf_extent *extent,
-		      struct gf_bytes label);
+		      struct grafite_bytes label);
 
 /*
  * Begins to watch @file or, with @seal, seals it. The descriptor is not kept. Sets the extent's
