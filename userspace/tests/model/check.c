@@ -100,12 +100,11 @@ static const char *read_by(enum way way, uint32_t other)
 /* The owner's read records what it finds. Another user's lets the changes of several steps meet. */
 const char *try_check(uint32_t other, bool may_look_only)
 {
-	static const enum way ways[] = { TOOL, LIBRARY, KEPT, KEPT, KEPT, EMBEDDED };
 	const char *error;
 
 	if (may_look_only && other == model.stored && place != DEVICE && !geteuid() && one_in(2))
 		return read_by(STRANGER, other);
-	error = read_by(ways[below(ARRAY_SIZE(ways) - (place != MODULE))], other);
+	error = read_by(choose_way(true), other);
 	return error ?: other != model.stored || one_in(4) ? read_by(KEPT, model.stored) : NULL;
 }
 

@@ -13,8 +13,7 @@ static void locate_run(struct grafite_view *view, struct run *run)
 	char text[ROW_SIZE + 1];
 
 	spell_rows(run->rows, 1, text);
-	if (grafite_view_read(view, &range, 1, &result))
-		die("%s", grafite_last_error());
+	succeed(grafite_view_read(view, &range, 1, &result));
 	for (size_t i = 0; i < result->nr_spans && !found; i++) {
 		const struct grafite_span *span = &result->spans[i];
 		const char *bytes = result->data + span->buffer_offset;
@@ -41,8 +40,7 @@ void locate(uint32_t set)
 
 	if (!(set & RUNS))
 		return;
-	if (grafite_view_begin(kept_store(), &view))
-		die("%s", grafite_last_error());
+	succeed(grafite_view_begin(kept_store(), &view));
 	for_each_run(run, set) locate_run(view, &model.runs[run]);
 	grafite_view_end(view);
 }
@@ -78,14 +76,21 @@ static void plan_add(struct command *command)
 		for_each_run(run, command->adds) remove_files(&model.runs[run]);
 }
 
+/* Only a process of its own can be paused. In a guest, to start the tool takes long. */
+enum way choose_way(bool is_alone)
+{
+	if (one_in(place == DIRECTORY ? 3 : 8))
+		return TOOL;
+	if (is_alone && !one_in(3))
+		return KEPT;
+	return place == MODULE && one_in(4) ? EMBEDDED : LIBRARY;
+}
+
 void plan(struct command *command, bool is_alone)
 {
 	static const enum verb verbs[] = { ADD,	 ADD,  ADD,  ADD,    DROP,   DROP, SYNC,
 					   SYNC, SYNC, READ, REPAIR, VERIFY, READ, DROP_ALL };
-	const enum way way = one_in(3)			  ? TOOL :
-			     is_alone && one_in(2)	  ? KEPT :
-			     place == MODULE && one_in(4) ? EMBEDDED :
-							    LIBRARY;
+	const enum way way = choose_way(is_alone);
 	enum verb verb = verbs[below(ARRAY_SIZE(verbs))];
 
 	if (verb == DROP_ALL && (reserved || one_in(2)))

@@ -10,7 +10,7 @@
 static void follow_advice(const char *error)
 {
 	const char *id = strstr(error, "drop extent ");
-	struct command command = { .verb = REPAIR, .way = one_in(2) ? TOOL : LIBRARY };
+	struct command command = { .verb = REPAIR, .way = choose_way(false) };
 	const bool starts_anew = strstr(error, "'grafitectl drop --all'");
 	struct client client;
 

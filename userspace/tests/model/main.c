@@ -90,9 +90,12 @@ static void run_command(bool is_killed, bool loses_power)
 	if (loses_power)
 		flush_files();
 	start(&client, &command, is_killed);
+	if (!is_killed)
+		finish(&client, false);
 	if (loses_power)
 		save(POWER_CUT);
-	finish(&client, is_killed);
+	if (is_killed)
+		finish(&client, true);
 	if (loses_power) {
 		say("power cut");
 		restore(POWER_CUT, DATA | AREA);
@@ -138,7 +141,7 @@ static void two_clients(void)
 	if (!(model.stored & EXISTS))
 		return;
 	if (one_in(2))
-		plan_read(&first, one_in(2) ? TOOL : LIBRARY);
+		plan_read(&first, choose_way(false));
 	else
 		plan(&first, false);
 	if (!is_writer && first.verb != DROP_ALL)
@@ -175,7 +178,7 @@ static void slow_read(void)
 	struct client reader;
 	struct model states[4] = { model };
 
-	plan_read(&read, one_in(2) ? TOOL : LIBRARY);
+	plan_read(&read, choose_way(false));
 	start(&reader, &read, true);
 	for (size_t i = 1; i < ARRAY_SIZE(states); i++) {
 		reserved = 0;

@@ -26,6 +26,7 @@ uint32_t below(uint32_t limit);
 void say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void die(const char *format, ...) __attribute__((format(printf, 1, 2), noreturn));
 #define must(condition) ((condition) ? (void)0 : die("%s:%d: %m", __FILE__, __LINE__))
+#define succeed(call) ((call) ? die("%s", grafite_last_error()) : (void)0)
 
 /* rows.c: the model */
 
@@ -127,6 +128,7 @@ struct command {
 	size_t nr_ranges;
 };
 
+enum way choose_way(bool is_alone);
 void plan(struct command *command, bool is_alone);
 /* Finds where the store has these runs: their ids, offsets and names. */
 void locate(uint32_t set);

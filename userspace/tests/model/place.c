@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* In a guest, "data" and "area" are loop devices on the files data.img and area.img. */
+#include <grafite/disk.h>
 #include <linux/fs.h>
 #include <stdarg.h>
 #include <sys/ioctl.h>
@@ -38,8 +39,8 @@ void shell(const char *format, ...)
 
 struct grafite_store *kept_store(void)
 {
-	if (!kept && grafite_store_open(store_path, 0, GRAFITE_STORE_WRITE, &kept))
-		die("%s", grafite_last_error());
+	if (!kept)
+		succeed(grafite_store_open(store_path, 0, GRAFITE_STORE_WRITE, &kept));
 	return kept;
 }
 
@@ -58,10 +59,14 @@ static void mount_files(void)
 
 void attach(void)
 {
+	const struct grafite_map_options options = {
+		.size = sizeof(options),
+		.flags = place == MODULE ? GRAFITE_MAP_FILES : 0,
+		.metadata = has_own_area ? "area" : NULL,
+	};
+
 	if (place == DEVICE || place == MODULE)
-		shell("exec grafitectl open data model %s", place == MODULE ? "--files" :
-							    has_own_area    ? "--metadata area" :
-									      "");
+		succeed(grafite_map("data", "model", &options));
 	if (place == EXT4 || place == MODULE)
 		mount_files();
 }
@@ -73,7 +78,7 @@ void detach(void)
 	if (place == EXT4 || place == MODULE)
 		must(!umount("mounted"));
 	if (place == DEVICE || place == MODULE)
-		shell("exec grafitectl close model");
+		succeed(grafite_unmap("model"));
 }
 
 static void map_disk(struct disk *disk)
@@ -108,8 +113,10 @@ void make_store(void)
 	for (size_t i = 0; i < ARRAY_SIZE(disks) && place != DIRECTORY; i++)
 		fill_disk(&disks[i], NULL);
 	if (place == DEVICE)
-		shell("exec grafitectl format data %s",
-		      has_own_area ? "--metadata area" : "--metadata-size 1M");
+		succeed(grafite_format("data", &(struct grafite_format_options){
+			.size = sizeof(struct grafite_format_options),
+			.metadata = has_own_area ? "area" : NULL,
+			.area_size = 1 << 20 }));
 	else if (place != DIRECTORY)
 		shell("exec mkfs.ext4 -q -I 256 -E nodiscard,lazy_itable_init=0 data");
 	mkdir("mounted", 0755);
