@@ -113,10 +113,11 @@ void make_store(void)
 	for (size_t i = 0; i < ARRAY_SIZE(disks) && place != DIRECTORY; i++)
 		fill_disk(&disks[i], NULL);
 	if (place == DEVICE)
-		succeed(grafite_format("data", &(struct grafite_format_options){
-			.size = sizeof(struct grafite_format_options),
-			.metadata = has_own_area ? "area" : NULL,
-			.area_size = 1 << 20 }));
+		succeed(grafite_format("data",
+				       &(struct grafite_format_options){
+					       .size = sizeof(struct grafite_format_options),
+					       .metadata = has_own_area ? "area" : NULL,
+					       .area_size = 1 << 20 }));
 	else if (place != DIRECTORY)
 		shell("exec mkfs.ext4 -q -I 256 -E nodiscard,lazy_itable_init=0 data");
 	mkdir("mounted", 0755);
