@@ -13,8 +13,7 @@ static void ask_for(struct command *read, uint64_t lo, uint64_t hi)
 void plan_read(struct command *read, enum way way)
 {
 	*read = (struct command){ .verb = READ, .way = way };
-	for_each_run(index, RUNS)
-	{
+	gf_for_each_run(index, RUNS) {
 		const struct run *run = &model.runs[index];
 		uint64_t latest = 0;
 
@@ -34,8 +33,7 @@ static size_t expect(const struct command *read, const struct model *state, uint
 {
 	size_t count = 0;
 
-	for_each_run(index, visible(state))
-	{
+	gf_for_each_run(index, visible(state)) {
 		const struct run *run = &state->runs[index];
 
 		for (const uint64_t *row = run->rows; row < run->rows + run->nr_rows; row++)
@@ -55,11 +53,9 @@ bool agrees(struct client *reader, const struct model *state)
 
 	if (!(state->stored & EXISTS))
 		return reader->state == FAILED && strstr(reader->said, "does not mean \"empty\"");
-	for_each_run(run, reader->command->way == STRANGER ?
-				  visible(state) :
-				  0) if (state->runs[run].is_private) return reader->state ==
-			FAILED &&
-		strstr(reader->said, strerror(EACCES));
+	gf_for_each_run(run, reader->command->way == STRANGER ? visible(state) : 0)
+		if (state->runs[run].is_private)
+			return reader->state == FAILED && strstr(reader->said, strerror(EACCES));
 	if (reader->state != SUCCEEDED)
 		return false;
 	count = expect(reader->command, state, rows);
@@ -69,10 +65,9 @@ bool agrees(struct client *reader, const struct model *state)
 	if (same == count && same == reader->nr_rows)
 		return true;
 	say("  %zu rows, and set %#" PRIx32 " has %zu", reader->nr_rows, state->stored, count);
-	for_each_run(run,
-		     same < count ? RUNS : 0) if (memmem(state->runs[run].rows,
-							 sizeof(state->runs->rows), &rows[same], 8))
-		say("  they differ at or before a row of %s", state->runs[run].name);
+	gf_for_each_run(run, same < count ? RUNS : 0)
+		if (memmem(state->runs[run].rows, sizeof(state->runs->rows), &rows[same], 8))
+			say("  they differ at or before a row of %s", state->runs[run].name);
 	return false;
 }
 

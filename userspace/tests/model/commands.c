@@ -41,7 +41,8 @@ void locate(uint32_t set)
 	if (!(set & RUNS))
 		return;
 	succeed(grafite_view_begin(kept_store(), &view));
-	for_each_run(run, set) locate_run(view, &model.runs[run]);
+	gf_for_each_run(run, set)
+		locate_run(view, &model.runs[run]);
 	grafite_view_end(view);
 }
 
@@ -53,7 +54,7 @@ static uint32_t name_runs(struct command *command, uint32_t count)
 	locate(model.stored);
 	for (int first; count && (first = pick(model.stored & ~named)) >= 0; count--) {
 		command->ids[command->nr_ids++] = model.runs[first].id;
-		for_each_run(run, model.stored)
+		gf_for_each_run(run, model.stored)
 			named |= model.runs[run].id == model.runs[first].id ? BIT(run) : 0;
 	}
 	reserved |= named;
@@ -73,7 +74,8 @@ static void plan_add(struct command *command)
 	else
 		command->puts_bytes = command->way != TOOL && (place == DEVICE || one_in(3));
 	if (command->puts_bytes)
-		for_each_run(run, command->adds) remove_files(&model.runs[run]);
+		gf_for_each_run(run, command->adds)
+			remove_files(&model.runs[run]);
 }
 
 /* Only a process of its own can be paused. In a guest, to start the tool takes long. */
@@ -121,7 +123,8 @@ void spell_command(const struct command *command, FILE *words)
 					     "compact", "sync", "repair", "verify" };
 
 	fprintf(words, "grafitectl %s %s", verbs[command->verb], store_path);
-	for_each_run(run, command->adds) fprintf(words, " %s", path_of(model.runs[run].name));
+	gf_for_each_run(run, command->adds)
+		fprintf(words, " %s", path_of(model.runs[run].name));
 	for (uint32_t i = 0; i < command->nr_ids; i++)
 		fprintf(words, "%s%" PRIu64,
 			command->verb != ADD ? " " :

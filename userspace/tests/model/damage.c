@@ -44,7 +44,7 @@ static void flip(const char *path, off_t from, off_t length)
 	const off_t at = from + below(length ?: lseek(fd, 0, SEEK_END) ?: 1);
 	char byte = 0;
 
-	say("flip a bit of %s at %lld", path, (long long)at);
+	say("change a bit of %s at %lld", path, (long long)at);
 	must(pread(fd, &byte, 1, at) >= 0);
 	byte ^= BIT(below(8));
 	must(pwrite(fd, &byte, 1, at) == 1 && !close(fd));

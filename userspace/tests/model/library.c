@@ -52,8 +52,7 @@ static int change_store(const struct command *command, struct grafite_store *sto
 
 	for (uint32_t i = 0; i < command->nr_ids && !err; i++)
 		err = grafite_change_drop(change, command->ids[i]);
-	for_each_run(index, command->adds)
-	{
+	gf_for_each_run(index, command->adds) {
 		const struct run *run = &model.runs[index];
 		char text[MAX_TEXT];
 		struct grafite_filter *filter =
@@ -78,8 +77,7 @@ static int commit_transaction(const struct command *command, struct grafite_devi
 
 	for (uint32_t i = 0; i < command->nr_ids && !err; i++)
 		err = grafite_drop(transaction, command->ids[i]);
-	for_each_run(index, err ? 0 : command->adds)
-	{
+	gf_for_each_run(index, err ? 0 : command->adds) {
 		const struct run *run = &model.runs[index];
 		char text[MAX_TEXT];
 		const struct grafite_place where = {

@@ -158,6 +158,7 @@ static void two_clients(void)
 	let_run(&other);
 	finish(&paused, one_in(4) && second.verb != READ);
 	finish(&other, false);
+	/* A reader is judged last, when the model has the other client's change. */
 	if (second.verb == READ) {
 		struct model between = model;
 

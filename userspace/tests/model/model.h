@@ -44,7 +44,7 @@ void die(const char *format, ...) __attribute__((format(printf, 1, 2), noreturn)
 #define RUNS (BIT(NR_RUNS) - 1)
 #define EXISTS BIT(NR_RUNS)
 #define PATTERN BIT(NR_RUNS + 1)
-#define for_each_run(run, set)                  \
+#define gf_for_each_run(run, set)               \
 	for (int run = 0; run < NR_RUNS; run++) \
 		if ((set)&BIT(run))
 
