@@ -26,7 +26,7 @@ _grafitectl_words() {
 	--format) echo text u64le sosd && return ;;
 	--type) echo u64 i64 time ip bytes string && return ;;
 	--encoding) echo raw hex escaped && return ;;
-	--cut) echo all / /+8 && return ;;
+	--cut) echo none all / /+8 && return ;;
 	--group-type) echo u64 name && return ;;
 	--separator) echo tab space none && return ;;
 	--plain-reads) echo off observe on && return ;;

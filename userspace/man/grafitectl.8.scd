@@ -306,6 +306,8 @@ Most keys need none of these.
 	  bytes
 	- a delimiter, such as / or \\x00: prefixes that end with it
 	- a delimiter and up to 8 bytes, such as /+8: ranges of a number behind it
+	- a delimiter and which one, such as /@2: prefixes that end with that one
+	- counted3+8: a string whose length is the byte at offset 3, and 8 bytes more
 	- all: any prefix
 
 *--scans-only*
