@@ -4,13 +4,14 @@
  *
  * Asks about empty ranges, each in a new view, as a daemon does. The ranges lie in the first 100
  * files of make_files(). With FILES it then asks all of that many, prints its process id, and stays
- * until its input ends.
+ * until its input ends. Its processor time goes to standard error, in nanoseconds.
  */
 #include <err.h>
 #include <grafite.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #define KEYS_OF_TEN_FILES 1000000
@@ -40,6 +41,7 @@ static void ask(struct grafite_store *store, uint64_t first, uint64_t count, uin
 int main(int argc, char **argv)
 {
 	struct grafite_store *store;
+	struct timespec spent;
 	char byte;
 
 	if (argc < 4)
@@ -58,5 +60,7 @@ int main(int argc, char **argv)
 			;
 	}
 	grafite_store_close(store);
+	clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &spent);
+	fprintf(stderr, "%lld\n", spent.tv_sec * 1000000000LL + spent.tv_nsec);
 	return EXIT_SUCCESS;
 }
