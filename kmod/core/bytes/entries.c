@@ -12,6 +12,7 @@ int gf_entries_init(struct gf_entries *entries, const struct gf_options *options
 	*entries = (struct gf_entries){ .sorted = true };
 	err = gf_cuts_init(&entries->cuts, options->cuts, options->nr_cuts, options->seed);
 	entries->cuts.scans_only = gf_wants(options, SCANS_ONLY);
+	entries->needs_own = !entries->cuts.scans_only || !gf_wants(options, AUTO_CUTS);
 	for (u32 i = 0; i < entries->cuts.count; i++)
 		if (gf_cut_x_bytes(entries->cuts.list[i]))
 			entries->grouped = true;
@@ -153,8 +154,8 @@ static noinline void widen_bounds(struct gf_entries *entries, struct grafite_byt
 static __always_inline int add_key(struct gf_entries *entries, struct grafite_bytes key)
 {
 	size_t shared = 0;
-	struct grafite_key own;
-	int err;
+	struct grafite_key own = { 0, 0 };
+	int err = 0;
 
 	if (likely(entries->nr_keys)) {
 		int order;
@@ -171,8 +172,10 @@ static __always_inline int add_key(struct gf_entries *entries, struct grafite_by
 	else
 		widen_bounds(entries, key);
 
-	own = gf_own_entry(&entries->cuts, key);
-	err = push(entries, &entries->own, own);
+	if (entries->needs_own) {
+		own = gf_own_entry(&entries->cuts, key);
+		err = push(entries, &entries->own, own);
+	}
 	if (!entries->cuts.count)
 		entries->nr_entries += !entries->cuts.scans_only;
 	else if (!err)
@@ -184,7 +187,8 @@ static __always_inline int add_key(struct gf_entries *entries, struct grafite_by
 
 int gf_entries_reserve(struct gf_entries *entries, u64 count)
 {
-	return gf_buffer_reserve(&entries->own, count * entry_size(entries));
+	return entries->needs_own ? gf_buffer_reserve(&entries->own, count * entry_size(entries)) :
+				    0;
 }
 
 int gf_entries_add(struct gf_entries *entries, const struct grafite_bytes *keys, size_t count)
@@ -200,6 +204,7 @@ int gf_entries_add(struct gf_entries *entries, const struct grafite_bytes *keys,
 	for (size_t i = 0; i < count; i++) {
 		if (keys[i].length > GRAFITE_MAX_KEY_LENGTH)
 			return -E2BIG;
+		gf_bytes_prefetch(keys, i, count);
 		err = add_key(entries, keys[i]);
 		if (err)
 			return err;

@@ -18,6 +18,7 @@
  * @nr_keys: distinct keys; unless @sorted, only after gf_entries_count()
  * @nr_entries: distinct entries, likewise
  * @grouped: the lists hold struct grafite_key; if no cut has an x, they hold bare key parts
+ * @needs_own: false if @own is not even needed to count the keys: automatic cuts sort them
  * @sorted: the keys came in order
  * @previous: the latest key, if @nr_keys is not zero
  * @first: the least
@@ -31,6 +32,7 @@ struct gf_entries {
 	u64 nr_keys;
 	u64 nr_entries;
 	bool grouped;
+	bool needs_own;
 	bool sorted;
 	struct grafite_bytes previous;
 	struct grafite_bytes first;

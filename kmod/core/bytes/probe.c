@@ -147,15 +147,18 @@ static bool ask_first(const struct gf_cuts *cuts, struct gf_memo *memo)
 	struct grafite_cut cut = { GF_CUT_WHOLE, 0, 0 };
 	size_t stem = 0;
 
+	/* The filters of one engine mostly have the same seed and cuts. */
+	if (memo->cuts && gf_cuts_equal(memo->cuts, cuts))
+		return true;
 	if (!best_stem(cuts, &memo->question, &cut, &stem))
 		return false;
 	if (!memo->cuts || memo->tag != gf_cut_tag(cut) || memo->stem != stem ||
-	    memcmp(memo->cuts->secret, cuts->secret, sizeof(cuts->secret)) != 0) {
+	    !gf_secrets_equal(memo->cuts, cuts)) {
 		memo->ask = ask_at(cuts, &memo->question, cut, stem);
-		memo->cuts = cuts;
 		memo->tag = gf_cut_tag(cut);
 		memo->stem = stem;
 	}
+	memo->cuts = cuts;
 	return true;
 }
 

@@ -100,6 +100,7 @@ int gf_survey_keys(struct gf_survey *survey, const struct grafite_bytes *keys, s
 		const size_t shared = gf_bytes_shared(previous, key);
 		const int order = i ? gf_bytes_order(previous, key, shared) : -1;
 
+		gf_bytes_prefetch(keys, i, count);
 		if (order > 0)
 			return -EAGAIN;
 		if (order && gf_survey_add(survey, previous, key, shared))

@@ -84,18 +84,10 @@ static bool is_cluster(const u64 *codes, u32 count, unsigned int low_bits)
 
 static int add_node(struct gf_codes_plan *plan, u32 start, u32 count)
 {
-	if (plan->nr_nodes == plan->max_nodes) {
-		struct gf_planned_node *nodes;
-
-		plan->max_nodes = 2 * plan->max_nodes + 1;
-		nodes = gf_alloc((u64)plan->max_nodes * sizeof(*nodes));
-		if (!nodes)
-			return -ENOMEM;
-		if (plan->nr_nodes)
-			memcpy(nodes, plan->nodes, plan->nr_nodes * sizeof(*nodes));
-		gf_free(plan->nodes);
-		plan->nodes = nodes;
-	}
+	if (gf_buffer_reserve(&plan->memory, sizeof(*plan->nodes)))
+		return -ENOMEM;
+	plan->memory.size += sizeof(*plan->nodes);
+	plan->nodes = plan->memory.bytes;
 	plan->nodes[plan->nr_nodes++] = (struct gf_planned_node){
 		.start = start,
 		.count = count,

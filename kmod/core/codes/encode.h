@@ -4,6 +4,7 @@
 #define GF_CODES_ENCODE_H
 
 #include "codes.h"
+#include "core/basics/buffer.h"
 
 struct gf_planned_node;
 
@@ -11,7 +12,7 @@ struct gf_codes_plan {
 	const u64 *codes;
 	struct gf_planned_node *nodes;
 	u32 nr_nodes;
-	u32 max_nodes;
+	struct gf_buffer memory; /* that the nodes are in */
 	u64 size; /* bytes */
 };
 

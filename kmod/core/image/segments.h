@@ -111,15 +111,20 @@ static __always_inline u64 gf_segment_base(const struct gf_segments *segments, u
 	return get_unaligned_le64(gf_segment_record(segments, index)) & segments->base_mask;
 }
 
-static __always_inline struct gf_u128 gf_segment_start(const struct gf_segments *segments,
-						       u32 index)
+static __always_inline struct gf_u128 gf_segment_start_at(const struct gf_segments *segments,
+							  const u8 *start)
 {
-	const u8 *start = gf_segment_record(segments, index) + segments->base_size + sizeof(__le16);
-
 	return (struct gf_u128){
 		get_unaligned_le64(start) & segments->start_mask.low,
 		get_unaligned_le64(start + sizeof(__le64)) & segments->start_mask.high,
 	};
+}
+
+static __always_inline struct gf_u128 gf_segment_start(const struct gf_segments *segments,
+						       u32 index)
+{
+	return gf_segment_start_at(segments, gf_segment_record(segments, index) +
+						     segments->base_size + sizeof(__le16));
 }
 
 static __always_inline struct gf_segment gf_segment_get(const struct gf_segments *segments,

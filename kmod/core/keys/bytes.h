@@ -22,6 +22,14 @@ static inline void gf_bytes_put(struct grafite_bytes key, u8 *out)
 		memcpy(out, gf_bytes_data(key), key.length);
 }
 
+/* For a loop that is at key @i of @count. Sorted keys often lie all over memory. */
+static __always_inline void gf_bytes_prefetch(const struct grafite_bytes *keys, size_t i,
+					      size_t count)
+{
+	if (i + 16 < count)
+		__builtin_prefetch(gf_bytes_data(keys[i + 16]));
+}
+
 /* How many leading bytes @a and @b share. */
 static __always_inline size_t gf_bytes_shared(struct grafite_bytes a, struct grafite_bytes b)
 {

@@ -64,6 +64,19 @@ static __always_inline u32 gf_cut_tag(struct grafite_cut cut)
 	return cut.kind | cut.delimiter << 8 | (u32)cut.length << 16;
 }
 
+static inline bool gf_secrets_equal(const struct gf_cuts *a, const struct gf_cuts *b)
+{
+	return a->secret[0] == b->secret[0] && a->secret[1] == b->secret[1] &&
+	       a->secret[2] == b->secret[2];
+}
+
+static inline bool gf_cuts_equal(const struct gf_cuts *a, const struct gf_cuts *b)
+{
+	/* The unused end of a list is zeros. */
+	return gf_secrets_equal(a, b) && a->scans_only == b->scans_only &&
+	       !memcmp(a->list, b->list, sizeof(a->list));
+}
+
 static __always_inline unsigned int gf_cut_x_bytes(struct grafite_cut cut)
 {
 	if (cut.kind == GRAFITE_CUT_ALL)

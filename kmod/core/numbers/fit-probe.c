@@ -2,19 +2,32 @@
 /* Probes of a filter that has segments. */
 #include "probe.h"
 
-/* The last segment that starts at or before @position. */
+/*
+ * The last segment that starts at or before @position. Each step waits for the one before,
+ * so it has no branch, and it follows the record's address to spare a multiplication.
+ * If the filter is @narrow, no position has a high word.
+ */
 static __always_inline struct gf_segment find_segment(const struct gf_segments *segments,
-						      struct gf_u128 position)
+						      struct gf_u128 position, bool narrow)
 {
-	u32 index = 0;
+	const u8 *start = segments->records + segments->base_size + sizeof(__le16);
+	struct gf_segment segment;
+	size_t index = 0;
 
-	for (u32 count = segments->count; count > 1; count -= count / 2) {
-		const u32 middle = index + count / 2;
+	for (size_t count = segments->count; count > 1; count -= count / 2) {
+		const size_t half = count / 2, bytes = half * segments->record_size;
+		struct gf_u128 middle = gf_segment_start_at(segments, start + bytes);
+		size_t passed;
 
-		/* Compiles to a conditional move. */
-		index = gf_u128_less(position, gf_segment_start(segments, middle)) ? index : middle;
+		passed = narrow ? -(size_t)(middle.low <= position.low) :
+				  -(size_t)!gf_u128_less(position, middle);
+		start += bytes & passed;
+		index += half & passed;
 	}
-	return gf_segment_get(segments, index);
+	segment = gf_segment_get(segments, index);
+	if (narrow)
+		segment.start.high = 0;
+	return segment;
 }
 
 /* The unit of @position, which is not before *@segment. Moves that on to the one that has it. */
@@ -24,7 +37,7 @@ static __always_inline u64 seek_unit(const struct gf_segments *segments, struct 
 	const u32 next = segment->index + 1;
 
 	if (next < segments->count && !gf_u128_less(position, gf_segment_start(segments, next)))
-		*segment = find_segment(segments, position);
+		*segment = find_segment(segments, position, false);
 	return gf_segment_unit(segment, position);
 }
 
@@ -93,7 +106,7 @@ bool gf_fitted_any(const struct gf_filter *filter, const struct grafite_range *w
 		return false;
 	first = gf_position(&segments->grid, range.lo);
 	last = gf_position(&segments->grid, range.hi);
-	segment = find_segment(segments, first);
+	segment = find_segment(segments, first, false);
 	if (gf_u128_equal(first, last))
 		return block_any(filter, &segment, range.lo, range.hi.key);
 	if (block_any(filter, &segment, range.lo, range.lo.key | mask))
@@ -109,34 +122,61 @@ bool gf_fitted_any(const struct gf_filter *filter, const struct grafite_range *w
 			 range.hi.key);
 }
 
+static __always_inline bool begin(const struct gf_filter *filter, const struct grafite_range *range,
+				  u64 from, u64 to, struct gf_interval *codes,
+				  enum gf_answer *answer, bool narrow)
+{
+	const struct gf_segments *segments = &filter->segments;
+	const unsigned int tail = filter->tail;
+	const struct grafite_key key = { range->lo.group, from };
+	const struct gf_u128 first = narrow ? gf_u128((from >> tail) - segments->grid.least_block) :
+					      gf_position(&segments->grid, key);
+	const u64 more_blocks = (to >> tail) - (from >> tail);
+	/* This does not wait for the search, and so is done meanwhile. */
+	const u64 offset = gf_hash_tail(&filter->hash, key.group, from);
+	struct gf_segment segment = find_segment(segments, first, narrow);
+	u64 lo = gf_segment_unit(&segment, first), past = lo;
+
+	if (more_blocks)
+		past = seek_unit(segments, &segment, gf_u128_add(first, more_blocks));
+	/* In a gap, that is already the unit that follows. */
+	past += past != segment.end;
+	*answer = GF_EMPTY;
+	if (lo >= past)
+		return false;
+
+	*codes = (struct gf_interval){ lo << tail, ((past - lo) << tail) - 1 };
+	/* Unless the tails of one block wrap around, they are an interval too. */
+	if (!more_blocks && offset + (to - from) <= gf_mask(tail))
+		*codes = (struct gf_interval){ codes->lo + offset, to - from };
+	if (likely(codes->lo >= filter->codes.root.first &&
+		   codes->lo + codes->extra <= filter->codes.root.last))
+		return true;
+	if (gf_fitted_any(filter, range))
+		*answer = GF_MAYBE;
+	return false;
+}
+
+static noinline GF_TARGET_BMI2 bool begin_narrow_bmi2(const struct gf_filter *filter,
+						      const struct grafite_range *range, u64 from,
+						      u64 to, struct gf_interval *codes,
+						      enum gf_answer *answer)
+{
+	return begin(filter, range, from, to, codes, answer, true);
+}
+
+static noinline bool begin_portable(const struct gf_filter *filter,
+				    const struct grafite_range *range, u64 from, u64 to,
+				    struct gf_interval *codes, enum gf_answer *answer)
+{
+	return begin(filter, range, from, to, codes, answer, false);
+}
+
 bool gf_fitted_begin(const struct gf_filter *filter, const struct grafite_range *range, u64 from,
 		     u64 to, struct gf_interval *codes, enum gf_answer *answer)
 {
-	const struct gf_segments *segments = &filter->segments;
-	const unsigned int tail = segments->grid.tail;
-	const struct grafite_key key = { range->lo.group, from };
-	const struct gf_u128 first = gf_position(&segments->grid, key);
-	const u64 more_blocks = (to >> tail) - (from >> tail);
-	struct gf_segment segment = find_segment(segments, first);
-	u64 lo, hi;
-
-	*answer = GF_EMPTY;
-	if (!whole_units(segments, &segment, first, gf_u128_add(first, more_blocks), &lo, &hi))
-		return false;
-	if (tail && !more_blocks) {
-		const u64 offset = gf_hash_tail(&filter->hash, key.group, from);
-
-		/* Unless the tails wrap around, they are an interval too. */
-		if (offset + (to - from) <= gf_mask(tail)) {
-			lo += offset;
-			hi = lo + (to - from);
-		}
-	}
-	if (unlikely(lo < filter->codes.root.first || hi > filter->codes.root.last)) {
-		if (gf_fitted_any(filter, range))
-			*answer = GF_MAYBE;
-		return false;
-	}
-	*codes = (struct gf_interval){ lo, hi - lo };
-	return true;
+	if (GF_BMI2 && filter->bmi2 && !filter->segments.start_mask.high &&
+	    range->lo.group == filter->segments.grid.first_group)
+		return begin_narrow_bmi2(filter, range, from, to, codes, answer);
+	return begin_portable(filter, range, from, to, codes, answer);
 }

@@ -4,11 +4,12 @@
  *
  * How often filters of about COUNT keys say "maybe" to empty scans and lookups: with automatic
  * cuts, with cuts picked by hand, and as RocksDB's best prefix Bloom filter. Fails on a wrong
- * "empty".
+ * "empty". LAYOUT in the environment narrows the run to one layout.
  */
 #include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "bench/workload.h"
 #include "bloom.h"
@@ -175,12 +176,17 @@ static void report(const char *name, unsigned int rows, struct trial trial, stru
 	trial_free(&trial);
 }
 
+static bool is_wanted(const char *name)
+{
+	return !getenv("LAYOUT") || !strcmp(getenv("LAYOUT"), name);
+}
+
 static void report_layouts(const struct layout *layout, char **counts)
 {
 	static const unsigned int rows[] = { 1, 3, 30, 1000 };
 
 	for (; layout->name; layout++)
-		for (char **count = counts; *count; count++)
+		for (char **count = counts; *count && is_wanted(layout->name); count++)
 			for (size_t i = 0; i < sizeof(rows) / sizeof(*rows); i++)
 				report(layout->name, rows[i],
 				       trial_of_layout(layout, strtoul(*count, NULL, 10), rows[i]),
@@ -195,10 +201,12 @@ int main(int argc, char **argv)
 	puts("#                       | automatic                    | scans only            | inner, with");
 	puts("# layout      keys rows |   inner   outer lookup  bits |   inner   outer  bits |  sample by hand   Bloom | cuts | for scans only");
 	report_layouts(known_layouts, argv + 3);
-	report("words", 0, trial_of_lines(argv[1], 0),
-	       (struct grafite_cut){ GRAFITE_CUT_ALL, 0, 0 });
-	report("paths", 0, trial_of_lines(argv[2], '/'),
-	       (struct grafite_cut){ GRAFITE_CUT_DELIMITER, '/', 0 });
+	if (is_wanted("words"))
+		report("words", 0, trial_of_lines(argv[1], 0),
+		       (struct grafite_cut){ GRAFITE_CUT_ALL, 0, 0 });
+	if (is_wanted("paths"))
+		report("paths", 0, trial_of_lines(argv[2], '/'),
+		       (struct grafite_cut){ GRAFITE_CUT_DELIMITER, '/', 0 });
 	puts("# layouts that the rule was not fitted to");
 	report_layouts(further_layouts, argv + 3);
 	return EXIT_SUCCESS;
