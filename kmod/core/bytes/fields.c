@@ -79,9 +79,10 @@ static void take_examples(struct gf_fields *fields, const struct gf_survey *surv
 	}
 }
 
-#define for_each_branch(branch, fields)                     \
-	for (struct gf_branch *branch = (fields)->branches; \
-	     branch < (fields)->branches + (fields)->nr_branches; branch++)
+static struct gf_branch *end_of(struct gf_fields *fields)
+{
+	return fields->branches + fields->nr_branches;
+}
 
 /* Random bytes pass for UTF-8 too often, so only ASCII counts as a word here. */
 static bool follows_word(const u8 *bytes, size_t at)
@@ -116,8 +117,7 @@ static bool is_count(struct gf_fields *fields, size_t at)
 {
 	u32 misfits = 0, least = 0xff, greatest = 0;
 
-	for_each_branch(branch, fields)
-	{
+	for (struct gf_branch *branch = fields->branches; branch < end_of(fields); branch++) {
 		const struct grafite_bytes key = branch->key;
 		const u32 count = at < key.length ? gf_bytes_data(key)[at] : 0;
 
@@ -194,15 +194,13 @@ static void find_column_ends(const u32 *columns, u16 *ends)
 
 static void find_ends(struct gf_fields *fields, struct scratch *scratch)
 {
-	for_each_branch(branch, fields)
-	{
+	for (struct gf_branch *branch = fields->branches; branch < end_of(fields); branch++) {
 		find_marks(fields, branch);
 		scratch->columns[branch->row][branch->depth - branch->start] += branch->count;
 	}
 	for (u32 row = 0; row < ROWS; row++)
 		find_column_ends(scratch->columns[row], scratch->ends[row]);
-	for_each_branch(branch, fields)
-	{
+	for (struct gf_branch *branch = fields->branches; branch < end_of(fields); branch++) {
 		const struct grafite_bytes key = branch->key;
 		const u32 end = scratch->ends[branch->row][branch->depth - branch->start];
 
@@ -246,8 +244,7 @@ static u32 unique_field(struct gf_fields *fields, struct scratch *scratch, u64 n
 {
 	u32 *singles = scratch->singles, best = 0;
 
-	for_each_branch(branch, fields)
-	{
+	for (struct gf_branch *branch = fields->branches; branch < end_of(fields); branch++) {
 		if (branch->closed)
 			continue;
 		if (!has_one_row(branch)) {
@@ -272,8 +269,7 @@ static bool is_category(struct gf_fields *fields, struct scratch *scratch, u32 f
 	u32 count = 0;
 	int more = 0;
 
-	for_each_branch(branch, fields)
-	{
+	for (struct gf_branch *branch = fields->branches; branch < end_of(fields); branch++) {
 		const struct grafite_bytes key = branch->key;
 		const size_t depth = branch->depth;
 
@@ -293,14 +289,16 @@ static bool is_followed(struct gf_fields *fields, u32 field)
 {
 	const struct gf_branch *last = NULL;
 
-	for_each_branch(branch, fields) if (is_in(branch, field)) last = branch;
+	for (struct gf_branch *branch = fields->branches; branch < end_of(fields); branch++)
+		if (is_in(branch, field))
+			last = branch;
 	if (!last)
 		return false;
 	for (size_t at = last->depth + 1; at < last->key.length; at++) {
 		bool same = true;
 
-		for_each_branch(branch, fields)
-		{
+		for (struct gf_branch *branch = fields->branches; branch < end_of(fields);
+		     branch++) {
 			const size_t there = at - last->start + branch->start;
 
 			if (!is_in(branch, field))
@@ -342,8 +340,7 @@ static void weigh(struct gf_fields *fields, struct scratch *scratch, u64 nr_keys
 	const bool followed = is_followed(fields, unique);
 	u64 nr_likely = 0;
 
-	for_each_branch(branch, fields)
-	{
+	for (struct gf_branch *branch = fields->branches; branch < end_of(fields); branch++) {
 		const bool sure = branch->closed ? is_in_series(branch) :
 						   category && is_in(branch, unique);
 
@@ -358,8 +355,9 @@ static void weigh(struct gf_fields *fields, struct scratch *scratch, u64 nr_keys
 			branch->worth = GF_USUAL_WORTH;
 		nr_likely += branch->worth > 1 ? branch->count : 0;
 	}
-	for_each_branch(branch, fields) if (!branch->worth && !branch->start &&
-					    nr_likely < FEW_PREFIXES) branch->worth = 1;
+	for (struct gf_branch *branch = fields->branches; branch < end_of(fields); branch++)
+		if (!branch->worth && !branch->start && nr_likely < FEW_PREFIXES)
+			branch->worth = 1;
 }
 
 struct gf_fields *gf_fields_guess(const struct gf_survey *survey)

@@ -50,14 +50,16 @@ static inline bool gf_bits_valid(unsigned int bits, unsigned int millibits)
 	return bits >= GRAFITE_MIN_BITS && bits <= GRAFITE_MAX_BITS;
 }
 
-/* Whether byte keys keep to the limits of their number and length. */
+/* Whether byte keys keep to the limits of their number and length. May sleep. */
 static inline bool gf_byte_keys_fit(const struct grafite_bytes *keys, size_t count)
 {
 	if (count > GRAFITE_MAX_KEYS)
 		return false;
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++) {
 		if (keys[i].length > GRAFITE_MAX_KEY_LENGTH)
 			return false;
+		gf_interrupted_at(i);
+	}
 	return true;
 }
 

@@ -3,6 +3,8 @@
  * Sorts byte keys, eight bytes at a time. Comparing whole keys would miss the cache at each
  * step, so the next eight bytes of each key are fetched once, and sorted as numbers. Keys
  * that tie there are then sorted by the eight that follow.
+ *
+ * Inner loops only let others run. The loops around them notice a fatal signal.
  */
 #include "sort.h"
 
@@ -44,7 +46,6 @@ static void merge(struct item *to, const struct item *from, size_t middle, size_
 		to[i] = from[second ? right : left];
 		right += second;
 		left += !second;
-		/* The caller notices a fatal signal. */
 		gf_interrupted_at(i);
 	}
 }
@@ -66,8 +67,10 @@ static int merge_sort(struct item *items, struct item *spare, size_t count)
 		}
 		swap(from, to);
 	}
-	if (from != items)
-		memcpy(items, from, count * sizeof(*items));
+	for (size_t i = 0; i < count && from != items; i++) {
+		items[i] = from[i];
+		gf_interrupted_at(i);
+	}
 	return 0;
 }
 
@@ -88,6 +91,7 @@ static int sort_tie(struct item *items, struct item *spare, size_t count,
 	if (!sorted && merge_sort(items, spare, count))
 		return -EINTR;
 	for (size_t i = 0; i < count; i++) {
+		gf_interrupted_at(i);
 		items[i].depth = depth + STEP;
 		items[i].tied = i && items[i].rest > STEP && !item_less(&items[i - 1], &items[i]);
 	}
@@ -99,13 +103,15 @@ static int sort_items(struct item *items, struct item *spare, const struct grafi
 {
 	u64 work = 0;
 
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++) {
 		items[i] = (struct item){ .index = i, .tied = i };
+		gf_interrupted_at(i);
+	}
 	for (size_t first = 0; first < count;) {
 		size_t end = first + 1;
 
 		while (end < count && items[end].tied)
-			end++;
+			gf_interrupted_at(end++);
 		work += end - first;
 		if (end == first + 1)
 			first++;

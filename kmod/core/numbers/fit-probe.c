@@ -2,28 +2,38 @@
 /* Probes of a filter that has segments. */
 #include "probe.h"
 
+/* 1 if the start at @at is not past @position. If the filter is @narrow, neither has a high word.
+ */
+static __always_inline size_t reached(const struct gf_segments *segments, const u8 *at,
+				      struct gf_u128 position, bool narrow)
+{
+	const struct gf_u128 start = gf_segment_start_at(segments, at);
+
+	return narrow ? start.low <= position.low : !gf_u128_less(position, start);
+}
+
 /*
- * The last segment that starts at or before @position. Each step waits for the one before,
- * so it has no branch, and it follows the record's address to spare a multiplication.
- * If the filter is @narrow, no position has a high word.
+ * The last segment that starts at or before @position. Each step waits for the loads of the
+ * one before, so it makes three at once, and has no branch that depends on them.
  */
 static __always_inline struct gf_segment find_segment(const struct gf_segments *segments,
 						      struct gf_u128 position, bool narrow)
 {
-	const u8 *start = segments->records + segments->base_size + sizeof(__le16);
+	const u8 *at = segments->records + segments->base_size + sizeof(__le16);
+	size_t index = 0, count = segments->count;
 	struct gf_segment segment;
-	size_t index = 0;
 
-	for (size_t count = segments->count; count > 1; count -= count / 2) {
-		const size_t half = count / 2, bytes = half * segments->record_size;
-		struct gf_u128 middle = gf_segment_start_at(segments, start + bytes);
-		size_t passed;
+	for (; count >= 4; count -= count / 4 * 3) {
+		const size_t bytes = count / 4 * segments->record_size;
+		const size_t quarters = reached(segments, at + bytes, position, narrow) +
+					reached(segments, at + 2 * bytes, position, narrow) +
+					reached(segments, at + 3 * bytes, position, narrow);
 
-		passed = narrow ? -(size_t)(middle.low <= position.low) :
-				  -(size_t)!gf_u128_less(position, middle);
-		start += bytes & passed;
-		index += half & passed;
+		at += quarters * bytes;
+		index += quarters * (count / 4);
 	}
+	while (--count)
+		index += reached(segments, at + count * segments->record_size, position, narrow);
 	segment = gf_segment_get(segments, index);
 	if (narrow)
 		segment.start.high = 0;
