@@ -17,6 +17,7 @@
 /* Count bytes are looked for up to this depth. */
 #define COUNT_DEPTH 64
 #define FEW_PREFIXES 32
+#define LONGEST_EXTENSION 5
 
 /* Tables that are too large for the kernel's stack. */
 struct scratch {
@@ -314,14 +315,20 @@ static bool is_followed(struct gf_fields *fields, u32 field)
 	return false;
 }
 
-/* Whether a marked field is the first, or one of its delimiters also stands on its other side. */
+/*
+ * Whether a marked field is the first, or one of its delimiters also stands on its other side.
+ * What is followed by only a few bytes is a file's name, though a dot came before it too.
+ */
 static bool is_in_series(const struct gf_branch *branch)
 {
 	const u8 *bytes = gf_bytes_data(branch->key);
+	const size_t length = branch->key.length;
 
-	return !branch->start || memchr(bytes, bytes[branch->end - 1], branch->start) ||
-	       memchr(bytes + branch->depth, bytes[branch->start - 1],
-		      branch->key.length - branch->depth);
+	if (!branch->start ||
+	    memchr(bytes + branch->depth, bytes[branch->start - 1], length - branch->depth))
+		return true;
+	return length - branch->end > LONGEST_EXTENSION &&
+	       memchr(bytes, bytes[branch->end - 1], branch->start);
 }
 
 /*

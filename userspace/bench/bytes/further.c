@@ -16,20 +16,6 @@ static void myrocks(struct draft *draft)
 	number(draft, 1ULL << 63 | row_hash(draft) >> 36, 8);
 }
 
-/* com.site.www/section/ | page.html */
-static void crawl(struct draft *draft)
-{
-	text(draft, draft->outer % 3 ? "com." : "org.");
-	word(draft, draft->outer, 4, 14);
-	text(draft, ".www/");
-	end_outer(draft);
-	word(draft, prefix_hash(draft), 3, 10);
-	text(draft, "/");
-	end_inner(draft);
-	word(draft, row_hash(draft), 5, 20);
-	text(draft, ".html");
-}
-
 /* 'I', inode (8), 'C', chunk (4) | slice (8), as a file system's metadata */
 static void inodes(struct draft *draft)
 {
@@ -100,7 +86,6 @@ static void varints(struct draft *draft)
 
 const struct layout further_layouts[] = {
 	{ "myrocks", myrocks, 3, { GRAFITE_CUT_FIXED, 0, 9 } },
-	{ "crawl", crawl, 10, { GRAFITE_CUT_FIELD, '/', 2 } },
 	{ "inodes", inodes, 4, { GRAFITE_CUT_FIXED, 0, 14 } },
 	{ "tuples", tuples, 6, { GRAFITE_CUT_FIELD, 0, 2 } },
 	{ "partitions", partitions, 1, { GRAFITE_CUT_COUNTED, 1, 0 } },

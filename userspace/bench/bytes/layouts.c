@@ -192,6 +192,20 @@ static void padded_text(struct draft *draft)
 	text(draft, "field%llu", (unsigned long long)draft->row);
 }
 
+/* com.site.www/section/ | page.html */
+static void crawl(struct draft *draft)
+{
+	text(draft, draft->outer % 3 ? "com." : "org.");
+	word(draft, draft->outer, 4, 14);
+	text(draft, ".www/");
+	end_outer(draft);
+	word(draft, prefix_hash(draft), 3, 10);
+	text(draft, "/");
+	end_inner(draft);
+	word(draft, row_hash(draft), 5, 20);
+	text(draft, ".html");
+}
+
 const struct layout known_layouts[] = {
 	{ "linkbench", linkbench, 3, { GRAFITE_CUT_FIXED, 0, 16 } },
 	{ "tenants", tenants, 10, { GRAFITE_CUT_FIELD, ':', 2 } },
@@ -208,5 +222,6 @@ const struct layout known_layouts[] = {
 	{ "sensors", sensors, 30, { GRAFITE_CUT_FIXED, 0, 48 } },
 	{ "flink", flink, 1, { GRAFITE_CUT_FIXED, 0, 6 } },
 	{ "padded", padded_text, 1, { GRAFITE_CUT_FIXED, 0, 12 } },
+	{ "crawl", crawl, 10, { GRAFITE_CUT_FIELD, '/', 2 } },
 	{},
 };
