@@ -50,8 +50,12 @@ bool Handle::has_prefixes(const std::string &super_version)
 
 	const std::shared_lock lock(in_use, std::try_to_lock);
 
-	if (!lock || revoked || db.GetOptions(handle).prefix_extractor != family->extractor)
+	if (!lock || revoked || extractor_changed)
 		return false;
+	if (db.GetOptions(handle).prefix_extractor != family->extractor) {
+		extractor_changed = true;
+		return false;
+	}
 	checked_version = version;
 	return true;
 }

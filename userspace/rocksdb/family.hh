@@ -59,7 +59,7 @@ class Handle
       private:
 	ColumnFamilyHandle *const handle;
 	std::shared_mutex in_use;
-	std::atomic<bool> revoked = false;
+	std::atomic<bool> revoked = false, extractor_changed = false;
 	std::atomic<uint64_t> checked_version = 0;
 };
 
