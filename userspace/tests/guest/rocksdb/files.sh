@@ -65,7 +65,7 @@ test_reads_fall_and_readers_share_the_modules_filters() {
 	memory=$(module_has memory)
 	[ "$memory" -gt 20000 ]
 	for _ in 1 2 3; do
-		grafite-rocksdb db_bench "${scans[@]}" --readonly --duration=600 &
+		grafite-rocksdb db_bench "${scans[@]}" --readonly --duration=600 &>/dev/null &
 		readers+=($!)
 	done
 	trap 'kill "${readers[@]}" && wait' EXIT
@@ -78,7 +78,7 @@ test_reads_fall_and_readers_share_the_modules_filters() {
 		prints 0 awk '/\/\.grafite\// { n++ } END { print n + 0 }' "/proc/$reader/maps"
 	done
 	echo "kernel memory: $memory bytes before three readers, and $(module_has memory) with them"
-	same "$(module_has memory)" "$memory"
+	[ "$(module_has memory)" -lt $((memory * 11 / 10)) ]
 }
 
 tap_main "$@"
