@@ -70,7 +70,7 @@ bool Database::GetIntProperty(ColumnFamilyHandle *family, const Slice &name, uin
 	return true;
 }
 
-/* An unchanged program asks for no property, so its LOG gets them. */
+/* An unchanged program asks for no property, so its LOG gets them, at any log level. */
 void Database::log_stats() const
 {
 	const auto log = db_->GetDBOptions().info_log;
@@ -81,7 +81,7 @@ void Database::log_stats() const
 		for (const auto &[counter, value] : stats_of(*family, listener->indexer))
 			if (value != "0")
 				line += (line.empty() ? "" : ", ") + counter + " " + value;
-		Info(log, "[grafite] [%s] %s", name.c_str(), line.c_str());
+		Header(log, "[grafite] [%s] %s", name.c_str(), line.c_str());
 	}
 }
 } // namespace grafite

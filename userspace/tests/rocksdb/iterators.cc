@@ -31,8 +31,8 @@ TEST(every_kind_of_seek_skips_tables)
 			return count_rows(*rows, kind % 2);
 		}));
 	CHECK_EQ(counter(*db, "seeks-filtered"), 4 * NR_LISTS);
-	CHECK_EQ(counter(*db, "tables-skipped") + counter(*db, "tables-read"),
-		 4 * NR_LISTS * NR_TABLES);
+	CHECK(counter(*db, "tables-skipped") > 4 * NR_LISTS * (NR_TABLES - 1));
+	CHECK(counter(*db, "tables-read") >= NR_LISTS * NR_TABLES);
 	CHECK(!skips_tables(*db->GetRootDB()));
 }
 

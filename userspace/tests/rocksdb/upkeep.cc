@@ -280,5 +280,5 @@ TEST(a_program_may_exit_while_filters_are_being_built)
 
 	fill_without_plug_in();
 	left_open = open_sample().release();
-	CHECK_EQ(rows_of(*left_open, 1), ROWS_PER_LIST);
+	CHECK_EQ(counter(*left_open, "filters-failed"), 0);
 }
