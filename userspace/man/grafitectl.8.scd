@@ -27,7 +27,7 @@ dm-grafite device, by its name under /dev/mapper or by its path.
 A file named *-* is standard input or output. Sizes are bytes, or have a binary
 unit, as in 4K or 1GiB. Durations have one of the units ns, us, ms, s, min, h and
 d. Options cannot be abbreviated. Commands that report take *--json*. Those for a
-store take *--keyspace* _N_, which is 0 by default.
+store take *--keyspace* _N_, which is 0 by default; *verify* then takes all.
 
 # COMMANDS FOR STORES
 
@@ -38,7 +38,7 @@ store take *--keyspace* _N_, which is 0 by default.
 
 	*--match* _GLOB_
 		The files to search, now and in future. One must match, unless
-		*--allow-empty*.
+		*--allow-empty*. A later pattern must match all files that the earlier did.
 
 	*--immutable*
 		Your word that no file is ever changed in place.
@@ -82,8 +82,9 @@ store take *--keyspace* _N_, which is 0 by default.
 	and "maybe" or "stale". An empty range prints nothing.
 
 *drop* _STORE_ _ID_...|*--all*
-	Drops the extents, all or none. A file stays where it is. *--all* removes the
-	keyspace itself, and its queries then fail.
+	Drops the extents, all or none. A file stays where it is, and cannot be dropped
+	while it matches the pattern of *sync*. *--all* removes the keyspace itself with
+	its pattern and options, and its queries then fail.
 
 *compact* _STORE_ [_ID_...]
 	On a device, merges these runs, or all, into one, within *--memory*. It needs
@@ -221,8 +222,9 @@ Negative ones follow *--*. A file of ranges with no row is refused, unless
 *--allow-empty*.
 
 _LO_ _HI_
-	Both are included, and a date as _HI_ covers its day. With *--exclusive*,
-	_HI_ is not. A bound beyond the type's reach means "no end".
+	Both are included, or with *--exclusive* only _LO_. A date as an included _HI_
+	covers its day; any other time is one instant. A bound beyond the type's reach
+	means "no end".
 
 *--prefix* _P_
 	The byte keys or strings that start with _P_, or a network such as 10.0.0.0/24.
@@ -356,9 +358,9 @@ Most keys need none of these.
 :  within-bounds
 :  if it meets the extent's bounds
 
-For strings, wrong\_maybe has "past-16-bytes": those that share their first 16
-bytes are one key. For byte keys it has "uncut": a range is "maybe" unless it is
-a lookup, or a cut serves it.
+wrong\_maybe is "always" for a stale extent. For strings it has "past-16-bytes":
+those that share their first 16 bytes are one key. For byte keys it has "uncut":
+a range is "maybe" unless it is a lookup, or a cut serves it.
 
 # OUTPUT
 
@@ -397,7 +399,7 @@ Search a folder of logs by time:
 ```
 grafitectl sync logs --match '*.log*' --type time --key 1 \\
     --separator space --ragged
-grafitectl read logs 2026-04-03T12:00:00 2026-04-03T12:00:59 --rows
+grafitectl read logs 2026-04-03T12:00 2026-04-03T12:01 --exclusive --rows
 ```
 
 Keep a CSV file on a disk, and read the rows with keys from 1000 to 1999:
