@@ -96,11 +96,11 @@ static int get_bounds(struct replay *replay, const struct grafite_log_record *re
 		      struct gf_filter *filter)
 {
 	struct gf_disk_bounds body;
-	struct gf_range bounds;
+	struct grafite_range bounds;
 
 	if (le32_to_cpu(record->body_size) != sizeof(body) || get_body(replay, record, &body))
 		return -EBADMSG;
-	bounds = (struct gf_range){ gf_key_from_disk(&body.lo), gf_key_from_disk(&body.hi) };
+	bounds = (struct grafite_range){ gf_key_from_disk(&body.lo), gf_key_from_disk(&body.hi) };
 	return gf_filter_from_bounds(filter, &bounds, types_of(record));
 }
 
@@ -228,7 +228,7 @@ static int take_commit(struct replay *replay, const struct grafite_log_record *r
 				    .replayed = &version };
 
 	if (version.number > replay->log->greatest_version ||
-	    !gf_types_valid(version.types, (struct gf_key){}))
+	    !gf_types_valid(version.types, (struct grafite_key){}))
 		replay->spoilt = true;
 	if (record->flags & GRAFITE_RECORD_REPLACES)
 		change.kind = GF_REPLACE;

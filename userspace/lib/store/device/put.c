@@ -157,8 +157,8 @@ static int put_unknown(struct gf_device_change *change, const struct gf_put *put
 			return gf_fail(-EINVAL,
 				       "%s: no run has a filter, so the keys' type is unknown",
 				       store->name);
-		change->types = (struct gf_types){ (enum gf_key_type)key_type,
-						   (enum gf_group_type)group_type };
+		change->types = (struct gf_types){ (enum grafite_key_type)key_type,
+						   (enum grafite_group_type)group_type };
 	}
 	err = gf_change_stage_bare(change, &put->place, change->types, GF_STAGE_STALE);
 	return err ?: 1;
