@@ -11,12 +11,14 @@ static __le32 checksum(const u8 *block)
 	return cpu_to_le32(gf_crc32(0, block + CHECKED_FROM, GRAFITE_LOG_BLOCK - CHECKED_FROM));
 }
 
-static bool read_sealed(struct gf_area *area, struct block_device *bdev, u64 offset)
+/* Returns 1 if the block is a label or a header of any version, 0 if not, or -EIO. */
+static int read_sealed(struct gf_area *area, struct block_device *bdev, u64 offset)
 {
 	const struct grafite_log_header *header = (struct grafite_log_header *)area->buffer;
 
-	return !gf_area_io_on(area, bdev, REQ_OP_READ, offset, GRAFITE_LOG_BLOCK) &&
-	       !memcmp(header->magic, GRAFITE_LOG_MAGIC, sizeof(header->magic)) &&
+	if (gf_area_io_on(area, bdev, REQ_OP_READ, offset, GRAFITE_LOG_BLOCK))
+		return -EIO;
+	return !memcmp(header->magic, GRAFITE_LOG_MAGIC, sizeof(header->magic)) &&
 	       header->crc == checksum(area->buffer);
 }
 
@@ -32,8 +34,12 @@ int gf_is_formatted(struct block_device *bdev)
 	if (!area)
 		return -ENOMEM;
 	area->buffer = vmalloc(GRAFITE_LOG_BLOCK);
-	if (area->buffer)
-		found = read_sealed(area, bdev, 0) || read_sealed(area, bdev, GRAFITE_LOG_BLOCK);
+	if (area->buffer) {
+		const int first = read_sealed(area, bdev, 0);
+		const int second = read_sealed(area, bdev, GRAFITE_LOG_BLOCK);
+
+		found = first > 0 || second > 0 ? 1 : min(first, second);
+	}
 	vfree(area->buffer);
 	kfree(area);
 	return found;
@@ -43,7 +49,7 @@ int gf_is_formatted(struct block_device *bdev)
 static int read_block(struct gf_area *area, struct block_device *bdev, u64 offset,
 		      enum grafite_log_role role, struct grafite_log_header *header)
 {
-	if (!read_sealed(area, bdev, offset))
+	if (read_sealed(area, bdev, offset) <= 0)
 		return -ENODATA;
 	memcpy(header, area->buffer, sizeof(*header));
 	if (!header->version || le32_to_cpu(header->version) > GRAFITE_LOG_VERSION)

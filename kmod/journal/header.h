@@ -96,7 +96,7 @@ int gf_label_write(struct gf_headers *headers, struct gf_area *area, struct bloc
 void gf_label_confirm(struct gf_headers *headers, struct gf_area *area,
 		      struct block_device *backing, const struct gf_log *log);
 
-/* 1 if a device begins with a label or a header of any version, and otherwise 0; or -ENOMEM. */
+/* 1 if a device begins with a label or a header of any version, 0 if not; -EIO or -ENOMEM. */
 int gf_is_formatted(struct block_device *bdev);
 
 #endif

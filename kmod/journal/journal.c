@@ -21,6 +21,7 @@
  * @queue: the worker
  * @replay: its first work
  * @serve: the work that records marks, and lets writes go
+ * @settle: the work that records the marks of callers that were killed
  * @suspended: commits wait
  * @resumed: for that
  * @unsure: see gf_journal_is_unsure()
@@ -43,6 +44,7 @@ struct gf_journal {
 	struct workqueue_struct *queue;
 	struct work_struct replay;
 	struct work_struct serve;
+	struct work_struct settle;
 	bool suspended;
 	wait_queue_head_t resumed;
 	bool unsure;
@@ -181,6 +183,18 @@ static int record_marks(struct gf_journal *journal)
 	return write_out(journal, NULL);
 }
 
+/* With no mark it writes nothing, so that damage stays unrecorded until a write needs that. */
+static void settle_marks(struct work_struct *work)
+{
+	struct gf_journal *journal = container_of(work, struct gf_journal, settle);
+	const unsigned int noio = memalloc_noio_save();
+
+	gf_watch_take_unrecorded(watch_of(journal), &journal->marks);
+	if (!list_empty(&journal->marks))
+		write_out(journal, NULL);
+	memalloc_noio_restore(noio);
+}
+
 static void serve_writes(struct work_struct *work)
 {
 	struct gf_journal *journal = container_of(work, struct gf_journal, serve);
@@ -278,7 +292,8 @@ static void make_commit(struct work_struct *work)
 	struct gf_journal *journal = commit->journal;
 	const unsigned int noio = memalloc_noio_save();
 
-	if (READ_ONCE(journal->suspended) || gf_job_is_abandoned(&commit->job))
+	/* A mark shows already, so it is recorded even if nobody waits for that. */
+	if (READ_ONCE(journal->suspended) || (commit->staged && gf_job_is_abandoned(&commit->job)))
 		commit->job.error = -ERESTART;
 	else if (gf_pool_has_ended(&journal->catalog->pool))
 		commit->job.error = -ESTALE;
@@ -345,12 +360,15 @@ int gf_journal_record_marks(struct gf_journal *journal, struct file *file)
 void gf_journal_suspend(struct gf_journal *journal)
 {
 	WRITE_ONCE(journal->suspended, true);
+	queue_work(journal->queue, &journal->settle);
 	flush_workqueue(journal->queue);
 }
 
 void gf_journal_resume(struct gf_journal *journal)
 {
 	WRITE_ONCE(journal->suspended, false);
+	if (!gf_pool_has_ended(&journal->catalog->pool))
+		queue_work(journal->queue, &journal->settle);
 	wake_up_all(&journal->resumed);
 }
 
@@ -421,6 +439,7 @@ int gf_journal_attach(struct gf_catalog *catalog, struct block_device *backing,
 	journal->catalog = catalog;
 	INIT_WORK(&journal->replay, replay);
 	INIT_WORK(&journal->serve, serve_writes);
+	INIT_WORK(&journal->settle, settle_marks);
 	journal->suspended = true;
 	init_waitqueue_head(&journal->resumed);
 	spin_lock_init(&journal->lock);

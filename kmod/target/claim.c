@@ -83,7 +83,7 @@ int gf_claim(struct gf_table *table, struct dm_target *ti)
 	if (ret)
 		ret = gf_is_formatted(table->backing->bdev);
 	if (ret < 0)
-		ti->error = "Cannot allocate a buffer for the labels";
+		ti->error = "Cannot read whether the device is formatted";
 	if (ret <= 0)
 		return ret;
 	ti->error = "The device is formatted: give its metadata, or make the table read-only";

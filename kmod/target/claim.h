@@ -12,7 +12,7 @@
  *
  * Context: may sleep, and may read the backing device.
  * Return: 0; -EBUSY if another grafite device has some of them; -EINVAL if the table would write
- * to a formatted disk without its area; or -ENOMEM.
+ * to a formatted disk without its area; or -EIO or -ENOMEM if that cannot be told.
  */
 int gf_claim(struct gf_table *table, struct dm_target *ti);
 

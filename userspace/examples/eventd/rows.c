@@ -6,8 +6,9 @@
 
 #include "eventd.h"
 
-/* A one-second window over whole milliseconds is a wrong "maybe" at most 1000 / 2^15 times. */
-#define BITS_PER_KEY 17
+/* A window of one second is a wrong "maybe" at most this often, wherever it lies. */
+#define WINDOW_NS 1000000000
+#define RATE (1.0 / 32)
 #define ROWS_PER_FENCE 512
 
 int rows_append(struct rows *rows, const struct row *row)
@@ -85,7 +86,8 @@ int rows_build_filter(const struct row *rows, size_t count, struct grafite_filte
 {
 	const struct grafite_options options = {
 		.size = sizeof(options),
-		.bits = BITS_PER_KEY,
+		.rate = RATE,
+		.range = WINDOW_NS,
 		.key_type = GRAFITE_KEY_TIME,
 		.group_type = GRAFITE_GROUP_U64,
 	};

@@ -120,11 +120,12 @@ void gf_device_record_runs(const char *path)
 	store = gf_device_store(common);
 	if (!gf_device_lock(store)) {
 		is_needed = store->roster.exists;
-		if (!is_needed && !gf_list_all_runs(store, &list, &flags))
-			gf_for_each_entry(entry, &list)
-				is_needed |= entry->stored->flags & GF_ENTRY_PLACED;
-		/* Damage is not recorded until a write needs that, since a second open may do
-		 * better. */
+		if (!is_needed)
+			gf_list_all_runs(store, &list, &flags);
+		gf_for_each_entry(entry, &list)
+			if (entry->stored->flags & GF_ENTRY_PLACED)
+				is_needed = true;
+		/* A log in trouble is left as it is, since a second open may do better. */
 		if (is_needed && store->info.log_state == GRAFITE_LOG_OK)
 			gf_record_all(store, false);
 		gf_device_unlock(store);

@@ -54,9 +54,11 @@ struct gf_list {
 	struct array runs;
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): @entry is the name of a variable. */
 #define gf_for_each_entry(entry, list)                    \
 	for (struct gf_entry *entry = (list)->runs.items; \
 	     entry && entry < (struct gf_entry *)(list)->runs.items + (list)->runs.count; entry++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline struct grafite_place gf_entry_place(const struct gf_entry *entry)
 {

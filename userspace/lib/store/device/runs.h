@@ -23,9 +23,11 @@ struct gf_member {
 	bool is_new;
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): @run is the name of a variable. */
 #define gf_for_each_run(run, runs)                  \
 	for (struct gf_member *run = (runs)->items; \
 	     run && run < (struct gf_member *)(runs)->items + (runs)->count; run++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline uint64_t gf_member_end(const struct gf_member *run)
 {

@@ -73,6 +73,7 @@ test_a_disk_whose_front_cannot_be_read_is_not_taken_as_unformatted() {
 	dmsetup create broken --table '0 8192 error'
 	dmsetup mknodes broken
 	refuses 4 'whether it has a label' grafitectl open /dev/mapper/broken store
+	refuses 1 'Input/output' dmsetup create store --table '0 8192 grafite /dev/mapper/broken 0'
 }
 
 test_a_healthy_log_moves_with_keep_data() {

@@ -302,6 +302,26 @@ static void a_commit_waits_while_suspended(void)
 	join(child);
 }
 
+static void marks_run_1(void)
+{
+	struct grafite_ioc_mark args = { .size = sizeof(args), .id = 1, .version = 1 };
+
+	call(store.handle, GRAFITE_IOC_MARK, &args);
+}
+
+static void the_mark_of_a_killed_caller_is_recorded(void)
+{
+	pid_t child;
+
+	create_with_runs();
+	CHECK_EQ(mapper_do(DM_DEVICE_SUSPEND, STORE), 0);
+	child = spawn(marks_run_1);
+	WAIT_UNTIL(flags_of(1));
+	kill_and_join(child);
+	CHECK_EQ(mapper_do(DM_DEVICE_RESUME, STORE), 0);
+	check_unchanged_by_reopening(0);
+}
+
 static void a_device_that_grew_keeps_its_catalog(void)
 {
 	const char *larger = "0 262144 grafite " DISK " 2048 4" AREA_ARGUMENTS;
@@ -356,6 +376,7 @@ static const struct tap_case cases[] = {
 	TAP_CASE(too_little_memory_loses_nothing_until_a_write),
 	TAP_CASE(suspends_and_reloads_under_load_lose_nothing),
 	TAP_CASE(a_commit_waits_while_suspended),
+	TAP_CASE(the_mark_of_a_killed_caller_is_recorded),
 	TAP_CASE(a_device_that_grew_keeps_its_catalog),
 	TAP_CASE(wrong_lines_are_refused),
 };
