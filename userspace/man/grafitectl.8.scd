@@ -247,20 +247,25 @@ line and the option that settles it.
 
 *--key* _COL_
 	The keys' column: a number from 1, a header's name, or _A_-_B_ for adjacent
-	fields, joined by a blank.
+	fields, joined by a blank. A time that seems to go on in the next field is
+	refused; 1-1 says that it does not.
 
 *--group* _COL_ [*--group-type* u64|name]
-	The column of each key's series or tenant. Names rule out fences.
+	The column of each key's series or tenant. Names rule out fences: to have both,
+	put the name in front of a byte key instead.
 
 *--time-format* _F_
 	A pattern of *strptime*(3) with a year, a month and a day; or s, ms, us or ns
-	since 1970. The default is ISO 8601.
+	since 1970. A fraction may follow the seconds. The default is ISO 8601.
 
 *--encoding* raw|hex|escaped
-	How keys are spelled. escaped has \\xNN and the escapes of database dumps.
+	How keys are spelled. hex may have 0x or \\x in front, and reads numbers too.
+	escaped has \\xNN and the escapes in dumps of ClickHouse, MySQL and PostgreSQL.
+	With no option, a backslash that could be an escape is refused.
 
 *--separator* _CHAR_|tab|space|none
-	By default, whichever of tab, semicolon, comma and | most rows have.
+	By default, whichever of tab, semicolon, comma and | most of the first rows
+	have. A tie is refused, unless one is tab.
 
 *--ragged*
 	Rows may differ in their number of fields.
@@ -269,19 +274,24 @@ line and the option that settles it.
 	A line with no key belongs to the row before it, as a stack trace does.
 
 *--header*, *--no-header*
-	Whether the first row names the columns.
+	Whether the first row names the columns. By default it does if it has the
+	key's name, or only words where keys are not text.
 
 *--quotes*, *--no-quotes*
-	Whether " quotes a field.
+	Whether " quotes a field. By default it does, even over lines, unless a line
+	within could be a row, or it is around a byte key in a plain list.
 
 *--comments*, *--no-comments*
-	Whether lines that start with # are comments.
+	Whether lines that start with # are comments. By default they are, unless one
+	could be a row.
 
 *--trim*, *--no-trim*
-	Whether blanks around a byte key are padding.
+	Whether blanks around a byte key are padding. By default they are if the header
+	has them too, and are refused otherwise.
 
 *--format* text|u64le|sosd
-	u64le is little-endian 64-bit keys. sosd has their count in front.
+	u64le is little-endian 64-bit keys. sosd has their count in front. They are signed
+	for i64 and time, and times need their unit from *--time-format*.
 
 *--allow-empty*
 	Take input that has no row.

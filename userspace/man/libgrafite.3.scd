@@ -58,13 +58,23 @@ words. After a call on a store or a disk, *grafite_last_error*() has the cause a
 way out. No error means "empty", and a daemon must expect these:
 
 *-ENODATA*
-	The keyspace does not exist, or is not known to be whole.
+	The keyspace does not exist, or is not known to be whole. Commit to it, or call
+	*grafite_store_repair*().
 
 *-EAGAIN*
 	A run changed while it was read. Ask a new view.
 
 *-EUCLEAN*
-	A read met a stale extent of a device. The spans' flags tell which.
+	A read met a stale extent of a device. The spans' flags tell which. Search all
+	of it through *grafite_view_open*(), or repair it.
+
+*-ENOSPC*, *-EDQUOT*
+	The device, its metadata area or its memory is full. Compact, use fewer bits,
+	or grow it.
+
+*-EIO*
+	The device failed. After a commit nothing has changed, but a crash may still
+	leave that commit made.
 
 *-ESTALE*
 	The device's table was replaced. Open it anew.
