@@ -25,7 +25,7 @@ bench-rocksdb:
 
 oxigraph:
 	scripts/setup rocksdb
-	prefix=$$(scripts/conda rocksdb=10.9) && \
+	prefix=$$(scripts/conda 'rocksdb=10.9.*=*_default') && \
 		$(MAKE) rocksdb ROCKSDB_PREFIX="$$prefix" ROCKSDB_BUILD=build/rocksdb-10.9
 	prefix=$$(scripts/conda pyoxigraph=0.5.6 rocksdb=10.9) && \
 		userspace/bench/rocksdb/oxigraph "$$prefix" build/rocksdb-10.9

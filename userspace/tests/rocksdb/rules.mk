@@ -37,6 +37,7 @@ test-rocksdb:
 
 test-rocksdb-versions: $(addprefix test-rocksdb-,$(ROCKSDB_VERSIONS))
 
+# In conda-forge's other build, a C program mixes jemalloc's memory with libc's, and crashes.
 test-rocksdb-%:
-	prefix=$$(scripts/conda rocksdb=$*) && LIVES=$${LIVES:-40} \
+	prefix=$$(scripts/conda 'rocksdb=$*.*=*_default') && LIVES=$${LIVES:-40} \
 		$(MAKE) test-rocksdb ROCKSDB_PREFIX="$$prefix" ROCKSDB_BUILD=build/rocksdb-$*
