@@ -152,7 +152,7 @@ static void the_longest_key_works_and_a_longer_one_is_refused(void)
 	CHECK_EQ(grafite_describe(store.device, 0, 0, 1, &extent), 0);
 	CHECK(extent->first_key.length == 1 && !grafite_compare_bytes(&extent->last_key, &keys[1]));
 
-	/* Release 1's calls, and its kinds of extent. */
+	/* The calls for numbers, and their kinds of extent. */
 	CHECK_EQ(count_spans(store.handle, 0, UINT64_MAX), -EDOM);
 	CHECK_EQ(grafite_read(store.device, NULL, &(struct grafite_range){}, &result), -EDOM);
 	CHECK_EQ(stage_page(store.handle, 2, 5, 6), 0);
