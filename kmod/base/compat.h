@@ -34,11 +34,11 @@
 #define GF_ALIAS_LINK d_alias
 #endif
 
-/* Only a kernel whose overlayfs writes with no fsnotify event needs a file's time. */
+/* Only a kernel whose overlayfs writes with no fsnotify event needs a file's times. */
 #ifdef GF_SILENT_OVERLAYS
-#define gf_mtime(inode) timespec64_to_ns(&(inode)->i_mtime)
+#define gf_inode_time(inode, which) timespec64_to_ns(&(inode)->which)
 #else
-#define gf_mtime(inode) ((void)(inode), 0)
+#define gf_inode_time(inode, ...) ((void)(inode), 0)
 #endif
 
 #endif

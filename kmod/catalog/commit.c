@@ -148,12 +148,12 @@ static int charge_and_record(struct gf_commit *commit)
 	int err = 0;
 
 	if (is_new)
-		err = gf_quota_charge(keyspace->quota, GF_KEYSPACE_COST);
+		err = gf_quota_charge(keyspace->quota, gf_keyspace_cost(keyspace));
 	if (err || !change->record)
 		return err;
 	err = change->record(commit, change->context);
 	if (err && is_new)
-		gf_quota_refund(keyspace->quota, GF_KEYSPACE_COST);
+		gf_quota_refund(keyspace->quota, gf_keyspace_cost(keyspace));
 	return err;
 }
 
@@ -182,7 +182,7 @@ static void apply(struct gf_commit *commit)
 	if (!commit->next.number)
 		keyspace->floor = max(keyspace->floor, keyspace->latest.number);
 	if (!gf_version_exists(&commit->next))
-		gf_quota_refund(keyspace->quota, GF_KEYSPACE_COST);
+		gf_quota_refund(keyspace->quota, gf_keyspace_cost(keyspace));
 	if (commit->change->complete)
 		WRITE_ONCE(commit->namespace->incomplete, false);
 	gf_keyspace_publish(keyspace, &commit->next);

@@ -26,6 +26,7 @@ static int attach(struct gf_hold *hold, struct gf_keyspace *keyspace)
 
 	hold->keyspace = gf_keyspace_get(keyspace);
 	hold->version = keyspace->latest;
+	hold->stamp = atomic64_read(&keyspace->marks.stamp);
 	rb_add(&hold->node, &keyspace->holds, is_older);
 	keyspace->nr_holds++;
 	keyspace->memory += hold_cost.bytes;

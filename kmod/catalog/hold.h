@@ -16,6 +16,7 @@
  * @ref: its handle, and the calls that use it
  * @keyspace: a reference
  * @version: what it holds
+ * @stamp: the keyspace's when the hold was taken. No cursor may go back before that.
  * @node: in the keyspace's tree of holds
  * @dropped: the extents that it keeps
  *
@@ -25,6 +26,7 @@ struct gf_hold {
 	struct kref ref;
 	struct gf_keyspace *keyspace;
 	struct gf_version version;
+	u64 stamp;
 	struct rb_node node;
 	struct list_head dropped;
 };

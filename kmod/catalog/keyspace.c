@@ -16,7 +16,7 @@ struct gf_keyspace *gf_keyspace_create(struct gf_pool *pool, struct gf_quota *qu
 	keyspace->number = number;
 	mutex_init(&keyspace->update);
 	init_rwsem(&keyspace->lock);
-	keyspace->memory = GF_KEYSPACE_COST.bytes;
+	keyspace->memory = gf_keyspace_cost(keyspace).bytes;
 	INIT_LIST_HEAD(&keyspace->marks.stale);
 	keyspace->marks.keyspace = number;
 	return keyspace;
@@ -33,7 +33,7 @@ static void release(struct kref *ref)
 	}
 	atomic_sub(keyspace->latest.nr_extents, &keyspace->pool->nr_live);
 	if (gf_version_exists(&keyspace->latest))
-		gf_quota_refund(keyspace->quota, GF_KEYSPACE_COST);
+		gf_quota_refund(keyspace->quota, gf_keyspace_cost(keyspace));
 	mutex_destroy(&keyspace->update);
 	kfree(keyspace);
 }

@@ -13,6 +13,7 @@
 #include <linux/kref.h>
 #include <linux/mutex.h>
 #include <linux/rwsem.h>
+#include <linux/xarray.h>
 
 #include "pool.h"
 
@@ -83,8 +84,15 @@ struct gf_keyspace {
 	atomic64_t counters[GF_NR_KEYSPACE_COUNTERS];
 };
 
-/* What a keyspace is charged from its first commit to its removal. */
-#define GF_KEYSPACE_COST ((struct gf_cost){ .bytes = sizeof(struct gf_keyspace), .keyspaces = 1 })
+/* What it is charged from its first commit to its removal, with the xarray nodes that it may need.
+ */
+static inline struct gf_cost gf_keyspace_cost(const struct gf_keyspace *keyspace)
+{
+	const u32 nr_nodes = DIV_ROUND_UP(fls(keyspace->number), XA_CHUNK_SHIFT);
+
+	return (struct gf_cost){ .bytes = sizeof(*keyspace) + nr_nodes * sizeof(struct xa_node),
+				 .keyspaces = 1 };
+}
 
 /* Returns a reference to a keyspace that has no commit yet, or NULL. May sleep. */
 struct gf_keyspace *gf_keyspace_create(struct gf_pool *pool, struct gf_quota *quota, u32 number);

@@ -275,7 +275,8 @@ static int choose_stamp(struct step *step)
 	if (cursor->stamp && cursor->stamp != step->stamp) {
 		if (!step->search->view.hold)
 			return -EAGAIN;
-		if (cursor->stamp > step->stamp)
+		/* An older stamp would let the filter of a stale extent answer again. */
+		if (cursor->stamp > step->stamp || cursor->stamp < step->search->view.hold->stamp)
 			return -EINVAL;
 		if (cursor->within) {
 			step->stamp = cursor->stamp;

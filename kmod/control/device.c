@@ -88,14 +88,15 @@ static int check_rights(struct gf_handle *handle, const struct call *call)
 	/* Any call can tell, so a handle that cannot read learns of it too. */
 	if (gf_pool_has_ended(&handle->catalog->pool))
 		return -ESTALE;
-	if (!(handle->rights & call->rights))
+	if (!(gf_handle_rights(handle) & call->rights))
 		return -EACCES;
 	if (!handle->directory)
 		return 0;
 	if (call->traits & DEVICE_ONLY)
 		return -EISDIR;
 	/* Modes may change at any time, so each call asks. A view checks those of the files. */
-	if (!(handle->rights & FMODE_WRITE) && file_permission(handle->file, MAY_READ | MAY_EXEC))
+	if (!(gf_handle_rights(handle) & FMODE_WRITE) &&
+	    file_permission(handle->file, MAY_READ | MAY_EXEC))
 		return -EACCES;
 	return 0;
 }

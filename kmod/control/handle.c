@@ -58,7 +58,7 @@ int gf_handle_open_view(struct gf_handle *handle, u32 keyspace, u64 hold, struct
 	*view = (struct gf_view){};
 	if (handle->directory)
 		view->nr_closed = gf_audience_gate(&handle->directory->audience, handle->file,
-						   handle->rights & FMODE_WRITE);
+						   gf_handle_rights(handle) & FMODE_WRITE);
 	if (!hold) {
 		view->keyspace = gf_namespace_find(handle->namespace, keyspace);
 		if (!view->keyspace)

@@ -6,6 +6,7 @@
 #include <linux/blkdev.h>
 #include <linux/xarray.h>
 
+#include "base/compat.h"
 #include "catalog/catalog.h"
 #include "catalog/staged.h"
 #include "catalog/view.h"
@@ -52,6 +53,14 @@ void gf_handle_destroy(struct gf_handle *handle);
  * Returns 0, and then gf_view_close() must follow; or -ENODATA or -ENOLCK.
  */
 int gf_handle_open_view(struct gf_handle *handle, u32 keyspace, u64 hold, struct gf_view *view);
+
+/* A directory may be given away at any time, so each call asks who owns it. */
+static inline fmode_t gf_handle_rights(const struct gf_handle *handle)
+{
+	if (handle->directory && !gf_owns(handle->file))
+		return handle->rights & ~FMODE_WRITE;
+	return handle->rights;
+}
 
 /* NULL if there is none. A directory's keyspaces end with the mount, so it never has one. */
 static inline struct gf_journal *gf_handle_journal(const struct gf_handle *handle)

@@ -24,7 +24,7 @@ static int take(struct gf_handle *handle, struct gf_keyspace *keyspace,
 	int ret;
 
 	/* A hold keeps the owner's memory charged, and the owner's files sealed. */
-	if (handle->directory && !(handle->rights & FMODE_WRITE))
+	if (handle->directory && !(gf_handle_rights(handle) & FMODE_WRITE))
 		return -EACCES;
 	hold = gf_hold_take(keyspace);
 	if (IS_ERR(hold))

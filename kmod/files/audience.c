@@ -40,11 +40,11 @@ u8 gf_closed_classes(struct inode *inode, bool at_home, kuid_t owner, kgid_t gro
 	return closed;
 }
 
-void gf_audience_recount(struct gf_audience *audience, u8 old, u8 new)
+void gf_audience_recount(struct gf_audience *audience, u8 before, u8 after)
 {
 	for (unsigned int who = 0; who < GF_NR_CLASSES; who++)
-		if ((old ^ new) & BIT(who))
-			atomic_add(new &BIT(who) ? 1 : -1, &audience->nr_closed[who]);
+		if ((before ^ after) & BIT(who))
+			atomic_add((after & BIT(who)) ? 1 : -1, &audience->nr_closed[who]);
 }
 
 const atomic_t *gf_audience_gate(const struct gf_audience *audience, struct file *home, bool owns)

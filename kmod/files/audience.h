@@ -40,12 +40,12 @@ struct gf_audience {
  */
 u8 gf_closed_classes(struct inode *inode, bool at_home, kuid_t owner, kgid_t group);
 
-/* Counts a file as closed to the classes in @new, in place of those in @old. */
-void gf_audience_recount(struct gf_audience *audience, u8 old, u8 new);
+/* Counts a file as closed to the classes in @after, in place of those in @before. */
+void gf_audience_recount(struct gf_audience *audience, u8 before, u8 after);
 
 /*
  * The count of the files that are closed to the current task, or NULL if it may read any file.
- * @home is a descriptor of the directory, and @owns says whether its owner bound the handle.
+ * @home is a descriptor of the directory, and @owns says whether the task owns it.
  */
 const atomic_t *gf_audience_gate(const struct gf_audience *audience, struct file *home, bool owns);
 

@@ -3,6 +3,7 @@
 #include <linux/mm.h>
 #include <linux/pagemap.h>
 
+#include "core/basics/env.h"
 #include "pins.h"
 
 #define MAX_EVICTIONS 4
@@ -51,15 +52,16 @@ static bool is_pinned(struct file *file, pgoff_t index)
 	}
 }
 
-bool gf_has_pinned_pages(struct file *file)
+int gf_check_pins(struct file *file)
 {
 	unsigned long index;
 	void *entry;
 
 	xa_for_each(&file->f_mapping->i_pages, index, entry) {
 		if (is_pinned(file, index))
-			return true;
-		cond_resched();
+			return -ETXTBSY;
+		if (gf_interrupted())
+			return -EINTR;
 	}
-	return false;
+	return 0;
 }

@@ -5,9 +5,9 @@
 #include <linux/fs.h>
 
 /*
- * Whether a device may still write to a file's pages. A direct read into a shared mapping goes on
- * after the mapping and its writer are gone. This may sleep, and looks at each cached page.
+ * Returns -ETXTBSY if a device may still write to a file's pages, and otherwise 0 or -EINTR. A
+ * direct read into a shared mapping goes on after the mapping and its writer are gone. May sleep.
  */
-bool gf_has_pinned_pages(struct file *file);
+int gf_check_pins(struct file *file);
 
 #endif

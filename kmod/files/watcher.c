@@ -4,6 +4,7 @@
 #include "watcher.h"
 
 #define NAME_EVENTS (FS_ATTRIB | FS_MOVE_SELF)
+#define MAX_ALIASES 64
 #define WRITE_EVENTS (FS_OPEN | FS_MODIFY | FS_CLOSE_WRITE)
 
 /**
@@ -14,8 +15,11 @@
  * @owner: that of the directory's audience
  * @group: likewise
  * @link: in the directory's list of files to poll
- * @mtime: the file's time, if it is in that list
  * @lock: for the rest, and outside the watch's lock
+ * @is_polled: it is in that list, and the next three are kept
+ * @mtime: as the file had it when it was staged
+ * @ctime: as its last change of names or mode left it
+ * @links_and_mode: likewise
  * @is_marked: @mark was added
  * @seals: it denies write access to @inode
  * @at_home: the file has a name in the directory itself
@@ -32,9 +36,12 @@ struct watcher {
 	kuid_t owner;
 	kgid_t group;
 	struct list_head link;
-	s64 mtime;
 
 	spinlock_t lock; /* see above */
+	s64 mtime;
+	s64 ctime;
+	u64 links_and_mode;
+	bool is_polled;
 	bool is_marked;
 	bool seals;
 	bool at_home;
@@ -89,6 +96,7 @@ static void count_as(struct watcher *watcher, u8 closed)
 static void find_home(struct watcher *watcher, struct inode *inode, bool has_moved)
 {
 	bool has_name = false, lost_name = has_moved;
+	unsigned int seen = 0;
 	struct dentry *alias;
 
 	spin_lock(&watcher->lock);
@@ -103,6 +111,11 @@ static void find_home(struct watcher *watcher, struct inode *inode, bool has_mov
 				has_name = true;
 		}
 		spin_unlock(&alias->d_lock);
+		/* A file may have thousands of names. To give up only shuts other readers out. */
+		if (has_name || ++seen == MAX_ALIASES) {
+			lost_name = true;
+			break;
+		}
 	}
 	spin_unlock(&inode->i_lock);
 	if (has_name || lost_name)
@@ -136,6 +149,30 @@ static void look_again(struct watcher *watcher, struct inode *inode, bool has_mo
 	} while (closed != closed_classes(watcher, inode, !READ_ONCE(inode->i_nlink)));
 }
 
+static u64 links_and_mode(const struct inode *inode)
+{
+	return (u64)inode->i_nlink << 16 | inode->i_mode;
+}
+
+/*
+ * For a polled file: accepts the new ctime if a rename, a link or a mode explains the event.
+ * Any other event may come from utimes(), which can hide a write. Returns false then.
+ */
+static bool explains_ctime(struct watcher *watcher, const struct inode *inode, bool has_moved)
+{
+	bool explains;
+
+	spin_lock(&watcher->lock);
+	explains = !watcher->is_polled || has_moved ||
+		   links_and_mode(inode) != watcher->links_and_mode;
+	if (explains) {
+		watcher->links_and_mode = links_and_mode(inode);
+		watcher->ctime = gf_inode_time(inode, i_ctime);
+	}
+	spin_unlock(&watcher->lock);
+	return explains;
+}
+
 static int handle_event(struct fsnotify_mark *mark, u32 mask, struct inode *inode,
 			struct inode *parent, const struct qstr *name, u32 cookie)
 {
@@ -144,8 +181,12 @@ static int handle_event(struct fsnotify_mark *mark, u32 mask, struct inode *inod
 	/* An event does not say how a file was opened, but a writer is counted before it. */
 	if ((mask & mark->mask & (FS_MODIFY | FS_CLOSE_WRITE)) || inode_is_open_for_write(inode))
 		give_up(watcher_of(mark));
-	if (mask & NAME_EVENTS)
+	if (mask & NAME_EVENTS) {
+		if (!explains_ctime(watcher_of(mark), inode, mask & FS_MOVE_SELF))
+			give_up(watcher_of(mark));
 		look_again(watcher_of(mark), inode, mask & FS_MOVE_SELF);
+		cond_resched();
+	}
 	return 0;
 }
 
@@ -287,9 +328,11 @@ static int attach(struct watcher *watcher, struct file *file, bool seal)
 
 	/* A writer counts itself and then looks for marks, so one of the two sees the other. */
 	smp_mb();
-	if (inode_is_open_for_write(inode) || gf_has_pinned_pages(file))
+	if (inode_is_open_for_write(inode))
 		return -ETXTBSY;
-	return count_siblings(watcher) > GRAFITE_MAX_SEALS ? -E2BIG : 0;
+	if (count_siblings(watcher) > GRAFITE_MAX_SEALS)
+		return -E2BIG;
+	return gf_check_pins(file);
 }
 
 int gf_watcher_start(struct gf_extent *extent, struct file *file, bool seal)
@@ -310,7 +353,12 @@ int gf_watcher_start(struct gf_extent *extent, struct file *file, bool seal)
 	look_again(watcher, inode, false);
 
 	if (__is_defined(GF_SILENT_OVERLAYS) && !seal) {
-		watcher->mtime = gf_mtime(inode);
+		spin_lock(&watcher->lock);
+		watcher->mtime = gf_inode_time(inode, i_mtime);
+		watcher->ctime = gf_inode_time(inode, i_ctime);
+		watcher->links_and_mode = links_and_mode(inode);
+		watcher->is_polled = true;
+		spin_unlock(&watcher->lock);
 		down_write(&directory->polled_lock);
 		list_add_tail(&watcher->link, &directory->polled);
 		up_write(&directory->polled_lock);
@@ -321,7 +369,9 @@ int gf_watcher_start(struct gf_extent *extent, struct file *file, bool seal)
 static bool shows_a_writer(const struct watcher *watcher, const struct inode *inode)
 {
 	/* In this order, since a writer that has gone has left its time. */
-	return atomic_read_acquire(&inode->i_writecount) > 0 || gf_mtime(inode) != watcher->mtime ||
+	return atomic_read_acquire(&inode->i_writecount) > 0 ||
+	       gf_inode_time(inode, i_mtime) != watcher->mtime ||
+	       gf_inode_time(inode, i_ctime) != watcher->ctime ||
 	       i_size_read(inode) != watcher->extent->length;
 }
 

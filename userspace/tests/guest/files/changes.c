@@ -336,7 +336,8 @@ static void a_write_through_an_overlay_is_noticed(void)
 	fd = open("merged/a", O_WRONLY);
 	CHECK(is_stale(handle, 1) && !is_stale(handle, 2) && !close(fd));
 	fd = open("merged/b", O_WRONLY);
-	CHECK(write(fd, "15", 2) == 2 && !close(fd) && !umount("merged"));
+	CHECK(write(fd, "15", 2) == 2 && !futimens(fd, (struct timespec[]){ { 1, 0 }, { 1, 0 } }));
+	CHECK(!close(fd) && !umount("merged") && !link("upper/b", "backup"));
 	CHECK(is_stale(handle, 2));
 }
 

@@ -154,11 +154,59 @@ static void a_stale_extent_tells_no_keys(void)
 	on_both(try_stale_extents);
 }
 
+static void a_cursor_cannot_go_back_to_when_an_extent_was_fresh(void)
+{
+	const struct grafite_range range = grafite_range_of(0, 15, 15);
+	struct grafite_ioc_hold hold = { .size = sizeof(hold) };
+	struct grafite_span span;
+	struct grafite_ioc_query query = query_args(&range, 1, &span, 1);
+	int handle;
+
+	CHECK(!chdir(EXT4) && !mkdir("forged", 0755) && !chdir("forged"));
+	handle = start_as_owner();
+	CHECK(!seal(handle, 1, "run") && !unlink("run") && !call(handle, GRAFITE_IOC_HOLD, &hold));
+	query.hold = hold.hold;
+	query.cursor = (struct grafite_cursor){ .within = 1, .next = 1, .stamp = 1 };
+	CHECK_EQ(call(handle, GRAFITE_IOC_QUERY, &query), -EINVAL);
+}
+
+static void a_former_owner_has_no_rights(void)
+{
+	int handle;
+
+	CHECK(!chdir(EXT4) && !mkdir("given", 0700) && !chdir("given"));
+	handle = start_as_owner();
+	CHECK_EQ(seal(handle, 1, "run"), 0);
+	become(0);
+	CHECK(!chown(".", STRANGER, STRANGER));
+	become(OWNER);
+	CHECK(commit_drop(handle, 1) == -EACCES && count_spans(handle, 10, 10) == -EACCES);
+}
+
+static void a_file_with_very_many_names_is_its_owners_alone(void)
+{
+	int handle;
+
+	CHECK(!chdir(EXT4) && !mkdir("linked", 0755) && !chdir("linked"));
+	handle = start_as_owner();
+	CHECK(!mkdir("inner", 0755) && !seal(handle, 1, "run") && may_ask(STRANGER));
+	for (int i = 0; i < 100; i++) {
+		char name[32];
+
+		snprintf(name, sizeof(name), "inner/%d", i);
+		CHECK(!link("run", name));
+	}
+	CHECK(!may_ask(STRANGER) && may_ask(OWNER) && !is_stale(handle, 1));
+}
+
 static const struct tap_case cases[] = {
 	TAP_CASE(only_who_can_read_the_files_may_query),
 	TAP_CASE(a_file_outside_the_directory_is_its_owners_alone),
 	TAP_CASE(the_file_of_another_may_be_watched_while_it_can_be_read),
 	TAP_CASE(a_stale_extent_tells_no_keys),
+	TAP_CASE(a_cursor_cannot_go_back_to_when_an_extent_was_fresh),
+	TAP_CASE(a_former_owner_has_no_rights),
+	TAP_CASE(a_file_with_very_many_names_is_its_owners_alone),
 };
 
 int main(int argc, char **argv)
