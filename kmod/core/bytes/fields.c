@@ -158,7 +158,7 @@ static void find_marks(const struct gf_fields *fields, struct gf_branch *branch)
 		branch->start = from;
 		branch->row = 1;
 	}
-	for (size_t i = max(from, (size_t)1); i < branch->depth; i++) {
+	for (size_t i = max_t(size_t, from, 1); i < branch->depth; i++) {
 		if (fields->delimits[gf_bytes_data(key)[i]] &&
 		    follows_word(gf_bytes_data(key), i)) {
 			branch->start = i + 1;
@@ -350,16 +350,16 @@ static void weigh(struct gf_fields *fields, struct scratch *scratch, u64 nr_keys
 	for (struct gf_branch *branch = fields->branches; branch < end_of(fields); branch++) {
 		const bool sure = branch->closed ? is_in_series(branch) :
 						   category && is_in(branch, unique);
+		const bool among_several = !branch->closed && !is_in(branch, unique) &&
+					   scratch->multiples[branch->field] >=
+						   scratch->singles[branch->field] / 4;
 
-		if (!has_one_row(branch))
+		if (!has_one_row(branch) || among_several)
 			branch->worth = GF_USUAL_WORTH;
 		else if (sure)
 			branch->worth = 4 * GF_USUAL_WORTH;
-		else if (is_in(branch, unique))
-			branch->worth = followed;
-		else if (!branch->closed &&
-			 scratch->multiples[branch->field] >= scratch->singles[branch->field] / 4)
-			branch->worth = GF_USUAL_WORTH;
+		else
+			branch->worth = followed && is_in(branch, unique);
 		nr_likely += branch->worth > 1 ? branch->count : 0;
 	}
 	for (struct gf_branch *branch = fields->branches; branch < end_of(fields); branch++)

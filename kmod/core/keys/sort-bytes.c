@@ -55,7 +55,7 @@ static int merge_sort(struct item *items, struct item *spare, size_t count)
 	struct item *from = items, *to = spare;
 
 	for (size_t at = 0; at < count; at += FEW) {
-		insertion_sort(items + at, min(count - at, (size_t)FEW));
+		insertion_sort(items + at, min_t(size_t, count - at, FEW));
 		gf_interrupted_at(at / FEW);
 	}
 	for (size_t width = FEW; width < count; width *= 2) {

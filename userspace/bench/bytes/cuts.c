@@ -178,7 +178,9 @@ static void report(const char *name, unsigned int rows, struct trial trial, stru
 
 static bool is_wanted(const char *name)
 {
-	return !getenv("LAYOUT") || !strcmp(getenv("LAYOUT"), name);
+	const char *wanted = getenv("LAYOUT");
+
+	return !wanted || !strcmp(wanted, name);
 }
 
 static void report_layouts(const struct layout *layout, char **counts)
