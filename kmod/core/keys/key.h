@@ -7,8 +7,6 @@
 
 #include <linux/dm-grafite.h>
 
-#include "old-names.h"
-
 struct gf_types {
 	enum grafite_key_type key;
 	enum grafite_group_type group;
