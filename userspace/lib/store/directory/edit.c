@@ -324,11 +324,27 @@ static int append_members(struct gf_edit *edit)
 	return err;
 }
 
+/* The names that a commit is about to write are no more open than they are in the directory. */
+static int guard_names(const struct gf_records *records)
+{
+	const struct gf_stamp *stamp = records->head.stamps.items;
+	int err = 0;
+
+	for (size_t i = 0; i < records->head.stamps.count && !err; i++)
+		err = gf_folder_guard(&records->folder, stamp[i].name);
+	gf_for_each_member(member, records)
+		if (member->is_changed && !err)
+			err = gf_folder_guard(&records->folder, member->name);
+	return err;
+}
+
 int gf_edit_prepare(struct gf_edit *edit)
 {
 	struct gf_head *head = &edit->records.head;
-	int err = gf_records_prune(&edit->records) ?: open_logs(edit) ?: append_members(edit);
+	int err = gf_records_prune(&edit->records) ?: guard_names(&edit->records);
 
+	if (!err)
+		err = open_logs(edit) ?: append_members(edit);
 	for (enum gf_log log = 0; log < GF_NR_LOGS && !err; log++)
 		if (fdatasync(edit->logs[log]))
 			err = fail_on(edit, (enum gf_file_kind)log, -errno);

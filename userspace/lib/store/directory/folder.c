@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #define LOCK "lock"
+#define OTHERS_READ (S_IRGRP | S_IXGRP | S_IROTH | S_IXOTH)
 
 static const char *const suffixes[] = {
 	[GF_FILE_MEMBERS] = "members", [GF_FILE_BOUNDS] = "bounds", [GF_FILE_FILTERS] = "filters",
@@ -135,7 +136,46 @@ int gf_folder_fail(const struct gf_folder *folder, struct gf_folder_file file, i
 		       gf_folder_name(file).text, strerror(-err));
 }
 
-/* The folder names the members, so it is as open as the directory, which may have changed. */
+/* The rights of others in @open that @part, if it is in the way, leaves them. */
+static mode_t narrowed(const struct gf_folder *folder, mode_t open, const struct stat *part)
+{
+	const mode_t anyone = part->st_mode & (part->st_mode >> 3) & S_IRWXO;
+
+	return open & (part->st_gid == folder->group ? part->st_mode : anyone | (anyone << 3));
+}
+
+/* Takes from others what they may not do in the folder @path. */
+static int follow_rights(const struct gf_folder *folder, const char *path)
+{
+	struct stat own, part;
+	mode_t open;
+
+	if (fstat(folder->fd, &own))
+		return gf_fail_path(folder->directory, GF_FOLDER);
+	if (fstatat(folder->directory->fd, path, &part, 0))
+		return 0;
+	open = narrowed(folder, own.st_mode & OTHERS_READ, &part);
+	/* Its files have names that can be guessed, so entering it is as good as listing it. */
+	open &= ~((~open & (S_IRGRP | S_IROTH)) >> 2);
+	if (open != (own.st_mode & OTHERS_READ))
+		fchmod(folder->fd, open | S_IRWXU);
+	return 0;
+}
+
+int gf_folder_guard(const struct gf_folder *folder, const char *name)
+{
+	char path[GRAFITE_MAX_LABEL_SIZE];
+	int err = 0;
+
+	snprintf(path, sizeof(path), "%s", name);
+	for (char *slash; !err && (slash = strrchr(path, '/'));) {
+		*slash = '\0';
+		err = follow_rights(folder, path);
+	}
+	return err;
+}
+
+/* A new folder is as open as the directory. Only its owner's chmod ever opens it further. */
 static int make_and_open(struct gf_folder *folder, struct gf_directory *directory)
 {
 	const bool made = !mkdirat(directory->fd, GF_FOLDER, 0700);
@@ -153,18 +193,17 @@ static int make_and_open(struct gf_folder *folder, struct gf_directory *director
 			       directory->store.name);
 	if (fstat(directory->fd, &top))
 		return gf_fail_errno(directory->store.name);
-	/* Root may have been killed before it handed the folder over, so this is not only if made.
-	 */
-	if (!geteuid() && !folder->owner && top.st_uid && faccessat(folder->fd, LOCK, F_OK, 0))
-		folder->owner = top.st_uid;
-	if (folder->group != top.st_gid && fchown(folder->fd, -1, top.st_gid))
-		top.st_mode &= ~S_IRWXG | (top.st_mode << 3);
-	else
-		folder->group = top.st_gid;
-	hand_over(folder, folder->fd, (top.st_mode & 0055) | S_IRWXU);
+	/* Whoever made it may have been killed before this, and so before there was a lock. */
+	if (faccessat(folder->fd, LOCK, F_OK, 0)) {
+		if (!geteuid() && !folder->owner)
+			folder->owner = top.st_uid;
+		if (!fchown(folder->fd, -1, top.st_gid))
+			folder->group = top.st_gid;
+		hand_over(folder, folder->fd, narrowed(folder, OTHERS_READ, &top) | S_IRWXU);
+	}
 	if (made && fsync(directory->fd))
 		return gf_fail_errno(directory->store.name);
-	return 0;
+	return follow_rights(folder, ".");
 }
 
 /* The lock is a file that only the owner can open, so that no reader can hold it. */

@@ -72,6 +72,9 @@ int gf_folder_lock(struct gf_folder *folder, struct gf_directory *directory, boo
 void gf_folder_unlock(struct gf_folder *folder);
 void gf_folder_close(struct gf_folder *folder);
 
+/* Before @name is written in the folder: closes it to those who cannot see that name. */
+int gf_folder_guard(const struct gf_folder *folder, const char *name);
+
 bool gf_folder_is_ours(const struct gf_folder *folder);
 
 /* Fills an array with struct gf_folder_file, in no order. */

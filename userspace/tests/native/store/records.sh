@@ -163,6 +163,20 @@ test_other_users_get_the_rows_and_never_the_filters() {
 	refuses 2 'Permission denied' as_nobody ./tool list db
 }
 
+test_names_in_a_closed_subfolder_stay_secret() {
+	mkdir -p db/hr/2026
+	chmod 755 db db/hr/2026
+	chmod 700 db/hr
+	echo 1 | tee db/open.log >db/hr/2026/layoffs.log
+	synced 1 --match '*.log'
+	same "$(stat -c %a db/.grafite)" 755
+	grafitectl add db db/hr/2026/layoffs.log
+	same "$(stat -c %a db/.grafite)" 700
+	echo 2 >db/later.log
+	grafitectl sync db
+	same "$(stat -c %a db/.grafite)" 700
+}
+
 test_root_tells_a_user_no_keys_that_are_closed_to_them() {
 	[ "$(id -u)" = 0 ] || skip "only root can be two users"
 	mkdir db
