@@ -101,8 +101,7 @@ static void find_home(struct watcher *watcher, struct inode *inode, bool has_mov
 
 	spin_lock(&watcher->lock);
 	spin_lock(&inode->i_lock);
-	hlist_for_each_entry(alias, &inode->i_dentry, GF_ALIAS_LINK)
-	{
+	hlist_for_each_entry(alias, &inode->i_dentry, GF_ALIAS_LINK) {
 		spin_lock(&alias->d_lock);
 		if (watcher->extent && d_inode(alias->d_parent) == watcher->directory->inode) {
 			if (d_unhashed(alias) || cant_mount(alias))

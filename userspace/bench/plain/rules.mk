@@ -3,9 +3,9 @@
 .PHONY: bench-plain
 
 # What scan needs to turn a map into a filter.
-SCAN_SOURCES := $(patsubst %,userspace/cli/input/%.c,map-file occupancy input) \
+SCAN_SOURCES := $(patsubst %,userspace/cli/input/%.c,map-file occupancy input gzip) \
 	$(patsubst %,userspace/cli/common/%.c,encoding message number progress text)
-SCAN_LIBS := -ljson-c $(LIB_LIBS) -lm
+SCAN_LIBS := -ljson-c -lz $(LIB_LIBS) -lm
 
 build/plain/scatter: build/obj/userspace/bench/plain/scatter.o
 build/plain/sizes: $(call objects,userspace/bench/plain/sizes.c $(SCAN_SOURCES)) \

@@ -101,21 +101,23 @@ int gf_device_store_open(const char *path, uint32_t keyspace, uint32_t flags,
 	}
 	grafite_store_close(&store->common);
 	if (err == -ENXIO)
-		return gf_fail(err,
-			       "%s: no such device: make it with 'grafitectl open DEVICE NAME'",
-			       path);
+		return gf_fail(
+			err,
+			"%s: no such directory, and no such device: 'grafitectl open DEVICE NAME' makes one",
+			path);
 	return gf_fail_call(path, err);
 }
 
 void gf_device_record_runs(const char *path)
 {
 	struct gf_device_store *store;
-	struct grafite_store *common;
+	struct grafite_store *common = NULL;
 	struct gf_list list = {};
 	bool is_needed;
 	uint32_t flags;
 
-	if (gf_device_store_open(path, 0, GRAFITE_STORE_WRITE, &common))
+	gf_device_store_open(path, 0, GRAFITE_STORE_WRITE, &common);
+	if (!common)
 		return;
 	store = gf_device_store(common);
 	if (!gf_device_lock(store)) {
