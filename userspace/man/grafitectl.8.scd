@@ -223,7 +223,8 @@ Negative ones follow *--*. A file of ranges with no row is refused, unless
 
 _LO_ _HI_
 	Both are included, or with *--exclusive* only _LO_. A date as an included _HI_
-	covers its day; any other time is one instant. A bound beyond the type's reach
+	covers its day, and a time its minute or its second, unless it has a fraction.
+	A bound beyond the type's reach
 	means "no end".
 
 *--prefix* _P_

@@ -67,8 +67,8 @@ const struct command cmd_build = {
 	.details = "Makes a filter from a list of keys, a column of a CSV file, or binary keys.\n"
 		   "They may be in any order, except with --fences. KEYS may be - for standard\n"
 		   "input. At B bits per key, an empty range of L values is \"maybe\" at a rate\n"
-		   "of at most L / 2^(B-2). For wider ranges give --fit, and for prefixes of byte\n"
-		   "keys --cut. Standard error shows the first key, and what the filter serves.",
+		   "of at most L / 2^(B-2). For wider ranges give --fit. Standard error shows the\n"
+		   "first key, and what the filter serves.",
 	.example = "build data.csv --key 1 --fences 4K -o data.grf\n"
 		   "build log.csv --key at --type time --fit -o log.grf\n"
 		   "build paths.txt --type bytes --cut / -o paths.grf",

@@ -10,7 +10,7 @@ static bool read_only, files, reclaim;
 static const struct option_spec options[] = {
 	{ "metadata", "DEVICE2", "the device that 'format' put the area on", option_string,
 	  &map.metadata },
-	{ "files", NULL, "let the directories of a filesystem on it be stores", option_flag,
+	{ "files", NULL, "let the module serve directories of ext4 or XFS on it", option_flag,
 	  &files },
 	{ "plain-reads", "MODE", "off (the default), observe or on: see 'scan'", option_choice,
 	  &plain_reads },

@@ -92,7 +92,7 @@ const struct command cmd_probe = {
 	.details =
 		"Prints one line for each range: \"empty\", which is never wrong, or \"maybe\".\n"
 		"Bounds are written as the filter's keys were. Both are included, unless you\n"
-		"give --exclusive. A date as HI takes in its day. Negative bounds follow --.",
+		"give --exclusive. As HI, 10:07 covers its minute. Negative bounds follow --.",
 	.example = "probe data.grf 1000 1999\n"
 		   "probe log.grf 2026-04-03 2026-04-03\n"
 		   "probe paths.grf --prefix /usr/share/\n"

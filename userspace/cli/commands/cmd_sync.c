@@ -94,7 +94,7 @@ const struct command cmd_sync = {
 		"The first call records which files to search, and how their rows are read. Each\n"
 		"call builds the filters that are missing. Between calls, read is right all the\n"
 		"same: it searches a new, growing or changed file whole. It needs no root and\n"
-		"no module, and never makes a writer fail.",
+		"no module, and never refuses a blocking writer.",
 	.example = "sync logs --match '*.log*' --type time --key 1 --separator space --ragged\n"
 		   "sync logs",
 	.options = options,

@@ -10,6 +10,11 @@
 #define DIGITS "0123456789"
 #define MAX_TIME_LENGTH 127
 
+#define SECOND UINT64_C(1000000000)
+#define MINUTE (60 * SECOND)
+#define HOUR (60 * MINUTE)
+#define DAY (24 * HOUR)
+
 int64_t time_unit(const char *format)
 {
 	if (format[0] == 's')
@@ -140,19 +145,57 @@ int encode_time(const char *format, struct text text, uint64_t *key)
 	return *format ? encode_pattern(format, text, key) : encode_iso(text, key);
 }
 
+/* What follows the date in ISO 8601. */
+static struct text clock_of(struct text text)
+{
+	for (size_t i = 0; i < text.length; i++)
+		if (strchr("Tt ", text.bytes[i]))
+			return text_from(text, i + 1);
+	return text_from(text, text.length);
+}
+
 enum time_detail time_detail(const char *format, struct text text)
 {
-	size_t clock = 0;
-
 	if (time_unit(format) || after_directive(format, "z"))
 		return TIME_WHOLE;
 	if (*format)
 		return after_directive(format, "HIklrRTXc") ? TIME_CLOCK : TIME_DATE;
-	while (clock < text.length && !strchr("Tt ", text.bytes[clock]))
-		clock++;
-	if (clock == text.length)
+	if (!clock_of(text).length)
 		return TIME_DATE;
-	return text_has_only(text_from(text, clock + 1), DIGITS ":.,") ? TIME_CLOCK : TIME_WHOLE;
+	return text_has_only(clock_of(text), DIGITS ":.,") ? TIME_CLOCK : TIME_WHOLE;
+}
+
+static uint64_t pattern_span(const char *pattern, struct text text)
+{
+	char string[MAX_TIME_LENGTH + 1];
+	struct tm unused;
+
+	*(char *)mempcpy(string, text.bytes, text.length) = '\0';
+	/* It has been read, so only a fraction can keep it from matching. */
+	if (!matches(string, pattern, &unused))
+		return 1;
+	if (after_directive(pattern, "STrXc"))
+		return SECOND;
+	if (after_directive(pattern, "MR"))
+		return MINUTE;
+	return after_directive(pattern, "HIkl") ? HOUR : DAY;
+}
+
+uint64_t time_span(const char *format, struct text text)
+{
+	static const uint64_t by_fields[] = { DAY, HOUR, MINUTE, SECOND };
+	const struct text clock = clock_of(text);
+	size_t nr_digits = 0;
+
+	if (time_unit(format))
+		return 1;
+	if (*format)
+		return pattern_span(format, text);
+	if (text_has_any(clock, ".,"))
+		return 1;
+	for (size_t i = 0; i < clock.length && strchr(DIGITS ":", clock.bytes[i]); i++)
+		nr_digits += clock.bytes[i] != ':';
+	return by_fields[nr_digits / 2 % 4];
 }
 
 /* A pattern must read back what it prints. One that lacks the year, or %p beside %I, does not. */

@@ -22,4 +22,7 @@ enum time_detail {
 /* How much a time says, which encode_time() has taken. */
 enum time_detail time_detail(const char *format, struct text text);
 
+/* The nanoseconds of the last unit that such a time has: 1 for a count, or with a fraction. */
+uint64_t time_span(const char *format, struct text text);
+
 #endif

@@ -3,13 +3,11 @@
 
 #include <sys/param.h>
 
-#define NS_PER_DAY UINT64_C(86400000000000)
-
-/* @beyond is as in struct key_parser. */
+/* @beyond is as in struct key_parser. A time such as 10:07 stands for @rest more keys. */
 struct bound {
 	struct key key;
 	int beyond;
-	bool is_date;
+	uint64_t rest;
 };
 
 /* CORP\ann is more likely a name than a bell, and as a bell it would find nothing. */
@@ -54,8 +52,8 @@ static enum status parse_bound(struct bounds *bounds, struct text text, struct b
 			why = NULL;
 	}
 	bound->beyond = parser->beyond;
-	bound->is_date = parser->types.key == GRAFITE_KEY_TIME && !why &&
-			 time_detail(parser->time_format, text_trim(text)) == TIME_DATE;
+	if (parser->types.key == GRAFITE_KEY_TIME && !why)
+		bound->rest = time_span(parser->time_format, text_trim(text)) - 1;
 	parser->time_format = format;
 	if (why && !bound->beyond)
 		return fail_at(&bounds->position, "bound '%s' %s", shown(text).text, why);
@@ -92,8 +90,8 @@ enum status bounds_add_range(struct bounds *bounds, struct text lo_text, struct 
 		status = parse_bound(bounds, hi_text, &hi);
 	if (status)
 		return status;
-	if (hi.is_date && !exclusive)
-		hi.key.words.key += MIN(NS_PER_DAY - 1, UINT64_MAX - hi.key.words.key);
+	if (!exclusive)
+		hi.key.words.key += MIN(hi.rest, UINT64_MAX - hi.key.words.key);
 	if (lo.beyond > hi.beyond || key_compare(&lo.key, &hi.key, type) > 0)
 		return fail_at(&bounds->position,
 			       "LO '%s' is above HI '%s': the lower bound goes first",

@@ -262,7 +262,9 @@ struct sentence explain_key(struct key_text *reader, const struct row *row, cons
 	else if (is_first && has_blank && reader->separator_is_guess)
 		sentence_add(&fault, "; if blanks separate the fields, give --separator space");
 	else if (is_first && is_word && columns->header.line)
-		sentence_add(&fault, "; if this is the header, put # before the title above it");
+		sentence_add(
+			&fault,
+			"; if this is the header, put # before the title above it; for keys of text, give --type bytes");
 	else if (is_first && !columns->header.line && (is_word || row->count == 1))
 		sentence_add(&fault, "; if this row is a header, give --header");
 	else if (reader->recipe->separator == GRAFITE_BLANKS &&

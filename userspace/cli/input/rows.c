@@ -15,8 +15,8 @@ static enum status refuse_binary(const struct input *input)
 		{ "\xff\xfe", "UTF-16 or UTF-32: save it as UTF-8, or pass it through iconv" },
 		{ "\xfe\xff", "UTF-16: save it as UTF-8, or pass it through iconv" },
 		{ "\x1f\x8b", "gzip that is cut short, damaged or compressed twice" },
-		{ "\x28\xb5\x2f\xfd", "not text, but compressed: pass it through zstdcat" },
-		{ "\xfd\x37zXZ", "not text, but compressed: pass it through xzcat" },
+		{ "\x28\xb5\x2f\xfd", "not text, but compressed: unpack it with unzstd" },
+		{ "\xfd\x37zXZ", "not text, but compressed: unpack it with unxz" },
 		{ "PK\x03\x04", "not text, but a workbook or a zip archive: save it as CSV" },
 	};
 	const struct position start = { input->name, 1 };

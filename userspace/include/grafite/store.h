@@ -258,7 +258,7 @@ struct grafite_sync {
 	void *context;
 };
 
-/* Makes a directory's answers fast. They are right without it. It never makes a writer fail. */
+/* Makes a directory's answers fast. They are right without it. It refuses no blocking writer. */
 int grafite_store_sync(struct grafite_store *store, const struct grafite_sync *sync);
 
 enum grafite_checksum {

@@ -70,6 +70,22 @@ test_bounds_are_written_as_the_keys_or_in_iso_8601() {
 		'maybe empty maybe'
 }
 
+test_a_time_as_the_upper_bound_covers_its_last_unit() {
+	local format at
+	for format in '%FT%T' '%d.%m.%Y %T'; do
+		rm -rf db && mkdir db
+		for at in 10:07:00.000 10:07:59.500 10:08:00.000; do
+			date -ud "2026-04-03 $at" +"$format.%3N,$at"
+		done >db/log
+		grafitectl add db db/log --key 1 --type time --time-format "$format"
+		same "$(grafitectl read db 2026-04-03T10:07 2026-04-03T10:07 --rows | wc -l)" 2
+		same "$(grafitectl read db 2026-04-03 2026-04-03T12:07+02:00 --rows | wc -l)" 2
+		at=$(date -ud '2026-04-03 10:07:59' +"$format")
+		same "$(grafitectl read db 2026-04-03 "$at" --rows | wc -l)" 2
+		same "$(grafitectl read db 2026-04-03 "$at.0" --rows | wc -l)" 1
+	done
+}
+
 test_a_date_as_the_upper_bound_covers_its_day() {
 	filter f '2026-04-03T23:59:59.999999999Z\n2026-04-05\n' --type time --exact
 	same "$(answers f.grf '2026-04-03 2026-04-03\n2026-04-04 2026-04-04\n2026-04-03T12:00 2026-04-03
