@@ -437,7 +437,7 @@ FIELD(grafite_log_record, crc, 52);
 
 #ifdef __LP64__
 
-SIZE(grafite_options, 136);
+SIZE(grafite_options, 144);
 FIELD(grafite_options, size, 0);
 FIELD(grafite_options, flags, 4);
 FIELD(grafite_options, bits, 8);
@@ -460,6 +460,7 @@ FIELD(grafite_options, cuts, 104);
 FIELD(grafite_options, nr_cuts, 112);
 FIELD(grafite_options, note, 120);
 FIELD(grafite_options, note_size, 128);
+FIELD(grafite_options, scans, 136);
 
 SIZE(grafite_filter_info, 272);
 FIELD(grafite_filter_info, size, 0);
@@ -486,7 +487,8 @@ FIELD(grafite_filter_info, data_length, 160);
 FIELD(grafite_filter_info, data_crc, 168);
 FIELD(grafite_filter_info, has_data, 172);
 FIELD(grafite_filter_info, has_data_crc, 173);
-FIELD(grafite_filter_info, reserved, 174);
+FIELD(grafite_filter_info, scans_only, 174);
+FIELD(grafite_filter_info, reserved, 175);
 FIELD(grafite_filter_info, millibits, 176);
 FIELD(grafite_filter_info, tail, 180);
 FIELD(grafite_filter_info, nr_segments, 184);
@@ -525,7 +527,7 @@ FIELD(grafite_place, id, 0);
 FIELD(grafite_place, offset, 8);
 FIELD(grafite_place, length, 16);
 
-SIZE(grafite_request, 56);
+SIZE(grafite_request, 64);
 FIELD(grafite_request, size, 0);
 FIELD(grafite_request, flags, 4);
 FIELD(grafite_request, keyspace, 8);
@@ -535,6 +537,7 @@ FIELD(grafite_request, ids, 24);
 FIELD(grafite_request, hold, 32);
 FIELD(grafite_request, descriptor, 40);
 FIELD(grafite_request, context, 48);
+FIELD(grafite_request, max_size, 56);
 
 SIZE(grafite_result, 40);
 FIELD(grafite_result, version, 0);

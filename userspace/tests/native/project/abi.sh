@@ -24,8 +24,8 @@ test_exported_symbols() {
 
 test_every_declared_function_is_exported() {
 	gcc -fsyntax-only -aux-info declared -DGRAFITE_INLINE= -I"$top/uapi" \
-		-xc "$top/userspace/include/grafite.h"
-	grep ' extern ' declared | grep -oE 'grafite_[a-z0-9_]+ \(' | tr -d ' (' | sort |
+		-I"$top/userspace/include" -xc "$top/userspace/include/grafite.h"
+	grep ' extern ' declared | grep -oP 'grafite_\w+(?= \([^*])' | sort |
 		diff - <(sed 's/@.*//' "$top/userspace/tests/abi/symbols" | sort)
 }
 

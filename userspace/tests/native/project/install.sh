@@ -79,7 +79,7 @@ test_the_library_exports_what_the_header_declares() {
 	installed
 	cc -fsyntax-only -I"$prefix/include" -DGRAFITE_INLINE= -aux-info declared -x c \
 		"$prefix/include/grafite.h"
-	diff <(grep ' extern ' declared | grep -oP 'grafite_\w+(?= \()' | sort) \
+	diff <(grep ' extern ' declared | grep -oP 'grafite_\w+(?= \([^*])' | sort) \
 		<(nm -D --defined-only "$prefix/lib/libgrafite.so" |
 			awk '$2 != "A" { sub(/@.*/, ""); print $3 }' | sort)
 }
