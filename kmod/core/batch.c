@@ -18,7 +18,7 @@
 #include "core/bytes/probe.h"
 
 /* Probes under way at once. They are on the stack, and 32-bit kernels have less of it. */
-#define RING (sizeof(long) == 8 ? 32 : 16)
+#define RING (sizeof(long) == 8 ? 32 : 8)
 /* How many later probes have begun when a probe takes each further step. */
 #define LAG_LOCATE (RING / 4)
 #define LAG_LINK (RING / 2)

@@ -91,7 +91,7 @@ test_times_in_milliseconds() {
 	local t=2026-04-03T12:00:00
 	filter f "$t.001\n$t.002\n$t.005\n" --type time
 	same "$(field f.grf stride) $(field f.grf last)" "1000000 $t.005Z"
-	same "$(answers f.grf "$t.0011 $t.0019\n$t.0011 $t.0021\n2026-04-03 $t\n$t.0051 2027-01-01
+	same "$(answers f.grf "$t.0011 $t.0019\n$t.0011 $t.0021\n2026-04-03 $t.0\n$t.0051 2027-01-01
 		2026-04-03 14:00:00.005+02:00, 2026-04-04")" 'empty maybe empty empty maybe'
 	filter f '1969-12-31T23:59:59.25Z\n' --type time --resolution 2min
 	same "$(field f.grf resolution) $(field f.grf first)" '120000000000 1969-12-31T23:59:59.250Z'
