@@ -5,6 +5,7 @@
 
 #include "describe.h"
 #include "reading.h"
+#include "scan.h"
 #include "survey.h"
 
 static const struct gf_records *records_of(struct grafite_view *view)
@@ -135,15 +136,47 @@ static int open_span(struct grafite_view *view, struct grafite_span *span)
 	return gf_fail_changed(view, member->name);
 }
 
-/* A rotation that copies and truncates moves the rows to a file that the view does not know. */
-static bool has_shrunk(const struct gf_directory *directory, const struct gf_member *member,
-		       const struct grafite_span *span)
+/* Whether a file that matches the pattern has come since the survey. In doubt, one has. */
+static bool has_newcomer(const struct gf_records *records)
 {
+	struct gf_scan scan = {};
+	const struct gf_found *files;
+	bool found;
+
+	if (gf_stamps_hold(records->folder.directory, &records->head.stamps))
+		return false;
+	found = gf_scan(&scan, records, false);
+	gf_for_each_member(member, records) {
+		struct gf_found **file = found ? NULL :
+						 gf_scan_find_inode(&scan, member->seen.inode);
+
+		for (; file && *file && (*file)->now.inode == member->seen.inode; file++)
+			(*file)->is_claimed |= gf_is_same_file(&member->seen, &(*file)->now);
+	}
+	files = scan.files.items;
+	for (size_t i = 0; i < scan.files.count; i++)
+		found |= files[i].matches && !files[i].is_claimed;
+	gf_scan_free(&scan);
+	return found;
+}
+
+/*
+ * A file that is read whole may grow. But a rotation that copies and truncates it moves its rows to
+ * a file that the view does not know, and it may have grown again since.
+ */
+static bool may_have_lost_rows(const struct gf_records *records, const struct gf_member *member,
+			       const struct grafite_span *span)
+{
+	const struct gf_directory *directory = records->folder.directory;
 	struct gf_identity now;
 
-	return gf_identify(directory, directory->fd, member->name, &now) &&
-	       gf_is_same_file(&member->seen, &now) &&
-	       now.size < max(member->seen.size, (uint64_t)span->length);
+	if (!gf_identify(directory, directory->fd, member->name, &now) ||
+	    !gf_is_same_file(&member->seen, &now))
+		return false;
+	if (now.size < max(member->seen.size, (uint64_t)span->length))
+		return true;
+	return (now.changed != member->seen.changed || now.size != member->seen.size) &&
+	       has_newcomer(records);
 }
 
 static int check(struct grafite_view *view, const struct grafite_span *spans, size_t count)
@@ -157,7 +190,7 @@ static int check(struct grafite_view *view, const struct grafite_span *spans, si
 		if (!member)
 			return gf_fail_no_run(view->store, spans[i].id);
 		if (spans[i].flags ?
-			    has_shrunk(directory, member, &spans[i]) :
+			    may_have_lost_rows(records, member, &spans[i]) :
 			    !gf_is_still(directory, directory->fd, member->name, &member->seen))
 			return gf_fail_changed(view, member->name);
 	}

@@ -149,10 +149,41 @@ static int index_key(void *context, const struct grafite_rows *rows, struct graf
 static int sync_keys(void)
 {
 	int built = 0;
-	const struct grafite_sync sync = { sizeof(sync), .match = "key", .index = index_key,
+	const struct grafite_sync sync = { sizeof(sync), .match = "key*", .index = index_key,
 					   .context = &built };
 
 	return grafite_store_sync(store, &sync) ?: built;
+}
+
+static void write_key(const char *name, int flags, uint64_t key)
+{
+	const int fd = open(name, O_WRONLY | O_CREAT | flags, 0600);
+
+	CHECK_EQ(write(fd, &key, sizeof(key)), sizeof(key));
+	close(fd);
+}
+
+static void a_log_that_is_copied_truncated_and_refilled_is_read_again(void)
+{
+	struct grafite_view *view;
+
+	open_store("/tmp");
+	write_key("key", 0, 1);
+	CHECK_EQ(sync_keys(), 1);
+	write_key("key", O_APPEND, 1);
+	CHECK_EQ(grafite_view_begin(store, &view), 0);
+	write_key("key", O_APPEND, 1);
+	write_key("unmatched", 0, 1);
+	CHECK_EQ(count_in(view, 1), 1);
+
+	write_key("key.1", 0, 1);
+	for (int i = 0; i < 4; i++)
+		write_key("key", i ? O_APPEND : O_TRUNC, 2);
+	CHECK_EQ(count_in(view, 1), -EAGAIN);
+	grafite_view_end(view);
+	CHECK_EQ(count(1), 1);
+	CHECK_EQ(unlink("key") | unlink("key.1") | unlink("unmatched"), 0);
+	remove_store();
 }
 
 /* The file is closed again, so that only the mapping is left. */
@@ -201,6 +232,7 @@ static void a_shared_mapping_hides_no_key(void)
 static const struct tap_case cases[] = {
 	TAP_CASE(placed_files_come_and_go_with_their_commits),
 	TAP_CASE(a_file_is_not_missed_once_it_is_dropped),
+	TAP_CASE(a_log_that_is_copied_truncated_and_refilled_is_read_again),
 	TAP_CASE(a_shared_mapping_hides_no_key),
 };
 
