@@ -123,7 +123,9 @@ static int take_over(const struct formatter *formatter, struct gf_disk *disk, ui
 	fd = open(name, O_RDWR | O_CLOEXEC);
 	if (fd < 0)
 		return gf_fail_errno(name);
-	if (force && !gf_wipe_signatures(fd))
+	/* A filesystem in the data of an earlier format would keep the store from using it. */
+	if (force && (!gf_wipe_signatures(fd, 0) ||
+		      (disk == formatter->data && !gf_wipe_signatures(fd, length))))
 		err = gf_fail(-EIO, "%s: cannot erase its signatures: %m", name);
 	if (!force && gf_find_signature(fd, signature))
 		err = gf_fail(

@@ -4,11 +4,12 @@
 #include <blkid/blkid.h>
 #include <stdio.h>
 
-static blkid_probe new_probe(int fd)
+static blkid_probe new_probe(int fd, uint64_t offset)
 {
+	const blkid_loff_t size = offset ? blkid_get_dev_size(fd) - (blkid_loff_t)offset : 0;
 	blkid_probe probe = blkid_new_probe();
 
-	if (!probe || blkid_probe_set_device(probe, fd, 0, 0)) {
+	if (!probe || blkid_probe_set_device(probe, fd, (blkid_loff_t)offset, size)) {
 		blkid_free_probe(probe);
 		return NULL;
 	}
@@ -21,7 +22,7 @@ static blkid_probe new_probe(int fd)
 
 bool gf_find_signature(int fd, char found[GF_SIGNATURE_SIZE])
 {
-	blkid_probe probe = new_probe(fd);
+	blkid_probe probe = new_probe(fd, 0);
 	const int outcome = probe ? blkid_do_probe(probe) : -1;
 	const char *name = "unreadable";
 
@@ -34,9 +35,9 @@ bool gf_find_signature(int fd, char found[GF_SIGNATURE_SIZE])
 	return *found;
 }
 
-bool gf_wipe_signatures(int fd)
+bool gf_wipe_signatures(int fd, uint64_t offset)
 {
-	blkid_probe probe = new_probe(fd);
+	blkid_probe probe = new_probe(fd, offset);
 	bool done = probe;
 
 	while (done && !blkid_do_probe(probe))

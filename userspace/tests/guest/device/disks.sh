@@ -41,6 +41,21 @@ test_format_overwrites_nothing_unasked() {
 	prints 'PTTYPE="PMBR"' cut -d ' ' -f 2- <(blkid -p "$disk")
 }
 
+test_a_disk_that_cannot_be_zeroed_forgets_its_filesystem() {
+	on_one_kernel
+	modprobe dm-delay
+	dmsetup create slow --table "0 65536 delay $(new_disk 32M) 0 0"
+	disk=/dev/mapper/slow
+	grafitectl format $disk
+	open_store
+	mkfs.ext4 -qF /dev/mapper/store
+	grafitectl close store
+	grafitectl format $disk --force
+	open_store
+	grafitectl add store - --key 1 <<<7,b
+	has 7,b
+}
+
 test_other_programs_leave_a_formatted_disk_and_its_area_alone() {
 	on_one_kernel
 	disk=$(new_disk 320M) area=$(new_disk 320M)
