@@ -20,7 +20,11 @@ skip() {
 
 # For a slow guest case that asks nothing more of the module than others do.
 on_one_kernel() {
-	[[ $GUEST_KERNEL =~ ^(6.12|latest)$ ]] || skip "slow, and Linux 6.12 runs it"
+	is_the_one_kernel || skip "slow, and Linux 6.12 runs it"
+}
+
+is_the_one_kernel() {
+	[[ $GUEST_KERNEL =~ ^(6.12|latest)$ ]]
 }
 
 # same GOT WANT

@@ -8,7 +8,7 @@
 
 define_cases() {
 	if has_blocks sh "$2" && needs_the_module "$2"; then
-		eval "test_the_commands_of_$1() { on_one_kernel; empty_disks; split_page $2; run_commands; }"
+		eval "test_the_commands_of_$1() { empty_disks; split_page $2; run_commands; }"
 	fi
 }
 
@@ -16,5 +16,10 @@ cleanup() {
 	empty_disks
 }
 
-for_each_part define_cases
+# Even to read the pages takes a minute under emulation.
+if is_the_one_kernel; then
+	for_each_part define_cases
+else
+	test_the_commands_of_the_manual() { on_one_kernel; }
+fi
 tap_main "$@"

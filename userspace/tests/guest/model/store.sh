@@ -20,6 +20,7 @@ play() {
 }
 
 test_an_embedded_store_follows_the_model_through_power_cuts() {
+	on_one_kernel
 	play ext4
 }
 
