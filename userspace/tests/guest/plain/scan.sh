@@ -86,7 +86,8 @@ test_refusals() {
 }
 
 test_a_read_error() {
-	dmsetup create linear --table "0 2048 error"
+	# The target itself reads the start, to look for a label.
+	printf '0 64 zero\n64 1984 error\n' | dmsetup create linear
 	open_plain /dev/mapper/linear 1 on
 	refuses 6 'cannot read .*Input/output error' grafitectl scan plain
 	same "$(filter_size)" 0

@@ -9,8 +9,9 @@ options=("--db=$db" --num=5000000 --seed=1 --disable_auto_compactions --compress
 scans=("${options[@]}" --use_existing_db --benchmarks=seekrandom --max_scan_distance=4
 	--use_direct_reads --cache_size=100000)
 
+# The readers keep the filesystem busy until they have ended.
 cleanup() {
-	umount -q /run/mounted
+	! mountpoint -q /run/mounted || await umount -q /run/mounted
 	dmsetup remove_all
 }
 
