@@ -4,14 +4,13 @@
 # shellcheck source=userspace/tests/support/tap.sh
 . "$(dirname "$0")/../../support/tap.sh"
 
-db=/run/mounted/db
+db=/run/mounted/db readers=()
 options=("--db=$db" --num=5000000 --seed=1 --disable_auto_compactions --compression_type=none)
 scans=("${options[@]}" --use_existing_db --benchmarks=seekrandom --max_scan_distance=4
 	--use_direct_reads --cache_size=100000)
 
-# The readers keep the filesystem busy until they have ended.
 cleanup() {
-	! mountpoint -q /run/mounted || await umount -q /run/mounted
+	umount -q /run/mounted
 	dmsetup remove_all
 }
 
@@ -49,7 +48,7 @@ await() {
 }
 
 test_reads_fall_and_readers_share_the_modules_filters() {
-	local plain filtered memory reader readers=()
+	local plain filtered memory reader
 	on_one_kernel
 	grafitectl open /dev/vda store --files
 	mkfs.ext4 -qF -E nodiscard /dev/mapper/store 256M
