@@ -327,8 +327,8 @@ static void a_write_through_an_overlay_is_noticed(void)
 	int handle, fd;
 
 	CHECK(!chdir(EXT4));
-	shell("mkdir lower upper work merged && echo 10 >upper/a && echo 10 >upper/b &&"
-	      "touch -d @1 upper/a upper/b");
+	shell("mkdir lower upper work merged && echo 10 >upper/a && echo 10 >upper/b");
+	shell("touch -d @1 upper/a upper/b");
 	CHECK(!chdir("upper"));
 	handle = bind_here();
 	CHECK(!watch(handle, 1, "a") && !watch(handle, 2, "b") && !chdir(".."));
