@@ -78,8 +78,8 @@ static int fail_stage(const struct grafite_store *store, uint64_t id, int err)
 static int enlist(struct gf_device_change *change, const struct grafite_place *place,
 		  uint64_t digest, uint32_t flags)
 {
-	const struct gf_member run = { *place, digest, change->keyspace,
-				       .is_stale = flags & GF_STAGE_STALE, .is_new = true };
+	const struct gf_device_run run = { *place, digest, change->keyspace,
+					   .is_stale = flags & GF_STAGE_STALE, .is_new = true };
 
 	if (flags & GF_STAGE_PLACED)
 		change->has_placed = true;
@@ -185,7 +185,7 @@ int gf_device_drop(struct grafite_change *common, uint64_t id)
 	return array_append(&change->drops, &place, sizeof(place)) ? 0 : gf_fail_memory();
 }
 
-static bool goes(const struct gf_device_change *change, const struct gf_member *run)
+static bool goes(const struct gf_device_change *change, const struct gf_device_run *run)
 {
 	if (run->is_new || run->keyspace != change->keyspace)
 		return false;
@@ -194,7 +194,7 @@ static bool goes(const struct gf_device_change *change, const struct gf_member *
 }
 
 /* Marks leave the history alone, so only the catalog knows which older runs are stale by now. */
-static bool is_fresh(const struct gf_device_change *change, const struct gf_member *run)
+static bool is_fresh(const struct gf_device_change *change, const struct gf_device_run *run)
 {
 	struct grafite_description *now;
 	bool fresh;
@@ -208,8 +208,8 @@ static bool is_fresh(const struct gf_device_change *change, const struct gf_memb
 }
 
 /* Two keyspaces may well index the very same bytes, by different columns. */
-static bool clash(const struct gf_device_change *change, const struct gf_member *a,
-		  const struct gf_member *b)
+static bool clash(const struct gf_device_change *change, const struct gf_device_run *a,
+		  const struct gf_device_run *b)
 {
 	if (!(a->is_new || b->is_new) || goes(change, a) || goes(change, b) || !b->place.length)
 		return false;
@@ -222,14 +222,14 @@ static bool clash(const struct gf_device_change *change, const struct gf_member 
 int gf_change_check_overlaps(struct gf_device_change *change)
 {
 	struct array *runs = &change->store->runs;
-	const struct gf_member *all = runs->items;
+	const struct gf_device_run *all = runs->items;
 
 	if (!change->has_written)
 		return 0;
 	gf_runs_sort(runs);
 	gf_for_each_run(a, runs)
-		for (const struct gf_member *b = a + 1;
-		     b < all + runs->count && b->place.offset < gf_member_end(a); b++)
+		for (const struct gf_device_run *b = a + 1;
+		     b < all + runs->count && b->place.offset < gf_run_end(a); b++)
 			if (clash(change, a, b))
 				return gf_fail(
 					-EINVAL,
@@ -296,7 +296,7 @@ static int pass_drops(struct gf_device_change *change)
 static void follow_commit(struct gf_device_change *change, bool is_recorded)
 {
 	struct gf_device_store *store = change->store;
-	struct gf_member *kept = store->runs.items;
+	struct gf_device_run *kept = store->runs.items;
 
 	gf_for_each_run(run, &store->runs) {
 		if ((change->drops.count || change->common.flags) && goes(change, run))
@@ -306,7 +306,7 @@ static void follow_commit(struct gf_device_change *change, bool is_recorded)
 			kept[-1] = *run;
 	}
 	if (kept)
-		store->runs.count = kept - (struct gf_member *)store->runs.items;
+		store->runs.count = kept - (struct gf_device_run *)store->runs.items;
 	store->is_current = change->keeps_current &&
 			    !gf_places_find(&change->drops, store->recipe_id);
 	store->info.history += change->transaction->tag;

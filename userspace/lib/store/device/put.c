@@ -58,7 +58,7 @@ static int compare(struct gf_io *io, const struct gf_put *put, uint64_t offset, 
 	return err;
 }
 
-static bool stays(const struct gf_device_change *change, const struct gf_member *run)
+static bool stays(const struct gf_device_change *change, const struct gf_device_run *run)
 {
 	const struct grafite_place *drops = change->drops.items;
 
@@ -72,7 +72,7 @@ static bool stays(const struct gf_device_change *change, const struct gf_member 
 
 /* A checksum is no proof, but it spares reading runs that have the same length and bounds. */
 static int refuse_if_same(struct gf_device_change *change, const struct gf_put *put,
-			  const struct gf_member *run)
+			  const struct gf_device_run *run)
 {
 	const struct grafite_store *store = change->common.store;
 	struct grafite_description *other;

@@ -21,7 +21,7 @@ bool gf_is_missing(const struct gf_device_store *store, uint32_t keyspace)
 }
 
 /* A run that the roster does not know is taken to be the store's if it has a recipe. */
-static int survey_run(const struct gf_device_store *store, const struct gf_member *run,
+static int survey_run(const struct gf_device_store *store, const struct gf_device_run *run,
 		      const struct gf_list *old, struct gf_list *list)
 {
 	const struct gf_entry *known = gf_list_find(old, run->keyspace, run->place.id);

@@ -19,7 +19,7 @@ struct gap {
 static bool next_gap(const struct array *runs, const struct gf_roster *roster, uint64_t size,
 		     struct gap *gap)
 {
-	const struct gf_member *run = runs->items;
+	const struct gf_device_run *run = runs->items;
 	uint64_t start = gap->end, end = size;
 
 	for (;; gap->next++) {
@@ -27,7 +27,7 @@ static bool next_gap(const struct array *runs, const struct gf_roster *roster, u
 			start = MAX(start, roster->end);
 		if (gap->next == runs->count || run[gap->next].place.offset >= start + GF_BLOCK)
 			break;
-		start = MAX(start, gf_whole_blocks(gf_member_end(&run[gap->next])));
+		start = MAX(start, gf_whole_blocks(gf_run_end(&run[gap->next])));
 	}
 	if (gap->next < runs->count)
 		end = run[gap->next].place.offset;
@@ -80,7 +80,7 @@ int gf_room_check_place(const struct gf_device_store *store, const struct grafit
 
 static int check_free(const struct gf_device_store *store, const struct grafite_place *place)
 {
-	const struct gf_member *run = gf_runs_find(&store->runs, place->offset, place->length);
+	const struct gf_device_run *run = gf_runs_find(&store->runs, place->offset, place->length);
 	const struct gf_roster *roster = &store->roster;
 
 	if (run)
@@ -89,7 +89,7 @@ static int check_free(const struct gf_device_store *store, const struct grafite_
 			       " would overwrite extent %" PRIu64 " of keyspace %" PRIu32
 			       ", which has bytes %" PRIu64 " to %" PRIu64 ": choose another --at",
 			       store->common.name, place->length, place->offset, run->place.id,
-			       run->keyspace, run->place.offset, gf_member_end(run) - 1);
+			       run->keyspace, run->place.offset, gf_run_end(run) - 1);
 	if (place->offset < roster->end && place->offset + place->length > roster->start)
 		return gf_fail(-EINVAL,
 			       "%s: the roster has bytes %" PRIu64 " to %" PRIu64

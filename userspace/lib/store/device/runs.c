@@ -10,12 +10,12 @@ static int list_keyspace(struct array *runs, struct grafite_device *device, uint
 
 	if (err)
 		return err == -ENODATA ? 0 : err;
-	if (!array_reserve(runs, listing->nr_extents, sizeof(struct gf_member)))
+	if (!array_reserve(runs, listing->nr_extents, sizeof(struct gf_device_run)))
 		err = -ENOMEM;
 	for (size_t i = 0; i < listing->nr_extents && !err; i++) {
 		const struct grafite_extent *extent = &listing->extents[i];
 
-		((struct gf_member *)runs->items)[runs->count++] = (struct gf_member){
+		((struct gf_device_run *)runs->items)[runs->count++] = (struct gf_device_run){
 			.place = { extent->id, extent->offset, extent->length },
 			.digest = gf_bounds_digest(&extent->bounds),
 			.keyspace = keyspace,
@@ -41,14 +41,14 @@ int gf_runs_list(struct array *runs, const struct grafite_store *store)
 
 static int by_offset(const void *left, const void *right)
 {
-	const struct gf_member *a = left, *b = right;
+	const struct gf_device_run *a = left, *b = right;
 
 	return (a->place.offset > b->place.offset) - (a->place.offset < b->place.offset);
 }
 
 void gf_runs_sort(struct array *runs)
 {
-	struct gf_member *run = runs->items;
+	struct gf_device_run *run = runs->items;
 	size_t sorted = 1;
 
 	while (sorted < runs->count && run[sorted - 1].place.offset <= run[sorted].place.offset)
@@ -57,10 +57,10 @@ void gf_runs_sort(struct array *runs)
 		qsort(run, runs->count, sizeof(*run), by_offset);
 }
 
-const struct gf_member *gf_runs_find(const struct array *runs, uint64_t offset, uint64_t length)
+const struct gf_device_run *gf_runs_find(const struct array *runs, uint64_t offset, uint64_t length)
 {
 	gf_for_each_run(run, runs)
-		if (gf_member_end(run) > offset && run->place.offset < offset + length)
+		if (gf_run_end(run) > offset && run->place.offset < offset + length)
 			return run;
 	return NULL;
 }

@@ -8,14 +8,14 @@
 #include "lib/array.h"
 
 /**
- * struct gf_member - where a run is
+ * struct gf_device_run - where a run is
  * @place: its id and bytes
  * @digest: of its first and last key. It spares a look at most runs that are as long as another.
  * @keyspace: its keyspace
  * @is_stale: it was when it was listed
  * @is_new: the change under way adds it
  */
-struct gf_member {
+struct gf_device_run {
 	struct grafite_place place;
 	uint64_t digest;
 	uint32_t keyspace;
@@ -24,12 +24,12 @@ struct gf_member {
 };
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): @run is the name of a variable. */
-#define gf_for_each_run(run, runs)                  \
-	for (struct gf_member *run = (runs)->items; \
-	     run && run < (struct gf_member *)(runs)->items + (runs)->count; run++)
+#define gf_for_each_run(run, runs)                      \
+	for (struct gf_device_run *run = (runs)->items; \
+	     run && run < (struct gf_device_run *)(runs)->items + (runs)->count; run++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-static inline uint64_t gf_member_end(const struct gf_member *run)
+static inline uint64_t gf_run_end(const struct gf_device_run *run)
 {
 	return run->place.offset + run->place.length;
 }
@@ -41,7 +41,8 @@ static inline uint64_t gf_bounds_digest(const struct grafite_range *bounds)
 }
 
 /* A run that has some of these bytes, or NULL. */
-const struct gf_member *gf_runs_find(const struct array *runs, uint64_t offset, uint64_t length);
+const struct gf_device_run *gf_runs_find(const struct array *runs, uint64_t offset,
+					 uint64_t length);
 
 /* For an array of struct grafite_place, by id. */
 void gf_places_sort(struct array *places);
