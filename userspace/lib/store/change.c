@@ -61,16 +61,15 @@ static int check_put(const struct grafite_change *change, struct gf_put *put)
 /* The first run of a keyspace gives the recipe that the others must agree with. */
 static int take_recipe(struct grafite_change *change, const struct grafite_filter *filter)
 {
-	size_t size;
-	const void *note = grafite_filter_note(filter, &size);
+	const struct grafite_bytes recipe = gf_recipe_of(filter);
 
-	if (!gf_is_recipe(grafite_bytes_of(note, size)))
+	if (!recipe.length)
 		return 0;
-	change->recipe = malloc(size);
+	change->recipe = malloc(recipe.length);
 	if (!change->recipe)
 		return gf_fail_memory();
-	memcpy(change->recipe, note, size);
-	change->recipe_size = size;
+	memcpy(change->recipe, grafite_bytes_data(recipe), recipe.length);
+	change->recipe_size = recipe.length;
 	return 0;
 }
 

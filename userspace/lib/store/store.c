@@ -40,6 +40,22 @@ bool gf_is_recipe(struct grafite_bytes note)
 	return grafite_recipe_decode(grafite_bytes_data(note), note.length, &recipe) != -ENOMSG;
 }
 
+struct grafite_bytes gf_recipe_of(const struct grafite_filter *filter)
+{
+	size_t size = 0;
+	const void *bytes = filter ? grafite_filter_note(filter, &size) : NULL;
+	const struct grafite_bytes note = grafite_bytes_of(bytes, size);
+
+	return gf_is_recipe(note) ? note : (struct grafite_bytes){};
+}
+
+int gf_build_keyless(const struct grafite_options *options, struct grafite_filter **filter)
+{
+	if (options->key_type == GRAFITE_KEY_BYTES)
+		return grafite_build_bytes(NULL, 0, options, filter);
+	return grafite_build_grouped(NULL, 0, options, filter);
+}
+
 int gf_decode_recipe(const char *name, struct grafite_bytes note, struct grafite_recipe *recipe)
 {
 	const int err = grafite_recipe_decode(grafite_bytes_data(note), note.length, recipe);
@@ -53,16 +69,11 @@ int gf_check_recipe(const struct grafite_store *store, struct grafite_bytes keys
 		    const struct grafite_filter *filter, const char *what)
 {
 	struct grafite_recipe ours = { .size = sizeof(ours) }, theirs = ours;
-	struct grafite_bytes note = {};
+	const struct grafite_bytes note = gf_recipe_of(filter);
 	const char *conflict;
-	size_t size;
 	int err;
 
-	if (filter) {
-		note.data = gf_pointer(grafite_filter_note(filter, &size));
-		note.length = size;
-	}
-	if (!keyspace.length || !gf_is_recipe(note))
+	if (!keyspace.length || !note.length)
 		return 0;
 	err = gf_decode_recipe(store->name, keyspace, &ours);
 	if (!err)

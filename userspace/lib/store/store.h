@@ -126,6 +126,12 @@ static inline int gf_fail_no_run(const struct grafite_store *store, uint64_t id)
 /* A program may keep anything else in its filters' notes. */
 bool gf_is_recipe(struct grafite_bytes note);
 
+/* The filter's note if that is a recipe, and otherwise no bytes. The filter may be NULL. */
+struct grafite_bytes gf_recipe_of(const struct grafite_filter *filter);
+
+/* A filter of no keys, which carries what the options say of a stale run. */
+int gf_build_keyless(const struct grafite_options *options, struct grafite_filter **filter);
+
 /* As grafite_recipe_decode(), for a recipe of the store @name. */
 int gf_decode_recipe(const char *name, struct grafite_bytes note, struct grafite_recipe *recipe);
 

@@ -109,9 +109,7 @@ int gf_change_stage(struct gf_device_change *change, const struct grafite_place 
 	struct gf_stored_entry entry = gf_run_entry(change->keyspace, place,
 						    filter->core.shape.types);
 	struct grafite_filter_info info = { .size = sizeof(info) };
-	struct grafite_bytes recipe;
-	size_t size;
-	const void *note = grafite_filter_note(filter, &size);
+	const struct grafite_bytes recipe = gf_recipe_of(filter);
 	const int err = grafite_add(change->transaction, place, filter,
 				    flags & GF_STAGE_STALE ? GRAFITE_ADD_STALE : 0);
 
@@ -123,7 +121,6 @@ int gf_change_stage(struct gf_device_change *change, const struct grafite_place 
 		entry.flags |= GF_ENTRY_HAS_CRC;
 	if (flags & GF_STAGE_PLACED)
 		entry.flags |= GF_ENTRY_PLACED;
-	recipe = grafite_bytes_of(note, gf_is_recipe(grafite_bytes_of(note, size)) ? size : 0);
 	follow_recipe(change, place->id, recipe);
 	return gf_list_add(&change->entries, entry, recipe) ?:
 		       enlist(change, place, gf_bounds_digest(&info.bounds), flags);
@@ -189,8 +186,7 @@ static bool goes(const struct gf_device_change *change, const struct gf_device_r
 {
 	if (run->is_new || run->keyspace != change->keyspace)
 		return false;
-	return (change->common.flags & (GRAFITE_COMMIT_REPLACE | GRAFITE_COMMIT_REMOVE)) ||
-	       gf_places_find(&change->drops, run->place.id);
+	return gf_change_ends_all(change) || gf_places_find(&change->drops, run->place.id);
 }
 
 /* Marks leave the history alone, so only the catalog knows which older runs are stale by now. */
@@ -277,14 +273,12 @@ static int fail_commit(const struct gf_device_change *change, int err)
 
 static int pass_drops(struct gf_device_change *change)
 {
-	const bool ends_all = change->common.flags &
-			      (GRAFITE_COMMIT_REPLACE | GRAFITE_COMMIT_REMOVE);
 	const struct grafite_place *drops = change->drops.items;
 	int err = 0;
 
 	for (size_t i = 0; i < change->drops.count && !err; i++) {
 		/* If this fails, so does the commit. */
-		if (!ends_all)
+		if (!gf_change_ends_all(change))
 			grafite_drop(change->transaction, drops[i].id);
 		if (!gf_places_find(&change->adds, drops[i].id))
 			err = gf_list_drop(&change->entries, change->keyspace, drops[i].id);

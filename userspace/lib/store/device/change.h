@@ -35,6 +35,12 @@ struct gf_device_change {
 	bool has_types;
 };
 
+/* Whether none of the keyspace's older runs outlasts it. */
+static inline bool gf_change_ends_all(const struct gf_device_change *change)
+{
+	return change->common.flags & (GRAFITE_COMMIT_REPLACE | GRAFITE_COMMIT_REMOVE);
+}
+
 /* For a store that is locked already. Finish the change even if this fails. */
 int gf_change_start(struct gf_device_change *change, struct gf_device_store *store,
 		    uint32_t keyspace, uint32_t flags);

@@ -60,11 +60,11 @@ static int index_again(struct repairer *repairer, const struct grafite_rows *row
 	if (!err)
 		err = repair->index(repair->context, rows, &filter);
 	if (!err && filter)
-		err = gf_change_stage_checked(change, &place, filter, 0) ?:
-			      gf_device_drop(&change->common, place.id);
+		err = gf_change_stage_checked(change, &place, filter, 0);
 	else if (!err)
-		err = gf_change_stage_bare(change, &place, types, 0) ?:
-			      gf_device_drop(&change->common, place.id);
+		err = gf_change_stage_bare(change, &place, types, 0);
+	if (!err)
+		err = gf_device_drop(&change->common, place.id);
 	grafite_filter_free(filter);
 	return err;
 }

@@ -16,12 +16,8 @@ static int stage_lost(struct gf_device_change *change, const struct gf_entry *en
 		.note_size = entry->recipe.length,
 	};
 	struct grafite_filter *filter;
-	int err;
+	int err = gf_build_keyless(&options, &filter);
 
-	if (options.key_type == GRAFITE_KEY_BYTES)
-		err = grafite_build_bytes(NULL, 0, &options, &filter);
-	else
-		err = grafite_build_grouped(NULL, 0, &options, &filter);
 	if (err)
 		return gf_device_fail(change->common.store, err);
 	err = gf_change_stage(change, &place, filter, GF_STAGE_STALE);
@@ -161,7 +157,7 @@ static int spell_out(struct gf_device_change *change, const struct gf_list *list
 int gf_device_commit(struct grafite_change *common)
 {
 	struct gf_device_change *change = (struct gf_device_change *)common;
-	const bool ends_all = common->flags & (GRAFITE_COMMIT_REPLACE | GRAFITE_COMMIT_REMOVE);
+	const bool ends_all = gf_change_ends_all(change);
 	const bool completes = common->flags & GRAFITE_COMMIT_COMPLETE;
 	struct gf_device_store *store = change->store;
 	const bool is_missing = gf_is_missing(store, change->keyspace);

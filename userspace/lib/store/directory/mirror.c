@@ -18,12 +18,8 @@ static int stage_stale(struct grafite_transaction *transaction, const struct gf_
 		.note_size = member->recipe.length,
 	};
 	struct grafite_filter *keyless;
-	int err;
+	int err = gf_build_keyless(&options, &keyless);
 
-	if (options.key_type == GRAFITE_KEY_BYTES)
-		err = grafite_build_bytes(NULL, 0, &options, &keyless);
-	else
-		err = grafite_build_grouped(NULL, 0, &options, &keyless);
 	if (err)
 		return err;
 	grafite_attach_file(transaction, -1, member->name);

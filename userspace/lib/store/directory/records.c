@@ -147,15 +147,15 @@ static int read_logs(struct gf_records *records)
 int gf_records_take_recipe(struct gf_records *records, struct gf_member *member,
 			   const struct grafite_filter *filter)
 {
-	size_t size = 0;
-	const void *note = filter ? grafite_filter_note(filter, &size) : NULL;
+	const struct grafite_bytes recipe = gf_recipe_of(filter);
+	const void *kept;
 
-	if (!gf_is_recipe(grafite_bytes_of(note, size)))
+	if (!recipe.length)
 		return 0;
-	note = gf_records_keep(records, note, size);
-	if (!note)
+	kept = gf_records_keep(records, grafite_bytes_data(recipe), recipe.length);
+	if (!kept)
 		return gf_fail_memory();
-	member->recipe = grafite_bytes_of(note, size);
+	member->recipe = grafite_bytes_of(kept, recipe.length);
 	/* Only a file with rows has shown all that a recipe says. */
 	if (!records->head.recipe.length || member->filter.has_keys)
 		records->head.recipe = member->recipe;
