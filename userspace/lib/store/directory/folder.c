@@ -175,10 +175,13 @@ int gf_folder_guard(const struct gf_folder *folder, const char *name)
 	return err;
 }
 
-/* A new folder is as open as the directory. Only its owner's chmod ever opens it further. */
+/*
+ * Before it has a file, a new folder gets to be only as open as the directory. Only its owner's
+ * chmod ever opens it further.
+ */
 static int make_and_open(struct gf_folder *folder, struct gf_directory *directory)
 {
-	const bool made = !mkdirat(directory->fd, GF_FOLDER, 0700);
+	const bool made = !mkdirat(directory->fd, GF_FOLDER, OTHERS_READ | S_IRWXU);
 	int err = made || errno == EEXIST ? 0 : gf_fail_path(directory, GF_FOLDER);
 	struct stat top;
 
