@@ -61,6 +61,7 @@ struct gf_shelved {
  * @is_watched: the module's copy is fresh, and is of this very file
  * @is_missing: it was added, and its file is gone
  * @is_doubtful: it took the name of an added file that is still there under another
+ * @is_copy: see gf_is_being_packed()
  */
 struct gf_member {
 	uint64_t id;
@@ -75,6 +76,7 @@ struct gf_member {
 	bool is_watched;
 	bool is_missing;
 	bool is_doubtful;
+	bool is_copy;
 };
 
 /* Whether its own filter can answer for it. */

@@ -65,7 +65,7 @@ int gf_search_init(struct gf_search *search, const struct gf_records *records)
 		const struct grafite_span whole = all_of(member, GRAFITE_SPAN_STALE);
 		const struct node node = { member->filter.bounds, .member = member };
 
-		if (member->is_watched)
+		if (member->is_watched || member->is_copy)
 			continue;
 		if (!gf_member_is_fresh(member))
 			fits &= array_append(&search->whole, &whole, sizeof(whole));

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "packing.h"
 #include "scan.h"
 
 #define VERDICT (GF_MATCHES | GF_DIFFERS)
@@ -253,11 +254,25 @@ static int update_members(struct survey *survey)
 	return err;
 }
 
-static int take_stamps(struct gf_records *records, struct gf_scan *scan)
+/* Gives whether there are any. */
+static bool mark_copies(struct gf_records *records, const struct gf_scan *scan)
+{
+	bool found = false;
+
+	gf_for_each_member(member, records) {
+		member->is_copy = !(member->flags & (GF_ADDED | GF_MATCHES)) &&
+				  gf_is_being_packed(records->folder.directory, scan, member);
+		found |= member->is_copy;
+	}
+	return found;
+}
+
+/* Without stamps, each view makes a survey of its own. */
+static int take_stamps(struct gf_records *records, struct gf_scan *scan, bool has_copies)
 {
 	const struct gf_directory *directory = records->folder.directory;
 	const struct gf_stamp *stamps = scan->stamps.items;
-	const size_t count = scan->has_links ? 0 : scan->stamps.count;
+	const size_t count = scan->has_links || has_copies ? 0 : scan->stamps.count;
 	struct array *kept = &records->head.stamps;
 
 	/* They are worth a commit where they spare a later view its survey. */
@@ -288,7 +303,9 @@ int gf_survey(struct gf_records *records, struct gf_hold hold)
 	if (!err && hold.version)
 		ask_module(&survey, hold);
 	if (!err)
-		err = update_members(&survey) ?: take_stamps(records, &survey.scan);
+		err = update_members(&survey);
+	if (!err)
+		err = take_stamps(records, &survey.scan, mark_copies(records, &survey.scan));
 	gf_scan_free(&survey.scan);
 	free(survey.files);
 	return err;

@@ -60,6 +60,22 @@ test_rotation_keeps_filters_and_deletion_takes_rows() {
 	has 5,fresh 0 9
 }
 
+test_rows_count_once_while_gzip_works_on_them() {
+	logs
+	gzip <db/a.log >packed
+	exec 3>db/a.log.gz
+	head -c -9 packed >&3
+	has '1,a 2,b 5,a' 1 5
+	synced 0
+	tail -c 9 packed >&3
+	has '1,a 2,b 5,a' 1 5
+	gzip <<<3,more >&3
+	has 3,more 3 3
+	exec 3>&-
+	rm db/a.log
+	has '1,a 2,b 3,more 5,a' 1 5
+}
+
 test_a_copy_needs_no_new_filter_unless_it_differs() {
 	logs
 	mv db original
