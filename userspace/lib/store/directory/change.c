@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "admit.h"
+#include "format.h"
 #include "mirror.h"
 #include "scan.h"
 #include "survey.h"
@@ -96,12 +97,34 @@ static struct gf_member *find_rival(const struct gf_records *records, const char
 	return rival;
 }
 
+/* A rotation is the usual way to free a name, and is followed without a survey of all files. */
+static bool follow_rename(struct gf_records *records, struct gf_member *member)
+{
+	char name[PATH_MAX];
+	const char *kept;
+
+	if (!(member->flags & GF_ADDED) ||
+	    !gf_find_new_name(records->folder.directory, member, name) || !gf_is_member_name(name))
+		return false;
+	gf_for_each_member(other, records)
+		if (!strcmp(other->name, name))
+			return false;
+	kept = gf_records_keep(records, name, strlen(name));
+	if (!kept)
+		return false;
+	member->name = kept;
+	member->is_changed = true;
+	return true;
+}
+
 static int make_way(struct change *change, const char *name, const struct gf_identity *file)
 {
 	struct gf_records *records = &change->edit.records;
 	struct gf_member *rival = find_rival(records, name, file);
 
-	/* That member's own file may have been renamed or deleted. */
+	if (rival && !gf_is_same_file(&rival->seen, file) && follow_rename(records, rival))
+		return 0;
+	/* That member's own file may have been moved further, or deleted. */
 	if (rival && !change->is_surveyed &&
 	    !(gf_is_same_file(&rival->seen, file) && !strcmp(rival->name, name))) {
 		const int err = gf_survey(records, (struct gf_hold){});
@@ -130,9 +153,11 @@ static int attach_filter(struct gf_edit *edit, struct gf_member *member, const s
 	uint32_t crc;
 	int err;
 
-	if (fd == -ENOLCK)
-		return gf_check_recipe(&directory->store, edit->records.head.recipe, put->filter, member->name) ?:
-			       gf_records_take_recipe(&edit->records, member, put->filter);
+	if (fd == -ENOLCK) {
+		err = gf_check_recipe(&directory->store, edit->records.head.recipe, put->filter,
+				      member->name);
+		return err ?: gf_records_take_recipe(&edit->records, member, put->filter);
+	}
 	if (fd < 0)
 		return fd;
 	err = gf_file_checksum(fd, member->seen.size, &crc);

@@ -82,6 +82,18 @@ static int stamp(struct scanner *scanner, const char *prefix)
 	return gf_fail_memory();
 }
 
+/* NULL, with errno set, if it fails. */
+static DIR *open_folder(const struct gf_directory *directory, const char *prefix)
+{
+	const int fd = openat(directory->fd, *prefix ? prefix : ".",
+			      O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	DIR *folder = fd < 0 ? NULL : fdopendir(fd);
+
+	if (fd >= 0 && !folder)
+		close(fd);
+	return folder;
+}
+
 static int walk(struct scanner *scanner, const char *prefix, const char *pattern);
 
 /* @pattern is what is left of it for this folder, or "" in one that it does not reach. */
@@ -119,19 +131,12 @@ static int walk(struct scanner *scanner, const char *prefix, const char *pattern
 	int err = stamp(scanner, prefix);
 	const struct dirent *entry;
 	DIR *folder;
-	int fd;
 
 	if (err || (!*pattern && !scanner->everything))
 		return err;
-	fd = openat(scanner->directory->fd, *prefix ? prefix : ".",
-		    O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if (fd < 0)
+	folder = open_folder(scanner->directory, prefix);
+	if (!folder)
 		return is_absent(errno) ? 0 : gf_fail_path(scanner->directory, prefix);
-	folder = fdopendir(fd);
-	if (!folder) {
-		close(fd);
-		return gf_fail_memory();
-	}
 	for (errno = 0; !err && (entry = readdir(folder)); errno = 0)
 		err = take_entry(scanner, folder, prefix, pattern, entry->d_name);
 	if (!err && errno)
@@ -297,6 +302,30 @@ struct gf_found **gf_scan_find_inode(const struct gf_scan *scan, uint64_t inode)
 			high = middle;
 	}
 	return &scan->by_inode[low];
+}
+
+bool gf_find_new_name(const struct gf_directory *directory, const struct gf_member *member,
+		      char name[PATH_MAX])
+{
+	const int prefix = (int)(basename(member->name) - member->name);
+	const struct dirent *entry;
+	struct gf_identity now;
+	bool found = false;
+	DIR *folder;
+
+	snprintf(name, PATH_MAX, "%.*s", prefix, member->name);
+	folder = open_folder(directory, name);
+	if (!folder)
+		return false;
+	while (!found && (entry = readdir(folder))) {
+		if (entry->d_ino != member->seen.inode)
+			continue;
+		snprintf(name + prefix, PATH_MAX - prefix, "%s", entry->d_name);
+		found = gf_identify(directory, directory->fd, name, &now) && now.born &&
+			now.born == member->seen.born && now.inode == member->seen.inode;
+	}
+	closedir(folder);
+	return found;
 }
 
 bool gf_stamps_hold(const struct gf_directory *directory, const struct array *stamps)

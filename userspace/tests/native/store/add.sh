@@ -90,8 +90,14 @@ test_a_rotated_file_loses_no_row() {
 	has '100,1 150,new' 100 150
 	mv db/b.csv db/b.csv.1
 	echo 250,new >db/b.csv
-	grafitectl add db db/b.csv
+	strace -o calls -e trace=statx -E ASAN_OPTIONS=detect_leaks=0 grafitectl add db db/b.csv
+	lacks calls '"a\.csv'
 	has '200,2 250,new' 200 250
+	mv db/b.csv.1 db/b.csv.2
+	mv db/b.csv db/b.csv.1
+	echo 260,newer >db/b.csv
+	grafitectl add db db/b.csv
+	has '200,2 250,new 260,newer' 200 260
 }
 
 test_a_backup_by_links_costs_no_filter() {
