@@ -3,6 +3,7 @@
  * Kills a caller of the library at each system call that changes something. What a reader sees
  * then must be the state before or after, and the loss of the log must not change it.
  */
+#include <linux/dm-ioctl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -121,8 +122,10 @@ static bool changes_something(const struct __ptrace_syscall_info *call)
 {
 	if (call->op != PTRACE_SYSCALL_INFO_ENTRY)
 		return false;
-	return call->entry.nr == SYS_pwrite64 || call->entry.nr == SYS_exit_group ||
-	       (call->entry.nr == SYS_ioctl && call->entry.args[1] == GRAFITE_IOC_COMMIT);
+	if (call->entry.nr != SYS_ioctl)
+		return call->entry.nr == SYS_pwrite64 || call->entry.nr == SYS_exit_group;
+	return call->entry.args[1] == GRAFITE_IOC_COMMIT || call->entry.args[1] == DM_TABLE_LOAD ||
+	       call->entry.args[1] == DM_DEV_SUSPEND;
 }
 
 /* Kills @work before the call of this number. Returns false if that was its exit. */
@@ -211,6 +214,61 @@ static void a_killed_first_roster_is_made_again(void)
 	}
 }
 
+/* Its keyspace 0 has the rows of `add`, as text. */
+static void restore_golden_disk(void)
+{
+	static char image[4096 * 512];
+	gzFile file = gzopen("userspace/tests/golden/disk-1.img.gz", "r");
+
+	CHECK(file && gzread(file, image, sizeof(image)) == sizeof(image) && !gzclose(file));
+	unmap();
+	mapper_set(BELOW, "0 4096 linear " DISK " 0");
+	device_put(BELOW_PATH, 0, image, sizeof(image));
+}
+
+static void check_golden_rows(void)
+{
+	const struct grafite_range all = grafite_range_of(0, 0, UINT64_MAX);
+	static const char *const rows[] = { "1,a\n", "7,b\n", "8,c\n", "9,d\n" };
+	struct grafite_result *result = NULL;
+	size_t found = 0;
+
+	CHECK_EQ(grafite_read(grafite_store_device(kept), NULL, &all, &result), 0);
+	for (size_t i = 0; i < result->nr_spans; i++)
+		for (size_t row = 0; row < 4; row++)
+			found += !!memmem(result->data + result->spans[i].buffer_offset,
+					  result->spans[i].length, rows[row], 4);
+	CHECK_EQ(found, 4);
+	grafite_result_free(result);
+}
+
+static int index_nothing(void *context __attribute__((unused)),
+			 const struct grafite_rows *rows __attribute__((unused)),
+			 struct grafite_filter **filter)
+{
+	*filter = NULL;
+	return 0;
+}
+
+/* The first open upgrades the labels and makes the roster, which the repair then needs. */
+static void a_killed_migration_is_made_again(void)
+{
+	const struct grafite_repair all = { sizeof(all), .index = index_nothing };
+	bool was_cut = true;
+
+	for (int number = 0; was_cut; number++) {
+		restore_golden_disk();
+		was_cut = kill_at(map, number);
+		unmap();
+		map();
+		check_golden_rows();
+		lose_log();
+		/* Keyspace 4 has no recipe, so it comes back stale. */
+		CHECK_EQ(grafite_store_repair(kept, &all), -EUCLEAN);
+		check_golden_rows();
+	}
+}
+
 static void moves_the_area(void)
 {
 	struct grafite_format_options options = { sizeof(options), .metadata = OTHER_PATH,
@@ -289,6 +347,7 @@ static const struct tap_case cases[] = {
 	TAP_CASE(a_killed_change_is_the_same_with_its_log_and_without),
 	TAP_CASE(a_killed_repair_can_be_run_again),
 	TAP_CASE(a_killed_first_roster_is_made_again),
+	TAP_CASE(a_killed_migration_is_made_again),
 	TAP_CASE(a_killed_move_of_the_area_can_be_run_again),
 	TAP_CASE(the_roster_goes_on_through_both_halves),
 	TAP_CASE(a_commit_past_the_store_is_noticed),
