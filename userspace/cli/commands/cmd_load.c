@@ -105,13 +105,14 @@ static enum status load_device(const char *name, struct manifest_entry *entries,
 	const uint32_t flags = (manifest ? GRAFITE_COMMIT_REPLACE : 0) |
 			       (complete ? GRAFITE_COMMIT_COMPLETE : 0);
 	struct grafite_change *change = NULL;
-	const enum status status =
-		store_open(&store, name, GRAFITE_STORE_WRITE)			    ?:
-			checked(grafite_change_begin(store.handle, flags, &change)) ?:
-			drop_all(change, &drops)				    ?:
-			put_all(change, entries, count)				    ?:
-			checked(grafite_change_commit(change));
+	enum status status = store_open(&store, name, GRAFITE_STORE_WRITE);
 
+	if (!status)
+		status = checked(grafite_change_begin(store.handle, flags, &change));
+	if (!status)
+		status = drop_all(change, &drops) ?: put_all(change, entries, count);
+	if (!status)
+		status = checked(grafite_change_commit(change));
 	grafite_change_end(change);
 	store_close(&store);
 	free(drops.items);

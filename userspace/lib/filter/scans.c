@@ -100,10 +100,9 @@ size_t grafite_scans_count(const struct grafite_scans *scans)
 int gf_compare_scans(const void *left, const void *right)
 {
 	const struct grafite_byte_range *a = left, *b = right;
+	const int order = gf_bytes_compare(a->lo, b->lo) ?: gf_bytes_compare(a->hi, b->hi);
 
-	return gf_bytes_compare(a->lo, b->lo)	      ?:
-		       gf_bytes_compare(a->hi, b->hi) ?:
-							(int)a->upper - (int)b->upper;
+	return order ?: (int)a->upper - (int)b->upper;
 }
 
 int gf_scans_copy(struct grafite_scans *scans, struct gf_options *options)

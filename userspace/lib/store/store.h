@@ -116,11 +116,17 @@ struct gf_view_ops {
 	int (*check)(struct grafite_view *view, const struct grafite_span *spans, size_t count);
 };
 
-static inline int gf_fail_no_run(const struct grafite_store *store, uint64_t id)
+static inline int gf_fail_no_run_in(const struct grafite_store *store, uint32_t keyspace,
+				    uint64_t id)
 {
 	return gf_fail(-ENOENT,
 		       "%s: keyspace %" PRIu32 " has no extent %" PRIu64 ": see 'grafitectl list'",
-		       store->name, store->keyspace, id);
+		       store->name, keyspace, id);
+}
+
+static inline int gf_fail_no_run(const struct grafite_store *store, uint64_t id)
+{
+	return gf_fail_no_run_in(store, store->keyspace, id);
 }
 
 /* A program may keep anything else in its filters' notes. */

@@ -149,14 +149,15 @@ static int add_unfiltered(struct grafite_transaction *transaction,
 int gf_change_stage_bare(struct gf_device_change *change, const struct grafite_place *place,
 			 struct gf_types types, uint32_t flags)
 {
-	const int err = (flags & GF_STAGE_STALE ? grafite_add_stale : add_unfiltered)(
+	int err = (flags & GF_STAGE_STALE ? grafite_add_stale : add_unfiltered)(
 		change->transaction, place, (enum grafite_key_type)types.key,
 		(enum grafite_group_type)types.group);
 
 	if (err)
 		return fail_stage(change->common.store, place->id, err);
-	return gf_list_add(&change->entries, gf_run_entry(change->keyspace, place, types), (struct grafite_bytes){}) ?:
-		       enlist(change, place, 0, flags);
+	err = gf_list_add(&change->entries, gf_run_entry(change->keyspace, place, types),
+			  (struct grafite_bytes){});
+	return err ?: enlist(change, place, 0, flags);
 }
 
 /* Its entry stays, since the caller stages the run again, and the later entry counts. */

@@ -194,10 +194,12 @@ static int put_written(struct gf_device_change *change, struct gf_put *put)
 	err = gf_change_stage_checked(change, place, put->filter, 0);
 	if (err != -EILSEQ)
 		return err;
-	if (put->flags & GRAFITE_PUT_ALLOW_STALE)
-		return gf_change_unstage(change)					   ?:
-			       gf_change_stage(change, place, put->filter, GF_STAGE_STALE) ?:
-											     1;
+	if (put->flags & GRAFITE_PUT_ALLOW_STALE) {
+		err = gf_change_unstage(change);
+		if (!err)
+			err = gf_change_stage(change, place, put->filter, GF_STAGE_STALE);
+		return err ?: 1;
+	}
 	return gf_fail(
 		err,
 		"%s: the data at offset %" PRIu64

@@ -76,8 +76,10 @@ static int declare_whole(struct gf_device_store *store)
 		err = restore_keyspace(store, store->common.keyspace, NULL, 0,
 				       GRAFITE_COMMIT_COMPLETE);
 	} else if (!err && gf_has_lost_runs(&store->info)) {
-		err = gf_change_start(&change, store, list->keyspaces[0].number, GRAFITE_COMMIT_COMPLETE) ?:
-			      gf_change_publish(&change);
+		err = gf_change_start(&change, store, list->keyspaces[0].number,
+				      GRAFITE_COMMIT_COMPLETE);
+		if (!err)
+			err = gf_change_publish(&change);
 		gf_change_finish(&change);
 	}
 	grafite_keyspace_list_free(list);

@@ -235,9 +235,9 @@ int grafite_store_reclaim(struct grafite_store *common)
 		err = gf_device_lock(store);
 	if (err)
 		return err;
-	err = check_usable(store, true)		 ?:
-		      gf_record_all(store, true) ?:
-						   gf_record_claim(store, 0, store->info.device_size);
+	err = check_usable(store, true) ?: gf_record_all(store, true);
+	if (!err)
+		err = gf_record_claim(store, 0, store->info.device_size);
 	gf_device_unlock(store);
 	return err;
 }

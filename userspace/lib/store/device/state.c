@@ -66,10 +66,7 @@ int gf_device_describe(const struct grafite_store *store, uint32_t keyspace, uin
 	const int err = grafite_describe(store->device, keyspace, hold, id, description);
 
 	if (err == -ENOENT)
-		return gf_fail(err,
-			       "%s: keyspace %" PRIu32 " has no extent %" PRIu64
-			       ": see 'grafitectl list'",
-			       store->name, keyspace, id);
+		return gf_fail_no_run_in(store, keyspace, id);
 	return err ? gf_device_fail(store, err) : 0;
 }
 

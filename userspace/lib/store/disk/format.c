@@ -206,9 +206,9 @@ static int prepare(struct formatter *formatter)
 		err = take_over(formatter, home, le64toh(formatter->label.area_size));
 	if (!err && keeps_data)
 		return gf_disk_check_size(data, &data->header) ?: keep_log(formatter);
-	return err									 ?:
-		       take_over(formatter, data, le64toh(formatter->label.data_offset)) ?:
-		       clear_data(formatter);
+	if (!err)
+		err = take_over(formatter, data, le64toh(formatter->label.data_offset));
+	return err ?: clear_data(formatter);
 }
 
 /* The labels come last, since they put the new area in force. */

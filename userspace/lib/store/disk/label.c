@@ -137,8 +137,10 @@ int gf_disk_write(struct gf_disk *disk, uint64_t offset, const struct grafite_lo
 	memcpy(block, header, sizeof(*header));
 	memcpy(block + GRAFITE_LOG_MBR_OFFSET, mbr, sizeof(mbr));
 	((struct grafite_log_header *)block)->crc = checksum(block);
-	for (uint64_t at = 0; at < GF_LABELS_SIZE && !err; at += GRAFITE_LOG_BLOCK)
-		err = gf_io_write(&disk->io, offset + at, GRAFITE_LOG_BLOCK) ?:
-									       gf_io_flush(&disk->io);
+	for (uint64_t at = 0; at < GF_LABELS_SIZE && !err; at += GRAFITE_LOG_BLOCK) {
+		err = gf_io_write(&disk->io, offset + at, GRAFITE_LOG_BLOCK);
+		if (!err)
+			err = gf_io_flush(&disk->io);
+	}
 	return err;
 }

@@ -84,10 +84,12 @@ int grafite_map(const char *path, const char *name, const struct grafite_map_opt
 	struct grafite_map_options options;
 	/* Programs that race for one disk could each find it busy with the other. */
 	const int turn = gf_mapper_take_turn();
-	int err = take_options(&options, given)			       ?:
-			  gf_disk_open(&data, path, O_RDONLY | O_EXCL) ?:
-									 check_use(&data, &options);
+	int err = take_options(&options, given);
 
+	if (!err)
+		err = gf_disk_open(&data, path, O_RDONLY | O_EXCL);
+	if (!err)
+		err = check_use(&data, &options);
 	if (!err && options.metadata) {
 		home = &metadata;
 		err = gf_disk_open_second(home, options.metadata, O_RDONLY | O_EXCL, &data);
