@@ -98,7 +98,10 @@ enum status store_find_recipe(struct store *store)
 	int error;
 
 	store->found.size = sizeof(store->found);
-	error = grafite_store_recipe(store->handle, &store->found);
+	if (store->view)
+		error = grafite_view_recipe(store->view, &store->found);
+	else
+		error = grafite_store_recipe(store->handle, &store->found);
 	store->recipe = error ? NULL : &store->found;
 	return error == -ENOMSG ? STATUS_OK : checked(error);
 }
@@ -143,6 +146,7 @@ int store_read(const struct store *store, const struct range_batch *batch, size_
 
 bool store_looks_again(struct store *store, int error, unsigned int *attempts)
 {
+	struct grafite_recipe recipe = { .size = sizeof(recipe) };
 	struct key_types before, after;
 
 	if (error != -EAGAIN || ++*attempts == MAX_ATTEMPTS)
@@ -150,7 +154,10 @@ bool store_looks_again(struct store *store, int error, unsigned int *attempts)
 	before = store_types(store);
 	if (look(store))
 		return false;
-	/* The bounds were read for the old types. */
+	/* The bounds were read for the old types, and the rows are read by the old recipe. */
+	if (store->recipe && !grafite_view_recipe(store->view, &recipe) &&
+	    grafite_recipe_conflict(store->recipe, &recipe))
+		return false;
 	after = store_types(store);
 	return before.key == after.key && before.group == after.group;
 }

@@ -72,6 +72,9 @@ void grafite_view_limit(struct grafite_view *view, uint64_t bytes);
 void grafite_view_types(const struct grafite_view *view, enum grafite_key_type *key_type,
 			enum grafite_group_type *group_type);
 
+/* As grafite_store_recipe(), at the view's moment. Read its rows by this one. */
+int grafite_view_recipe(struct grafite_view *view, struct grafite_recipe *recipe);
+
 /* As grafite_list() and grafite_describe(). In a directory, a run's label is its file. */
 int grafite_view_list(struct grafite_view *view, struct grafite_listing **listing);
 int grafite_view_describe(struct grafite_view *view, uint64_t id,

@@ -99,6 +99,17 @@ int grafite_store_recipe(struct grafite_store *store, struct grafite_recipe *rec
 	return err;
 }
 
+bool gf_append_bytes(struct array *array, struct grafite_bytes bytes)
+{
+	if (!bytes.length)
+		return true;
+	if (!array_reserve(array, bytes.length, 1))
+		return false;
+	memcpy((char *)array->items + array->count, grafite_bytes_data(bytes), bytes.length);
+	array->count += bytes.length;
+	return true;
+}
+
 int gf_write_all(int fd, const void *bytes, size_t size, uint64_t offset)
 {
 	for (size_t done = 0; done < size;) {

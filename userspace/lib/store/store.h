@@ -9,6 +9,7 @@
 #include <inttypes.h>
 
 #include "failure.h"
+#include "lib/array.h"
 #include "lib/kernel/result.h"
 
 /**
@@ -102,9 +103,10 @@ struct gf_store_ops {
 	int (*commit)(struct grafite_change *change);
 };
 
-/* Likewise. */
+/* Likewise. @recipe fills an empty array, and leaves it empty if there is none. */
 struct gf_view_ops {
 	void (*end)(struct grafite_view *view);
+	int (*recipe)(struct grafite_view *view, struct array *stored);
 	int (*list)(struct grafite_view *view, struct grafite_listing **listing);
 	int (*describe)(struct grafite_view *view, uint64_t id,
 			struct grafite_description **description);
@@ -128,6 +130,8 @@ static inline int gf_fail_no_run(const struct grafite_store *store, uint64_t id)
 {
 	return gf_fail_no_run_in(store, store->keyspace, id);
 }
+
+bool gf_append_bytes(struct array *array, struct grafite_bytes bytes);
 
 /* A program may keep anything else in its filters' notes. */
 bool gf_is_recipe(struct grafite_bytes note);

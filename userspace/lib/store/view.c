@@ -29,6 +29,20 @@ void grafite_view_types(const struct grafite_view *view, enum grafite_key_type *
 	*group_type = view->group_type;
 }
 
+int grafite_view_recipe(struct grafite_view *view, struct grafite_recipe *recipe)
+{
+	const char *name = view->store->name;
+	struct array stored = {};
+	int err = view->ops->recipe(view, &stored);
+
+	if (!err && !stored.count)
+		err = gf_fail(-ENOMSG, "%s: the keyspace has no recipe", name);
+	if (!err)
+		err = gf_decode_recipe(name, grafite_bytes_of(stored.items, stored.count), recipe);
+	free(stored.items);
+	return err;
+}
+
 int grafite_view_list(struct grafite_view *view, struct grafite_listing **listing)
 {
 	return view->ops->list(view, listing);

@@ -86,14 +86,3 @@ const struct grafite_place *gf_places_find(const struct array *places, uint64_t 
 		return NULL;
 	return bsearch(&wanted, places->items, places->count, sizeof(wanted), by_id);
 }
-
-bool gf_append_bytes(struct array *array, struct grafite_bytes bytes)
-{
-	if (!bytes.length)
-		return true;
-	if (!array_reserve(array, bytes.length, 1))
-		return false;
-	memcpy((char *)array->items + array->count, grafite_bytes_data(bytes), bytes.length);
-	array->count += bytes.length;
-	return true;
-}

@@ -54,6 +54,4 @@ int gf_runs_list(struct array *runs, const struct grafite_store *store);
 /* Restores the order after runs were appended. */
 void gf_runs_sort(struct array *runs);
 
-bool gf_append_bytes(struct array *array, struct grafite_bytes bytes);
-
 #endif

@@ -112,18 +112,14 @@ static int find_last_id(const struct grafite_store *store, uint32_t keyspace, ui
 	return err;
 }
 
-int gf_device_find_recipe(const struct grafite_store *store, uint32_t keyspace,
+int gf_device_held_recipe(const struct grafite_store *store, uint32_t keyspace, uint64_t hold,
 			  struct array *recipe, uint64_t *id)
 {
 	struct grafite_listing *listing = NULL;
-	uint64_t hold;
-	int err = grafite_hold(store->device, keyspace, &hold, NULL);
+	int err = find_last_id(store, keyspace, hold, id);
 
-	recipe->count = 0;
-	if (err)
-		return err == -ENODATA ? 0 : gf_device_fail(store, err);
-	err = find_last_id(store, keyspace, hold, id) ?:
-		      take_recipe(store, keyspace, hold, *id, recipe);
+	if (!err)
+		err = take_recipe(store, keyspace, hold, *id, recipe);
 	if (!err && !recipe->count)
 		err = grafite_list_held(store->device, keyspace, hold, &listing);
 	for (size_t i = listing ? listing->nr_extents : 0; i && !err && !recipe->count; i--) {
@@ -131,8 +127,21 @@ int gf_device_find_recipe(const struct grafite_store *store, uint32_t keyspace,
 		err = take_recipe(store, keyspace, hold, *id, recipe);
 	}
 	grafite_listing_free(listing);
-	grafite_release(store->device, hold);
 	return err && err != -ENOENT ? gf_device_fail(store, err) : 0;
+}
+
+int gf_device_find_recipe(const struct grafite_store *store, uint32_t keyspace,
+			  struct array *recipe, uint64_t *id)
+{
+	uint64_t hold;
+	int err = grafite_hold(store->device, keyspace, &hold, NULL);
+
+	recipe->count = 0;
+	if (err)
+		return err == -ENODATA ? 0 : gf_device_fail(store, err);
+	err = gf_device_held_recipe(store, keyspace, hold, recipe, id);
+	grafite_release(store->device, hold);
+	return err;
 }
 
 int gf_device_open_bytes(const struct grafite_store *store, uint64_t offset, uint64_t length)

@@ -57,6 +57,10 @@ int gf_device_describe(const struct grafite_store *store, uint32_t keyspace, uin
 int gf_device_find_recipe(const struct grafite_store *store, uint32_t keyspace,
 			  struct array *recipe, uint64_t *id);
 
+/* The same under a hold, for an empty array. */
+int gf_device_held_recipe(const struct grafite_store *store, uint32_t keyspace, uint64_t hold,
+			  struct array *recipe, uint64_t *id);
+
 /* A descriptor of the device in which these bytes are not cached, or a negative errno. */
 int gf_device_open_bytes(const struct grafite_store *store, uint64_t offset, uint64_t length);
 

@@ -19,6 +19,14 @@ static void end(struct grafite_view *view)
 	free(view);
 }
 
+static int recipe(struct grafite_view *view, struct array *stored)
+{
+	uint64_t id;
+
+	return gf_device_held_recipe(view->store, view->store->keyspace, request_of(view)->hold,
+				     stored, &id);
+}
+
 static int list(struct grafite_view *view, struct grafite_listing **listing)
 {
 	const struct grafite_store *store = view->store;
@@ -88,6 +96,7 @@ static int check_spans(struct grafite_view *view, const struct grafite_span *spa
 
 static const struct gf_view_ops view_ops = {
 	.end = end,
+	.recipe = recipe,
 	.list = list,
 	.describe = describe,
 	.query = query,

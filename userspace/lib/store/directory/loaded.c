@@ -115,6 +115,7 @@ static int check(struct grafite_view *view, const struct grafite_span *spans, si
 
 const struct gf_view_ops gf_loaded_view_ops = {
 	.end = gf_directory_end_view,
+	.recipe = gf_directory_recipe,
 	.list = list,
 	.describe = describe,
 	.query = query,

@@ -13,6 +13,13 @@ void gf_directory_end_view(struct grafite_view *public)
 	free(view);
 }
 
+int gf_directory_recipe(struct grafite_view *view, struct array *stored)
+{
+	const struct gf_head *head = &gf_view_of(view)->edit.records.head;
+
+	return gf_append_bytes(stored, head->recipe) ? 0 : gf_fail_memory();
+}
+
 int gf_fail_changed(const struct grafite_view *view, const char *name)
 {
 	return gf_fail(-EAGAIN, "%s: '%s' changed while it was read: try again", view->store->name,

@@ -5,8 +5,9 @@
 
 #include "view.h"
 
-/* These two are for struct gf_view_ops. */
+/* These three are for struct gf_view_ops. */
 void gf_directory_end_view(struct grafite_view *view);
+int gf_directory_recipe(struct grafite_view *view, struct array *stored);
 int gf_directory_read(struct grafite_view *view, struct gf_range_array ranges,
 		      struct grafite_result **result);
 

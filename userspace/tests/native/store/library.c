@@ -229,10 +229,42 @@ static void a_shared_mapping_hides_no_key(void)
 	mappings_in("/dev/shm");
 }
 
+static int index_nothing(void *context __attribute__((unused)),
+			 const struct grafite_rows *rows __attribute__((unused)),
+			 struct grafite_filter **filter)
+{
+	*filter = NULL;
+	return 0;
+}
+
+static void a_view_keeps_its_recipe_when_the_keyspace_goes(void)
+{
+	struct grafite_recipe recipe = { .size = sizeof(recipe), .key.number = 7 };
+	const struct grafite_sync sync = { sizeof(sync), GRAFITE_SYNC_ALLOW_EMPTY, "*", &recipe,
+					   .index = index_nothing };
+	struct grafite_change *change;
+	struct grafite_view *view;
+
+	open_store("/tmp");
+	CHECK_EQ(grafite_store_sync(store, &sync), 0);
+	CHECK_EQ(grafite_view_begin(store, &view), 0);
+	CHECK_EQ(grafite_change_begin(store, GRAFITE_COMMIT_REMOVE, &change), 0);
+	CHECK_EQ(grafite_change_commit(change), 0);
+	grafite_change_end(change);
+	CHECK_EQ(grafite_store_recipe(store, &recipe), -ENOMSG);
+	recipe.key.number = 0;
+	CHECK_EQ(grafite_view_recipe(view, &recipe), 0);
+	CHECK_EQ(recipe.key.number, 7);
+	grafite_view_end(view);
+	grafite_store_close(store);
+	CHECK_EQ(rmdir(folder), 0);
+}
+
 static const struct tap_case cases[] = {
 	TAP_CASE(placed_files_come_and_go_with_their_commits),
 	TAP_CASE(a_file_is_not_missed_once_it_is_dropped),
 	TAP_CASE(a_log_that_is_copied_truncated_and_refilled_is_read_again),
+	TAP_CASE(a_view_keeps_its_recipe_when_the_keyspace_goes),
 	TAP_CASE(a_shared_mapping_hides_no_key),
 };
 
