@@ -59,7 +59,10 @@ static void select_finds_every_bit(struct kunit *test)
 			word &= gf_random(&seed);
 		for (u64 bit = 0; bit < 64; bit++)
 			if (word >> bit & 1)
-				KUNIT_ASSERT_EQ(test, gf_select(word, rank++, false), bit);
+				KUNIT_ASSERT_EQ(test, gf_select_from(word, rank++, false),
+						word >> bit << bit);
+		if (rank < 64)
+			KUNIT_ASSERT_EQ(test, gf_select_from(word, rank, false), 0);
 	}
 }
 

@@ -1,42 +1,42 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 /*
  * Batches. A probe of a large filter misses the cache twice, in the directory and in the
- * chunk, and the second address depends on the first. So a batch is a pipeline. Each step
- * of a probe ends by prefetching what its next step reads, and that next step is taken
- * some turns later, when the line has come. In turn i, with a ring of 32:
+ * chunk, and the second address depends on the first. So probes go in waves. Each step is a
+ * short loop over one wave, which ends by prefetching what the next step reads. While those
+ * lines come, the other wave takes a step:
  *
- *	probe	step				prefetches
- *	i	begin: range to codes		the directory entry
- *	i - 8	locate: directory to chunk	the chunk
- *	i - 16	if the chunk may be a link:	the child's node
- *	i - 24	if it is one: locate there	the child's chunk
- *	i - 31	finish: search the bucket
+ *	wave	step				prefetches
+ *	new	begin: range to codes		the directory entry
+ *	old	finish: search the bucket
+ *	new	locate: directory to chunk	the chunk
  *
- * Between steps a probe's state is in a ring. A probe that is answered when it begins
- * takes no further step. After the last has begun, the turns go on until none is pending.
+ * A probe that is answered when it begins takes no further step.
  */
 #include "core/bytes/probe.h"
-
-/* Probes under way at once. They are on the stack, and 32-bit kernels have less of it. */
-#define RING (sizeof(long) == 8 ? 32 : 8)
-/* How many later probes have begun when a probe takes each further step. */
-#define LAG_LOCATE (RING / 4)
-#define LAG_LINK (RING / 2)
-#define LAG_DESCEND (RING / 4 * 3)
-#define LAG_FINISH (RING - 1)
 
 /* A probe between its steps. */
 struct flight {
 	struct gf_interval codes;
 	u64 distance; /* of lo, from the first code of the chunk's node */
-	/* The chunk, packed, to keep the ring small on the stack. */
+	/* The chunk, packed. */
 	const u8 *bytes;
 	u16 count;
 	u8 at;
 	u8 low_bits;
+	u8 item; /* counted from the wave's first */
 };
 
-/* The second step: finds the chunk of the first code, and fetches it. */
+struct wave {
+	size_t first;
+	struct flight *end;
+	bool may_have_links;
+	struct flight flights[GF_WAVE];
+};
+
+#define for_each_flight(flight, wave) \
+	for (struct flight *flight = (wave)->flights; flight < (wave)->end; flight++)
+
+/* Finds the chunk of the first code, and fetches it. */
 static __always_inline void locate(const struct gf_node *node, struct flight *flight)
 {
 	const struct gf_chunk chunk = gf_chunk_get(node, gf_chunk_of(node, flight->codes.lo));
@@ -124,14 +124,14 @@ static __always_inline const struct grafite_byte_range *byte_range_of(struct bat
 }
 
 /* The first step: finds @codes, or else gives the *@answer and false. */
-static __always_inline bool begin(struct batch batch, size_t i, struct gf_memo *memo,
+static __always_inline bool begin(struct batch batch, size_t i, u32 segment, struct gf_memo *memo,
 				  struct gf_interval *codes, enum gf_answer *answer)
 {
 	const struct gf_filter *filter = filter_of(batch, i);
 
 	if (batch.kind == RANGES || batch.kind == PROBES)
 		return gf_probe_begin_direct(filter, range_of(batch, i), codes) ||
-		       gf_probe_begin(filter, range_of(batch, i), codes, answer);
+		       gf_probe_begin(filter, range_of(batch, i), segment, codes, answer);
 
 	/* The catalog counts what the bounds rule out, so it needs them asked first. */
 	if (batch.kind == BYTE_PROBES) {
@@ -160,73 +160,80 @@ static __always_inline enum gf_answer finish(struct batch batch, size_t i,
 	return found ? GF_MAYBE : GF_EMPTY;
 }
 
+static __always_inline void begin_wave(struct batch batch, struct wave *wave, size_t count,
+				       struct gf_memo *memo, u8 *restrict answers)
+{
+	const bool seeks = batch.kind == RANGES && batch.filter->has_segments;
+	struct flight *flight = wave->flights;
+	u32 segments[GF_WAVE];
+
+	if (seeks)
+		gf_fitted_seek(batch.filter, range_of(batch, wave->first), count, segments);
+	for (size_t item = 0, i = wave->first; item < count; item++, i++) {
+		const u32 segment = seeks ? segments[item] : GF_NO_SEGMENT;
+		enum gf_answer answer;
+
+		if (likely(begin(batch, i, segment, memo, &flight->codes, &answer))) {
+			gf_node_prefetch(&filter_of(batch, i)->codes.root, flight->codes.lo);
+			flight++->item = item;
+		} else {
+			answers[i] = answer;
+		}
+	}
+	wave->end = flight;
+}
+
+static __always_inline const struct gf_codes *codes_of(struct batch batch, const struct wave *wave,
+						       const struct flight *flight)
+{
+	return &filter_of(batch, wave->first + flight->item)->codes;
+}
+
+static __always_inline void locate_wave(struct batch batch, struct wave *wave)
+{
+	wave->may_have_links = false;
+	for_each_flight(flight, wave)
+	{
+		locate(&codes_of(batch, wave, flight)->root, flight);
+		if (unlikely(flight->count == 1))
+			wave->may_have_links = true;
+	}
+}
+
+static __always_inline void finish_wave(struct batch batch, struct wave *wave, u8 *restrict answers,
+					bool bmi2)
+{
+	if (unlikely(wave->may_have_links)) {
+		for_each_flight(flight, wave) fetch_child(codes_of(batch, wave, flight), flight);
+		for_each_flight(flight, wave) descend(codes_of(batch, wave, flight), flight);
+	}
+	for_each_flight(flight, wave)
+	{
+		const size_t i = wave->first + flight->item;
+
+		answers[i] = finish(batch, i, flight, bmi2);
+	}
+}
+
 static __always_inline void probe_many(struct batch batch, size_t count, u8 *restrict answers,
 				       bool bmi2)
 {
-	/* Bit n is set if the probe that began n turns ago is unanswered, or may be at a link. */
-	u64 pending = 0, linked = 0;
-	struct flight ring[RING];
+	struct wave waves[2], *new = waves, *old = NULL;
 	struct gf_memo memo;
 
 	memo.range = NULL;
-	for (size_t i = 0; i < count || pending & gf_mask(LAG_FINISH + 1);
-	     i++, pending <<= 1, linked <<= 1) {
-		if (likely(i < count)) {
-			struct gf_interval *codes = &ring[i % RING].codes;
-			enum gf_answer answer;
-
-			if (likely(begin(batch, i, &memo, codes, &answer))) {
-				gf_node_prefetch(&filter_of(batch, i)->codes.root, codes->lo);
-				pending |= 1;
-			} else {
-				answers[i] = answer;
-			}
-		}
-		if (likely(pending & BIT_ULL(LAG_LOCATE))) {
-			struct flight *flight = &ring[(i - LAG_LOCATE) % RING];
-
-			locate(&filter_of(batch, i - LAG_LOCATE)->codes.root, flight);
-			if (unlikely(flight->count == 1))
-				linked |= BIT_ULL(LAG_LOCATE);
-		}
-		if (unlikely(linked & BIT_ULL(LAG_LINK)))
-			fetch_child(&filter_of(batch, i - LAG_LINK)->codes,
-				    &ring[(i - LAG_LINK) % RING]);
-		if (unlikely(linked & BIT_ULL(LAG_DESCEND)))
-			descend(&filter_of(batch, i - LAG_DESCEND)->codes,
-				&ring[(i - LAG_DESCEND) % RING]);
-		if (likely(pending & BIT_ULL(LAG_FINISH)))
-			answers[i - LAG_FINISH] = finish(batch, i - LAG_FINISH,
-							 &ring[(i - LAG_FINISH) % RING], bmi2);
+	for (size_t first = 0; first < count || old; first += GF_WAVE) {
+		new->first = first;
+		if (first < count)
+			begin_wave(batch, new, min(count - first, (size_t)GF_WAVE), &memo, answers);
+		if (old)
+			finish_wave(batch, old, answers, bmi2);
+		if (first >= count)
+			break;
+		locate_wave(batch, new);
+		old = new;
+		new = &waves[new == waves];
 	}
-}
-
-/*
- * Where the codes are in the cache and are not hashed, a probe has no miss to hide but many
- * branches, and the pipeline would only add to those.
- */
-static __always_inline void probe_in_turn(const struct gf_filter *filter,
-					  const struct grafite_range *ranges, size_t count,
-					  u8 *restrict answers, bool bmi2)
-{
-	for (size_t i = 0; i < count; i++) {
-		struct gf_interval codes;
-		enum gf_answer answer;
-
-		if (gf_probe_begin(filter, &ranges[i], &codes, &answer))
-			answer = gf_probe_alone(filter, codes, bmi2) ? GF_MAYBE : GF_EMPTY;
-		answers[i] = answer;
-	}
-}
-
-static __always_inline void probe_batch(struct batch batch, size_t count, u8 *restrict answers,
-					bool bmi2)
-{
-	if (batch.kind == RANGES && !batch.filter->shape.hashed &&
-	    batch.filter->codes.size <= GF_CACHED_SIZE)
-		probe_in_turn(batch.filter, batch.items, count, answers, bmi2);
-	else
-		probe_many(batch, count, answers, bmi2);
 }
 
 /* Defines name(), which runs the loop for @kind that suits the CPU. */
@@ -235,13 +242,13 @@ static __always_inline void probe_batch(struct batch batch, size_t count, u8 *re
 							const void *items, size_t count,        \
 							u8 *restrict answers)                   \
 	{                                                                                       \
-		probe_batch((struct batch){ kind, filter, items }, count, answers, true);       \
+		probe_many((struct batch){ kind, filter, items }, count, answers, true);        \
 	}                                                                                       \
                                                                                                 \
 	static noinline void name##_portable(const struct gf_filter *filter, const void *items, \
 					     size_t count, u8 *restrict answers)                \
 	{                                                                                       \
-		probe_batch((struct batch){ kind, filter, items }, count, answers, false);      \
+		probe_many((struct batch){ kind, filter, items }, count, answers, false);       \
 	}                                                                                       \
                                                                                                 \
 	static void name(const struct gf_filter *filter, const void *items, size_t count,       \

@@ -67,27 +67,30 @@ static __always_inline u64 gf_popcount(u64 word, bool bmi2)
 	return (unsigned int)hweight64(word);
 }
 
-/* The position of the set bit that has @rank others below it. It must exist. */
-static __always_inline u64 gf_select(u64 word, u64 rank, bool bmi2)
+/* @word without its lowest @rank set bits, or 0 if it has no others. @rank is below 64. */
+static __always_inline u64 gf_select_from(u64 word, u64 rank, bool bmi2)
 {
 	const u64 bytes = 0x0101010101010101ULL;
 	unsigned int at;
 	u64 sums;
 
 	if (bmi2)
-		return gf_lowest_bit(gf_pdep(BIT_ULL(rank), word));
+		return gf_pdep(U64_MAX << rank, word);
 
 	/* Byte i of sums counts the set bits of bytes 0 to i. */
 	sums = word - ((word >> 1) & 0x55 * bytes);
 	sums = (sums & 0x33 * bytes) + ((sums >> 2) & 0x33 * bytes);
 	sums = ((sums + (sums >> 4)) & 0x0f * bytes) * bytes;
+	if (rank >= sums >> 56)
+		return 0;
 	at = __ffs64((sums + (127 - rank) * bytes) & 0x80 * bytes) - 7;
 	rank -= (u8)(sums << 8 >> at);
 
 	/* The same again within that byte, with each of its bits spread to a byte. */
 	sums = ((u8)(word >> at) * bytes) & 0x8040201008040201ULL;
 	sums = (((sums + 0x7f * bytes) >> 7) & bytes) * bytes;
-	return at + (__ffs64((sums + (127 - rank) * bytes) & 0x80 * bytes) >> 3);
+	at += __ffs64((sums + (127 - rank) * bytes) & 0x80 * bytes) >> 3;
+	return word >> at << at;
 }
 
 #endif

@@ -26,18 +26,31 @@ const struct gf_lanes gf_lanes[GF_MAX_LOW_BITS + 1] = {
 	ROW(50), ROW(51), ROW(52), ROW(53), ROW(54), ROW(55), ROW(56),
 };
 
+/* How many lows are in front of bucket @number, in a chunk of any length. */
+static __always_inline u64 lows_before(const struct gf_chunk *chunk, u64 number, bool bmi2)
+{
+	u64 byte = chunk->at >> 3;
+	u64 word = get_unaligned_le64(chunk->stream + byte);
+	u64 rank = number + gf_popcount(word & gf_mask(chunk->at & 7), bmi2);
+
+	while (rank >= gf_popcount(word, bmi2)) {
+		rank -= gf_popcount(word, bmi2);
+		byte += 8;
+		word = get_unaligned_le64(chunk->stream + byte);
+	}
+	return 8 * byte + gf_lowest_bit(gf_select_from(word, rank, bmi2)) - (chunk->at + number);
+}
+
 static __always_inline struct gf_bucket bucket_at(const struct gf_chunk *chunk, u64 distance,
 						  bool bmi2)
 {
 	const u64 number = gf_bucket_of(chunk, distance);
 	struct gf_bucket bucket;
 
-	if (chunk->count <= GF_SHORT_CHUNK)
-		bucket = gf_bucket_get(chunk, number, true, bmi2);
-	else
-		bucket = gf_bucket_get(chunk, number, false, bmi2);
-	if (unlikely(bucket.count == GF_WINDOW))
-		bucket.count = gf_bucket_get(chunk, number + 1, false, bmi2).index - bucket.index;
+	if (chunk->count <= GF_SHORT_CHUNK && gf_bucket_find(chunk, number, &bucket, bmi2))
+		return bucket;
+	bucket.index = lows_before(chunk, number, bmi2);
+	bucket.count = lows_before(chunk, number + 1, bmi2) - bucket.index;
 	return bucket;
 }
 
@@ -54,23 +67,34 @@ static __always_inline bool bucket_any(const struct gf_chunk *chunk, struct gf_b
 	return gf_lanes_any(chunk, bucket, lo, hi - lo, bmi2);
 }
 
-/* @lo and @hi are distances that lie in @chunk, which is no link. */
+/* How many marks stand in a row from bit @at on, up to a chunk's worth. */
+static __always_inline u64 marks_at(const struct gf_chunk *chunk, u64 at)
+{
+	const u64 count = gf_lowest_bit(~gf_bits_at(chunk->stream, at) | BIT_ULL(GF_WINDOW));
+
+	if (likely(count < GF_WINDOW))
+		return count;
+	return count + gf_lowest_bit(~gf_bits_at(chunk->stream, at + count) |
+				     BIT_ULL(GF_MARKS - GF_WINDOW));
+}
+
+/*
+ * @lo and @hi are distances that lie in @chunk, which is no link. Past the bucket of @lo, only
+ * the next code counts. No branch depends on where that is, since none could be predicted.
+ */
 static __always_inline bool chunk_any(const struct gf_chunk *chunk, u64 lo, u64 hi, bool bmi2)
 {
 	const u64 mask = gf_mask(chunk->low_bits);
-	struct gf_bucket first, last;
+	struct gf_bucket bucket;
+	u64 later, buckets_on, next;
 
-	if (!chunk->count)
-		return false;
-	gf_chunk_prefetch(chunk, lo);
-	first = bucket_at(chunk, lo, bmi2);
-	if ((lo ^ hi) <= mask)
-		return bucket_any(chunk, first, lo & mask, hi & mask, bmi2);
-
-	last = bucket_at(chunk, hi, bmi2);
-	return last.index > first.index + first.count ||
-	       bucket_any(chunk, first, lo & mask, mask, bmi2) ||
-	       bucket_any(chunk, last, 0, hi & mask, bmi2);
+	__builtin_prefetch(gf_lows_guess(chunk, lo));
+	bucket = bucket_at(chunk, lo, bmi2);
+	later = bucket.index + bucket.count;
+	buckets_on = marks_at(chunk, chunk->at + later + gf_bucket_of(chunk, lo) + 1);
+	next = (lo & ~mask) + (buckets_on << chunk->low_bits) + gf_low(chunk, later);
+	return bucket_any(chunk, bucket, lo & mask, min(hi, lo | mask) & mask, bmi2) |
+	       ((later < chunk->count) & (next <= hi));
 }
 
 bool gf_chunk_holds(const struct gf_chunk *chunk, u64 distance)

@@ -80,55 +80,50 @@ static __always_inline void gf_node_prefetch_guess(const struct gf_node *node, u
 	__builtin_prefetch(guess + 224);
 }
 
-/* Fetches the high bits, and the lows around where an even spread would put them. */
+/* Where the lows of the bucket at @distance would be, if each bucket had one code. */
+static __always_inline const u8 *gf_lows_guess(const struct gf_chunk *chunk, u64 distance)
+{
+	const u64 before = gf_bucket_of(chunk, distance) * chunk->low_bits;
+
+	return chunk->stream + (chunk->at >> 3) + 2 * GF_BUCKETS / 8 + (before >> 3);
+}
+
+/* Fetches the high bits, and the lows around that guess. */
 static __always_inline void gf_chunk_prefetch(const struct gf_chunk *chunk, u64 distance)
 {
-	const u64 guess = gf_bucket_of(chunk, distance) * chunk->count >> GF_BUCKET_BITS;
 	const u8 *highs = chunk->stream + (chunk->at >> 3);
-	const u8 *lows = chunk->stream + (gf_low_at(chunk, guess) >> 3);
+	const u8 *lows = gf_lows_guess(chunk, distance);
 
 	__builtin_prefetch(highs);
-	__builtin_prefetch(lows + 16);
+	__builtin_prefetch(highs + 21);
 	__builtin_prefetch(lows - 8);
-	__builtin_prefetch(highs + 23);
+	__builtin_prefetch(lows + 16);
 }
 
-/* Where in the stream the 1 before @bucket is. The chunk @is_short, or may not be. */
-static __always_inline u64 gf_bucket_mark(const struct gf_chunk *chunk, u64 bucket, bool is_short,
-					  bool bmi2)
+/*
+ * Finds a bucket of a short chunk, and has no branch on the way. It takes three words that start
+ * 7 bytes apart, so that the one with the bucket's first mark nearly always has its last too.
+ * Gives false if not.
+ */
+static __always_inline bool gf_bucket_find(const struct gf_chunk *chunk, u64 number,
+					   struct gf_bucket *bucket, bool bmi2)
 {
-	u64 byte = chunk->at >> 3;
-	u64 word = get_unaligned_le64(chunk->stream + byte);
-	s64 rank = bucket + gf_popcount(word & gf_mask(chunk->at & 7), bmi2);
-	s64 ones = gf_popcount(word, bmi2);
+	const u8 *bytes = chunk->stream + (chunk->at >> 3);
+	const u64 skipped = chunk->at & 7, word = get_unaligned_le64(bytes);
+	/* The first mark's rank in each word. One that went below zero is huge. */
+	const u64 first = number + gf_popcount(word & gf_mask(skipped), bmi2);
+	const u64 second = first - gf_popcount(word << 8, bmi2);
+	const u64 third = second - gf_popcount(get_unaligned_le64(bytes + 7) << 8, bmi2);
+	const u64 byte = 7 * (2 + ((s64)second >> 63) + ((s64)third >> 63));
+	const u64 marks = gf_select_from(get_unaligned_le64(bytes + byte),
+					 min(min(first, second), third), bmi2);
+	const u64 later = marks & (marks - 1);
 
-	if (is_short) {
-		s64 more = gf_popcount(get_unaligned_le64(chunk->stream + byte + 8), bmi2);
-		u64 second = rank - ones, third = second - more;
-
-		/* A rank that went below zero is huge, so the least is the one that applies. */
-		byte += 16 + 8 * (((s64)second >> 63) + ((s64)third >> 63));
-		rank = min(min((u64)rank, second), third);
-	} else {
-		while (rank >= ones) {
-			rank -= ones;
-			byte += 8;
-			ones = gf_popcount(get_unaligned_le64(chunk->stream + byte), bmi2);
-		}
-	}
-	return 8 * byte + gf_select(get_unaligned_le64(chunk->stream + byte), rank, bmi2);
-}
-
-/* A count of GF_WINDOW stands for that many or more. */
-static __always_inline struct gf_bucket gf_bucket_get(const struct gf_chunk *chunk, u64 number,
-						      bool is_short, bool bmi2)
-{
-	u64 mark = gf_bucket_mark(chunk, number, is_short, bmi2);
-
-	return (struct gf_bucket){
-		.index = mark - (chunk->at + number),
-		.count = gf_lowest_bit(gf_bits_at(chunk->stream, mark + 1) | BIT_ULL(GF_WINDOW)),
-	};
+	if (unlikely(!later))
+		return false;
+	bucket->index = 8 * byte + gf_lowest_bit(marks) - skipped - number;
+	bucket->count = gf_lowest_bit(later) - gf_lowest_bit(marks) - 1;
+	return true;
 }
 
 /* Whether one of a lane's worth of lows, or fewer, lies in [lo, lo + extra]. */
@@ -136,14 +131,13 @@ static __always_inline bool gf_lanes_any(const struct gf_chunk *chunk, struct gf
 					 u64 lo, u64 extra, bool bmi2)
 {
 	const struct gf_lanes *lanes = &gf_lanes[chunk->low_bits];
-	/* Added to a lane, the first carries from lo on, and the second from past the end on. */
-	const u64 from = lanes->carries - lo * lanes->ones;
+	const u64 lows = gf_bits_at(chunk->stream, gf_low_at(chunk, bucket.index));
+	/* The first carries in the lanes from lo on, and the second in those past the end. */
+	const u64 from = gf_spread(lows, lanes->fields, chunk->low_bits, bmi2) +
+			 (lanes->carries - lo * lanes->ones);
 	const u64 past = from - (extra + 1) * lanes->ones;
-	u64 lows = gf_bits_at(chunk->stream, gf_low_at(chunk, bucket.index));
 
-	lows = gf_spread(lows, lanes->fields, chunk->low_bits, bmi2);
-	return ((lows + from) ^ (lows + past)) & lanes->carries &
-	       gf_mask(bucket.count * (chunk->low_bits + 1));
+	return (from ^ past) & lanes->carries & gf_mask(bucket.count * (chunk->low_bits + 1));
 }
 
 /* Whether gf_chunk_try() can take @extra codes after the one at @distance from the first. */
@@ -158,9 +152,10 @@ static __always_inline bool gf_chunk_is_usual(const struct gf_chunk *chunk, u64 
 static __always_inline bool gf_chunk_try(const struct gf_chunk *chunk, u64 distance, u64 extra,
 					 bool *found, bool bmi2)
 {
-	struct gf_bucket bucket = gf_bucket_get(chunk, gf_bucket_of(chunk, distance), true, bmi2);
+	struct gf_bucket bucket;
 
-	if (unlikely(bucket.count > gf_lanes[chunk->low_bits].count))
+	if (!gf_bucket_find(chunk, gf_bucket_of(chunk, distance), &bucket, bmi2) ||
+	    unlikely(bucket.count > gf_lanes[chunk->low_bits].count))
 		return false;
 	*found = gf_lanes_any(chunk, bucket, distance & gf_mask(chunk->low_bits), extra, bmi2);
 	return true;

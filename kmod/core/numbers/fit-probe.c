@@ -2,14 +2,23 @@
 /* Probes of a filter that has segments. */
 #include "probe.h"
 
-/* 1 if the start at @at is not past @position. If the filter is @narrow, neither has a high word.
- */
+/* 1 if the start at @at is not past @position. If @narrow, neither has a high word. */
 static __always_inline size_t reached(const struct gf_segments *segments, const u8 *at,
 				      struct gf_u128 position, bool narrow)
 {
 	const struct gf_u128 start = gf_segment_start_at(segments, at);
 
 	return narrow ? start.low <= position.low : !gf_u128_less(position, start);
+}
+
+static __always_inline struct gf_segment get_segment(const struct gf_segments *segments, u32 index,
+						     bool narrow)
+{
+	struct gf_segment segment = gf_segment_get(segments, index);
+
+	if (narrow)
+		segment.start.high = 0;
+	return segment;
 }
 
 /*
@@ -21,7 +30,6 @@ static __always_inline struct gf_segment find_segment(const struct gf_segments *
 {
 	const u8 *at = segments->records + segments->base_size + sizeof(__le16);
 	size_t index = 0, count = segments->count;
-	struct gf_segment segment;
 
 	for (; count >= 4; count -= count / 4 * 3) {
 		const size_t bytes = count / 4 * segments->record_size;
@@ -34,10 +42,33 @@ static __always_inline struct gf_segment find_segment(const struct gf_segments *
 	}
 	while (--count)
 		index += reached(segments, at + count * segments->record_size, position, narrow);
-	segment = gf_segment_get(segments, index);
-	if (narrow)
-		segment.start.high = 0;
-	return segment;
+	return get_segment(segments, index, narrow);
+}
+
+/* A search that waits for each of its loads leaves time for many others, so all go step by step. */
+void gf_fitted_seek(const struct gf_filter *filter, const struct grafite_range *ranges,
+		    size_t count, u32 *indexes)
+{
+	const struct gf_segments *segments = &filter->segments;
+	const u8 *starts = segments->records + segments->base_size + sizeof(__le16);
+	const size_t size = segments->record_size;
+	const u64 mask = segments->start_mask.low;
+	u64 positions[GF_WAVE];
+
+	for (size_t i = 0; i < count; i++) {
+		const u64 key = max(ranges[i].lo.key, filter->shape.bounds.lo.key);
+
+		positions[i] = (key >> filter->tail) - segments->grid.least_block;
+		indexes[i] = 0;
+	}
+	for (u32 left = segments->count; left > 1; left -= left / 2) {
+		for (size_t i = 0; i < count; i++) {
+			const u32 middle = indexes[i] + left / 2;
+			const u64 start = get_unaligned_le64(starts + middle * size) & mask;
+
+			indexes[i] = middle - (left / 2 & -(u32)(start > positions[i]));
+		}
+	}
 }
 
 /* The unit of @position, which is not before *@segment. Moves that on to the one that has it. */
@@ -133,7 +164,7 @@ bool gf_fitted_any(const struct gf_filter *filter, const struct grafite_range *w
 }
 
 static __always_inline bool begin(const struct gf_filter *filter, const struct grafite_range *range,
-				  u64 from, u64 to, struct gf_interval *codes,
+				  u64 from, u64 to, u32 index, struct gf_interval *codes,
 				  enum gf_answer *answer, bool narrow)
 {
 	const struct gf_segments *segments = &filter->segments;
@@ -144,7 +175,9 @@ static __always_inline bool begin(const struct gf_filter *filter, const struct g
 	const u64 more_blocks = (to >> tail) - (from >> tail);
 	/* This does not wait for the search, and so is done meanwhile. */
 	const u64 offset = gf_hash_tail(&filter->hash, key.group, from);
-	struct gf_segment segment = find_segment(segments, first, narrow);
+	struct gf_segment segment = narrow && index != GF_NO_SEGMENT ?
+					    get_segment(segments, index, true) :
+					    find_segment(segments, first, narrow);
 	u64 lo = gf_segment_unit(&segment, first), past = lo;
 
 	if (more_blocks)
@@ -169,24 +202,24 @@ static __always_inline bool begin(const struct gf_filter *filter, const struct g
 
 static noinline GF_TARGET_BMI2 bool begin_narrow_bmi2(const struct gf_filter *filter,
 						      const struct grafite_range *range, u64 from,
-						      u64 to, struct gf_interval *codes,
+						      u64 to, u32 index, struct gf_interval *codes,
 						      enum gf_answer *answer)
 {
-	return begin(filter, range, from, to, codes, answer, true);
+	return begin(filter, range, from, to, index, codes, answer, true);
 }
 
 static noinline bool begin_portable(const struct gf_filter *filter,
-				    const struct grafite_range *range, u64 from, u64 to,
+				    const struct grafite_range *range, u64 from, u64 to, u32 index,
 				    struct gf_interval *codes, enum gf_answer *answer)
 {
-	return begin(filter, range, from, to, codes, answer, false);
+	return begin(filter, range, from, to, index, codes, answer, false);
 }
 
 bool gf_fitted_begin(const struct gf_filter *filter, const struct grafite_range *range, u64 from,
-		     u64 to, struct gf_interval *codes, enum gf_answer *answer)
+		     u64 to, u32 index, struct gf_interval *codes, enum gf_answer *answer)
 {
 	if (GF_BMI2 && filter->bmi2 && !filter->segments.start_mask.high &&
 	    range->lo.group == filter->segments.grid.first_group)
-		return begin_narrow_bmi2(filter, range, from, to, codes, answer);
-	return begin_portable(filter, range, from, to, codes, answer);
+		return begin_narrow_bmi2(filter, range, from, to, index, codes, answer);
+	return begin_portable(filter, range, from, to, index, codes, answer);
 }

@@ -50,7 +50,7 @@ static __always_inline int probe_one(const struct gf_filter *filter,
 	struct gf_interval codes;
 	enum gf_answer answer;
 
-	if (gf_probe_begin(filter, range, &codes, &answer))
+	if (gf_probe_begin(filter, range, GF_NO_SEGMENT, &codes, &answer))
 		return gf_probe_confirm(filter, range, codes.extra,
 					gf_probe_alone(filter, codes, bmi2));
 	if (gf_filter_is_bytes(filter))

@@ -17,6 +17,9 @@
 /* Codes of up to this many bytes are likely to be in a core's own cache. */
 #define GF_CACHED_SIZE (1U << 20)
 
+/* The probes of a batch that take a step together. A 32-bit kernel has less stack for them. */
+#define GF_WAVE (sizeof(long) == 8 ? 16 : 4)
+
 struct gf_interval {
 	u64 lo;
 	u64 extra; /* hi - lo */
@@ -36,19 +39,27 @@ enum gf_answer gf_probe_pieces(const struct gf_filter *filter, u64 group, u64 lo
 /* The answer of a filter that has segments, for a range that meets its bounds. */
 bool gf_fitted_any(const struct gf_filter *filter, const struct grafite_range *range);
 
+/* In place of a segment's index, if that is yet to be found. */
+#define GF_NO_SEGMENT U32_MAX
+
+/* Finds where each of some @ranges starts, for gf_fitted_begin(), with the searches overlapped. */
+void gf_fitted_seek(const struct gf_filter *filter, const struct grafite_range *ranges,
+		    size_t count, u32 *segments);
+
 /**
  * gf_fitted_begin() - the first step, for a filter that has segments
  * @filter: the filter
  * @range: a range within one group
  * @from: its first key part, after gf_clip()
  * @to: its last
+ * @segment: from gf_fitted_seek(), or GF_NO_SEGMENT
  * @codes: gets an interval within the root's. It may be too wide: see gf_probe_confirm().
  * @answer: gets the answer instead, if there is no such interval
  *
  * Return: whether there is one.
  */
 bool gf_fitted_begin(const struct gf_filter *filter, const struct grafite_range *range, u64 from,
-		     u64 to, struct gf_interval *codes, enum gf_answer *answer);
+		     u64 to, u32 segment, struct gf_interval *codes, enum gf_answer *answer);
 
 /* The answer for a range that the bounds rule out, that crosses groups, or that has no codes. */
 enum gf_answer gf_probe_unusual(const struct gf_filter *filter, const struct grafite_range *range);
@@ -71,7 +82,7 @@ static __always_inline bool gf_hash_units(const struct gf_filter *filter, u64 gr
 
 /* The first step: finds @codes, within the root's, or else gives the *@answer and false. */
 static __always_inline bool gf_probe_begin(const struct gf_filter *filter,
-					   const struct grafite_range *range,
+					   const struct grafite_range *range, u32 segment,
 					   struct gf_interval *codes, enum gf_answer *answer)
 {
 	const struct gf_shape *shape = &filter->shape;
@@ -84,7 +95,7 @@ static __always_inline bool gf_probe_begin(const struct gf_filter *filter,
 		return false;
 	}
 	if (filter->has_segments)
-		return gf_fitted_begin(filter, range, lo, hi, codes, answer);
+		return gf_fitted_begin(filter, range, lo, hi, segment, codes, answer);
 
 	if (shape->spacing != shape->resolution) {
 		/* A spacing rounds lo up to its grid; a resolution rounds it down. */
@@ -155,7 +166,7 @@ static __always_inline int gf_probe_alone(const struct gf_filter *filter, struct
 	if (filter->codes.size > GF_CACHED_SIZE)
 		gf_node_prefetch_guess(root, codes.lo);
 	chunk = gf_chunk_get(root, gf_chunk_of(root, codes.lo));
-	gf_chunk_prefetch(&chunk, distance);
+	__builtin_prefetch(gf_lows_guess(&chunk, distance));
 	if (gf_probe_finish(&chunk, distance, codes.extra, &found, bmi2))
 		return found;
 	return gf_probe_start_over(filter, distance, codes.extra);
