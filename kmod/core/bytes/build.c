@@ -66,7 +66,7 @@ static int plan_codes(struct gf_entries *entries, const struct gf_shape *shape, 
 
 	if (err)
 		return err;
-	*codes = gf_alloc((all.count + GF_SPARE_CODES) * sizeof(**codes));
+	*codes = gf_alloc(gf_hashed_room(all.count) * sizeof(**codes));
 	if (!*codes)
 		return -ENOMEM;
 

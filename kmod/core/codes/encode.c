@@ -100,8 +100,8 @@ static int add_node(struct gf_codes_plan *plan, u32 start, u32 count)
 
 static int plan_children(struct gf_codes_plan *plan, u32 number)
 {
-	/* A chunk that is not short covers two neighbouring samples at this distance. */
-	const u32 gap = GF_SHORT_CHUNK / 2;
+	/* A chunk that is not short covers three samples this far apart. Few others do. */
+	const u32 step = GF_SHORT_CHUNK / 3, gap = 2 * step;
 	const struct gf_planned_node node = plan->nodes[number];
 	const unsigned int shift = node.low_bits + GF_BUCKET_BITS;
 	const u64 *codes = plan->codes + node.start;
@@ -112,8 +112,9 @@ static int plan_children(struct gf_codes_plan *plan, u32 number)
 
 		if (gf_interrupted_at(turn))
 			return -EINTR;
+		__builtin_prefetch(codes + min(i + 16 * gap, node.count - 1));
 		if ((codes[i + gap] - codes[0]) >> shift != chunk) {
-			i += gap;
+			i += step;
 			continue;
 		}
 		while (start && (codes[start - 1] - codes[0]) >> shift == chunk)
@@ -178,16 +179,26 @@ static __always_inline void put_highs(struct writer *writer, const u64 *codes, s
 	put_bits(writer, zeros ^ gf_mask(left), left);
 }
 
+static __always_inline u64 two_lows(const u64 *codes, u64 first, unsigned int low_bits)
+{
+	const u64 mask = gf_mask(low_bits);
+
+	return ((codes[0] - first) & mask) | ((codes[1] - first) & mask) << low_bits;
+}
+
 static __always_inline void put_lows(struct writer *writer, const u64 *codes, size_t count,
 				     u64 first, unsigned int low_bits)
 {
 	const u64 mask = gf_mask(low_bits);
 	size_t i = 0;
 
-	for (; 2 * low_bits <= GF_WINDOW && i + 1 < count; i += 2)
+	for (; 4 * low_bits <= GF_WINDOW && i + 3 < count; i += 4)
 		put_bits(writer,
-			 ((codes[i] - first) & mask) | ((codes[i + 1] - first) & mask) << low_bits,
-			 2 * low_bits);
+			 two_lows(codes + i, first, low_bits) |
+				 two_lows(codes + i + 2, first, low_bits) << 2 * low_bits,
+			 4 * low_bits);
+	for (; 2 * low_bits <= GF_WINDOW && i + 1 < count; i += 2)
+		put_bits(writer, two_lows(codes + i, first, low_bits), 2 * low_bits);
 	for (; i < count; i++)
 		put_bits(writer, (codes[i] - first) & mask, low_bits);
 }
@@ -228,6 +239,7 @@ static __always_inline int put_body(const struct gf_codes_plan *plan,
 		if (chunk == nr_chunks)
 			return 0;
 
+		__builtin_prefetch(codes + min(start + 8 * GF_BUCKETS, node->count - 1));
 		count = chunk_end(codes, node->count, start, chunk, low_bits) - start;
 		if (is_cluster(codes + start, count, low_bits)) {
 			put_link(&writer, child->offset, low_bits);

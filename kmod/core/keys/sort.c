@@ -13,7 +13,8 @@ struct digit {
 	unsigned int bits;
 };
 
-void gf_sort_counts_to_places(u32 *next, u32 count)
+/* Replaces each count by the sum of those before it. */
+static void counts_to_places(u32 *next, u32 count)
 {
 	for (u32 i = 0, sum = 0; i < count; i++) {
 		sum += next[i];
@@ -34,7 +35,7 @@ static __always_inline int sort_digit(u64 *restrict to, const u64 *from, u32 cou
 		if (gf_interrupted_at(i))
 			return -EINTR;
 	}
-	gf_sort_counts_to_places(next, mask + 1);
+	counts_to_places(next, mask + 1);
 #pragma GCC unroll 4
 	for (size_t i = 0; i < count; i++) {
 		const u64 *item = from + width * i;
@@ -152,12 +153,12 @@ static __always_inline size_t settle(u64 *to, const u64 *from, size_t count, boo
 	return kept;
 }
 
-static __always_inline int sort_parts(u64 *codes, const u32 *ends, u32 nr_parts, unsigned int bits,
-				      u32 *count, u64 *spare, u32 *next)
+static __always_inline int sort_parts(u64 *codes, const struct gf_sort_part *parts, u32 nr_parts,
+				      unsigned int bits, u32 *count, u64 *spare, u32 *next)
 {
 	*count = 0;
-	for (u32 part = 0, start = 0; part < nr_parts; start = ends[part++]) {
-		u32 size = ends[part] - start;
+	for (u32 part = 0, start = 0; part < nr_parts; start = parts[part++].limit) {
+		u32 size = parts[part].end - start;
 		unsigned int leading = min((unsigned int)fls64(size) + SPARE_BITS, 2 * DIGIT_BITS);
 		u64 *from = codes + start;
 
@@ -176,29 +177,31 @@ static __always_inline int sort_parts(u64 *codes, const u32 *ends, u32 nr_parts,
 	return 0;
 }
 
-static GF_TARGET_BMI2 int sort_parts_bmi2(u64 *codes, const u32 *ends, u32 nr_parts,
-					  unsigned int bits, u32 *count, u64 *spare, u32 *next)
+static GF_TARGET_BMI2 int sort_parts_bmi2(u64 *codes, const struct gf_sort_part *parts,
+					  u32 nr_parts, unsigned int bits, u32 *count, u64 *spare,
+					  u32 *next)
 {
-	return sort_parts(codes, ends, nr_parts, bits, count, spare, next);
+	return sort_parts(codes, parts, nr_parts, bits, count, spare, next);
 }
 
-int gf_sort_parts(u64 *codes, const u32 *ends, u32 nr_parts, unsigned int bits, u32 *count)
+int gf_sort_parts(u64 *codes, const struct gf_sort_part *parts, u32 nr_parts, unsigned int bits,
+		  u32 *count)
 {
 	u32 *next = gf_alloc(sizeof(*next) << DIGIT_BITS);
-	u32 largest = ends[0];
+	u32 largest = parts[0].end;
 	u64 *spare;
 	int err;
 
 	for (u32 part = 1; part < nr_parts; part++)
-		largest = max(largest, ends[part] - ends[part - 1]);
+		largest = max(largest, parts[part].end - parts[part - 1].limit);
 	spare = gf_alloc((u64)largest * sizeof(*spare));
 
 	if (!next || !spare)
 		err = -ENOMEM;
 	else if (gf_cpu_has_fast_bmi2())
-		err = sort_parts_bmi2(codes, ends, nr_parts, bits, count, spare, next);
+		err = sort_parts_bmi2(codes, parts, nr_parts, bits, count, spare, next);
 	else
-		err = sort_parts(codes, ends, nr_parts, bits, count, spare, next);
+		err = sort_parts(codes, parts, nr_parts, bits, count, spare, next);
 	gf_free(spare);
 	gf_free(next);
 	return err;

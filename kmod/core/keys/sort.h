@@ -19,8 +19,11 @@ static __always_inline struct grafite_key gf_keys_at(const struct gf_keys *keys,
 	return (struct grafite_key){ 0, keys->words[index] };
 }
 
-/* Replaces each count by the sum of those before it. */
-void gf_sort_counts_to_places(u32 *next, u32 count);
+/* A stretch of an array of codes. It starts at the limit of the one before. */
+struct gf_sort_part {
+	u32 end; /* of its codes */
+	u32 limit; /* of its room */
+};
 
 /**
  * gf_sort_keys() - make a sorted copy of some keys
@@ -36,14 +39,15 @@ int gf_sort_bytes(const struct grafite_bytes *keys, u32 count, struct grafite_by
 
 /**
  * gf_sort_parts() - finish sorting codes that are split by their leading bits
- * @codes: the parts, in order
- * @ends: the index at which each part ends
+ * @codes: the codes
+ * @parts: where they are, in order
  * @nr_parts: how many
  * @bits: the codes of a part differ only in this many low bits
  * @count: gets how many distinct codes there are, sorted, at the start of @codes
  *
  * Return: 0 or a negative errno.
  */
-int gf_sort_parts(u64 *codes, const u32 *ends, u32 nr_parts, unsigned int bits, u32 *count);
+int gf_sort_parts(u64 *codes, const struct gf_sort_part *parts, u32 nr_parts, unsigned int bits,
+		  u32 *count);
 
 #endif

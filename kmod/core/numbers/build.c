@@ -348,7 +348,7 @@ static int make_from_sorted(struct builder *builder, const struct gf_options *op
 
 static int allocate_codes(struct builder *builder)
 {
-	builder->codes = gf_alloc((builder->keys.count + GF_SPARE_CODES) * sizeof(u64));
+	builder->codes = gf_alloc(gf_hashed_room(builder->keys.count) * sizeof(u64));
 	if (!builder->codes)
 		return -ENOMEM;
 	return 0;

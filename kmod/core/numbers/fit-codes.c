@@ -64,7 +64,7 @@ static int sort_unit(u64 *codes, u32 *count, unsigned int tail)
 	const u32 all = *count;
 
 	if (all > FEW_CODES)
-		return gf_sort_parts(codes, &all, 1, tail, count);
+		return gf_sort_parts(codes, &(struct gf_sort_part){ all, all }, 1, tail, count);
 	for (u32 i = 1; i < all; i++)
 		for (u32 at = i; at && codes[at] < codes[at - 1]; at--)
 			swap(codes[at], codes[at - 1]);

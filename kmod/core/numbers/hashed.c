@@ -5,9 +5,10 @@
 /* Hashed codes are split into parts of about 2^PART_BITS, which sort in the cache. */
 #define PART_BITS 15
 #define MAX_SPLIT_BITS 11
+#define CODES_PER_LINE 8
 
 /*
- * A pass counts each part's codes in @next or stores each where @next says. Below a stored code
+ * A pass adds each code to its part, or only counts it if the part is full. Below a stored code
  * are @tag_bits of another hash of its key, so that different keys almost never look alike.
  */
 struct pass {
@@ -16,7 +17,7 @@ struct pass {
 	struct gf_hash hash;
 	unsigned int shift;
 	unsigned int tag_bits;
-	u32 *next;
+	struct gf_sort_part *parts;
 	u64 *codes;
 };
 
@@ -24,25 +25,25 @@ static __always_inline u64 tagged(u64 code, struct grafite_key key, unsigned int
 {
 	const u64 other = (key.key + key.group * 0xbf58476d1ce4e5b9ULL) * 0x9e3779b97f4a7c15ULL;
 
-	return code << tag_bits | other >> 1 >> (63 - tag_bits);
+	return tag_bits ? code << tag_bits | other >> (64 - tag_bits) : code;
 }
 
 /* @direct keys have no group and are their own units. */
-static __always_inline int hash_pass_as(const struct pass *pass, bool place, bool direct)
+static __always_inline int hash_pass_as(struct pass pass, bool direct, unsigned int tag_bits)
 {
-	const struct gf_keys keys = { pass->keys.words, pass->keys.count,
-				      !direct && pass->keys.grouped };
+	const struct gf_keys keys = { pass.keys.words, pass.keys.count,
+				      !direct && pass.keys.grouped };
 
-#pragma GCC unroll 2
 	for (size_t i = 0; i < keys.count; i++) {
 		const struct grafite_key key = gf_keys_at(&keys, i);
-		const u64 unit = direct ? key.key : gf_unit(pass->shape, key.key);
-		const u64 code = gf_hash(&pass->hash, key.group, unit);
-		size_t index = pass->next[code >> pass->shift]++;
+		const u64 unit = direct ? key.key : gf_unit(pass.shape, key.key);
+		const u64 code = gf_hash(&pass.hash, key.group, unit);
+		struct gf_sort_part *part = &pass.parts[code >> pass.shift];
+		const size_t index = part->end++;
 
-		if (place) {
-			pass->codes[index] = tagged(code, key, pass->tag_bits);
-			__builtin_prefetch(pass->codes + index + GF_SPARE_CODES, 1);
+		if (likely(index < part->limit)) {
+			pass.codes[index] = tagged(code, key, tag_bits);
+			__builtin_prefetch(pass.codes + index + CODES_PER_LINE, 1);
 		}
 		if (gf_interrupted_at(i))
 			return -EINTR;
@@ -50,31 +51,61 @@ static __always_inline int hash_pass_as(const struct pass *pass, bool place, boo
 	return 0;
 }
 
-static __always_inline int hash_pass(const struct pass *pass, bool place)
+static __always_inline int hash_pass(const struct pass *pass)
 {
-	if (!pass->keys.grouped && pass->shape->spacing == pass->shape->resolution)
-		return hash_pass_as(pass, place, true);
-	return hash_pass_as(pass, place, false);
+	if (pass->keys.grouped || pass->shape->spacing != pass->shape->resolution)
+		return hash_pass_as(*pass, false, pass->tag_bits);
+	if (pass->tag_bits)
+		return hash_pass_as(*pass, true, pass->tag_bits);
+	return hash_pass_as(*pass, true, 0);
 }
 
-/* Hashing twice costs less than a second array of codes would. */
-static __always_inline int hash_into_parts(struct pass pass, u32 nr_parts)
+static noinline GF_TARGET_BMI2 int hash_pass_bmi2(const struct pass *pass)
 {
-	int err;
-
-	memset(pass.next, 0, nr_parts * sizeof(*pass.next));
-	err = hash_pass(&pass, false);
-	if (err)
-		return err;
-	gf_sort_counts_to_places(pass.next, nr_parts);
-	return hash_pass(&pass, true);
+	return hash_pass(pass);
 }
 
-static GF_TARGET_BMI2 int hash_into_parts_bmi2(const struct pass *pass, u32 nr_parts)
+static noinline int hash_pass_portable(const struct pass *pass)
 {
-	return hash_into_parts(*pass, nr_parts);
+	return hash_pass(pass);
 }
 
+static int run_pass(const struct pass *pass)
+{
+	return gf_cpu_has_fast_bmi2() ? hash_pass_bmi2(pass) : hash_pass_portable(pass);
+}
+
+/* Gives each part the room that an even spread needs, and a little more. */
+static void share_evenly(const struct pass *pass, u32 nr_parts)
+{
+	const u32 count = pass->keys.count, all = gf_hashed_room(count) - CODES_PER_LINE;
+	/* The universe in 128ths of a part, since the last is seldom whole. */
+	const u64 width = (pass->hash.universe << 7 >> pass->shift) + 1;
+	const u64 room = div64_u64((u64)(count + count / GF_SLACK_SHARE) << 7, width);
+
+	for (u32 i = 0; i < nr_parts; i++)
+		pass->parts[i] = (struct gf_sort_part){ i * room,
+							i + 1 < nr_parts ? (i + 1) * room : all };
+}
+
+/* Gives whether a part was too small. If so, each gets the room that it has asked for. */
+static bool share_by_need(struct gf_sort_part *parts, u32 nr_parts)
+{
+	bool lacks_room = false;
+
+	for (u32 i = 0; i < nr_parts; i++)
+		lacks_room |= parts[i].end > parts[i].limit;
+	for (u32 i = 0, start = 0, used = 0; lacks_room && i < nr_parts; i++) {
+		const u32 count = parts[i].end - start;
+
+		start = parts[i].limit;
+		parts[i] = (struct gf_sort_part){ used, used + count };
+		used += count;
+	}
+	return lacks_room;
+}
+
+/* Keys that cluster or repeat are hashed twice, which costs less than a second array would. */
 static int list_tagged(const struct gf_hash *hash, const struct gf_shape *shape,
 		       const struct gf_keys *keys, unsigned int tag_bits, u64 *codes, u32 *nr_codes)
 {
@@ -86,17 +117,17 @@ static int list_tagged(const struct gf_hash *hash, const struct gf_shape *shape,
 	pass.tag_bits = tag_bits;
 	pass.shift = fls64((hash->universe - 1) >> split);
 	nr_parts = ((hash->universe - 1) >> pass.shift) + 1;
-	pass.next = gf_alloc(nr_parts * sizeof(*pass.next));
-	if (!pass.next)
+	pass.parts = gf_alloc(nr_parts * sizeof(*pass.parts));
+	if (!pass.parts)
 		return -ENOMEM;
 
-	if (gf_cpu_has_fast_bmi2())
-		err = hash_into_parts_bmi2(&pass, nr_parts);
-	else
-		err = hash_into_parts(pass, nr_parts);
+	share_evenly(&pass, nr_parts);
+	err = run_pass(&pass);
+	if (!err && share_by_need(pass.parts, nr_parts))
+		err = run_pass(&pass);
 	if (!err)
-		err = gf_sort_parts(codes, pass.next, nr_parts, pass.shift + tag_bits, nr_codes);
-	gf_free(pass.next);
+		err = gf_sort_parts(codes, pass.parts, nr_parts, pass.shift + tag_bits, nr_codes);
+	gf_free(pass.parts);
 	return err;
 }
 

@@ -7,15 +7,20 @@
 #include "core/keys/shape.h"
 #include "core/keys/sort.h"
 
-/* One cache line more than the codes need, so that a prefetch stays within their array. */
-#define GF_SPARE_CODES 8ULL
+#define GF_SLACK_SHARE 32
+
+/* The codes that there must be room for, to hash @count keys. */
+static inline u64 gf_hashed_room(u32 count)
+{
+	return count + count / GF_SLACK_SHARE + 512;
+}
 
 /**
  * gf_list_hashed() - hash the units of some keys, and sort the codes
  * @hash: the hash
  * @shape: tells the units
  * @keys: in any order, repeats allowed; at least one
- * @codes: room for a code for each key, and GF_SPARE_CODES more
+ * @codes: see gf_hashed_room()
  * @nr_codes: gets how many distinct codes there are
  *
  * Context: may sleep.
