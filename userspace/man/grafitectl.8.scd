@@ -87,8 +87,9 @@ store take *--keyspace* _N_, which is 0 by default; *verify* then takes all.
 	its pattern and options, and its queries then fail.
 
 *compact* _STORE_ [_ID_...]
-	On a device, merges these runs, or all, into one, within *--memory*. It needs
-	room for the new run beside the old ones.
+	On a device, merges these runs, or all, into one. It sorts within *--memory*,
+	and then takes 20 bytes a key to build the filter. It needs room for the new
+	run beside the old ones.
 
 *verify* _STORE_
 	Reads every extent back, and prints its keyspace, id, state, and its checksum
