@@ -280,23 +280,22 @@ static bool makes_scan(const struct chooser *chooser, const struct gf_branch *br
 }
 
 /*
- * Names the cut right after @depth, unless branching grows by more than @growth there, as it
- * does within a field. Nor does it if only some keys end there: a lookup of that length asks
+ * Names the cut right after @depth, unless only some keys end there: a lookup of that length asks
  * the cut's entry, and would find those of longer keys.
  */
-static void nominate_depth(struct chooser *chooser, u32 depth, u32 growth)
+static void nominate_depth(struct chooser *chooser, u32 depth)
 {
 	const struct gf_survey *survey = chooser->survey;
 	const u64 ending = survey->lengths[depth + 1];
 
-	if (survey->branches[depth + 1] <= (u64)growth * survey->branches[depth] &&
-	    (chooser->scans_only || min(ending, survey->nr_keys - ending) <= survey->nr_keys / 32))
+	if (chooser->scans_only || min(ending, survey->nr_keys - ending) <= survey->nr_keys / 32)
 		nominate(chooser, GRAFITE_CUT_FIXED, 0, depth + 1);
 }
 
 static void guess_scans(struct chooser *chooser)
 {
 	const struct gf_fields *fields = chooser->fields;
+	const u32 *branches = chooser->survey->branches;
 	u64 weights = 0;
 
 	chooser->nr_scans = 0;
@@ -314,9 +313,10 @@ static void guess_scans(struct chooser *chooser)
 		else if (branch->start && branch->end < branch->key.length)
 			nominate_marks(chooser, branch->key, branch->depth + 1);
 	}
+	/* Where branching still grows fast, the field goes on. */
 	for (u32 depth = 0; depth < GF_DEPTHS - 1; depth++)
-		if (chooser->survey->branches[depth])
-			nominate_depth(chooser, depth, 4);
+		if (branches[depth] && branches[depth + 1] <= 4ULL * branches[depth])
+			nominate_depth(chooser, depth);
 	if (!chooser->scans_only) {
 		chooser->lookups = weights / 2;
 		chooser->most_rate = min(MOST_RATE + 2 * rate_with(chooser, 0), ONE - 1);
@@ -335,7 +335,7 @@ static void guess_rare_scans(struct chooser *chooser)
 	const struct grafite_bytes other = fields->branches[0].key;
 
 	chooser->nr_candidates = 0;
-	chooser->most_rate = min(chooser->most_rate, 2 * rate_with(chooser, 0) + ONE / 1024);
+	chooser->most_rate = min(chooser->most_rate, 2 * rate_with(chooser, 0) + ONE / 256);
 	for (u32 i = 0; i < fields->nr_branches; i++) {
 		const struct gf_branch *branch = &fields->branches[i];
 		const u64 weight = (u64)branch->count * GF_USUAL_WORTH / 16;
@@ -353,7 +353,7 @@ static void guess_rare_scans(struct chooser *chooser)
 		if (!end)
 			continue;
 		add_prefix(chooser, branch->key, end, end - 1, weight);
-		nominate_depth(chooser, end - 1, branch->worth > 1 ? 64 : U32_MAX);
+		nominate_depth(chooser, end - 1);
 	}
 }
 

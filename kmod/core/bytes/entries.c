@@ -108,8 +108,24 @@ static bool is_repeat(const struct gf_entries *entries, struct grafite_cut cut,
 	const struct grafite_bytes previous = entries->previous;
 	const unsigned int x_bytes = gf_cut_x_bytes(cut);
 
+	if (likely(shared < previous.length && shared < key.length))
+		return false;
 	return entries->nr_keys && stem <= shared && gf_cut_has_stem(cut, previous, stem) &&
 	       gf_bytes_number(previous, stem, x_bytes) == gf_bytes_number(key, stem, x_bytes);
+}
+
+/* Moves *@stem on to the next of @cut in @key, up to @end. Gives whether there is one. */
+static bool find_stem(struct grafite_cut cut, struct grafite_bytes key, size_t *stem, size_t end)
+{
+	const size_t from = *stem - !!*stem;
+	const u8 *delimiter;
+
+	if (*stem > end || cut.kind != GRAFITE_CUT_DELIMITER)
+		return *stem <= end && (cut.kind != GRAFITE_CUT_ALL || *stem < key.length);
+	delimiter = end ? memchr(gf_bytes_data(key) + from, cut.delimiter, end - from) : NULL;
+	if (delimiter)
+		*stem = delimiter + 1 - gf_bytes_data(key);
+	return delimiter;
 }
 
 /* Counts the entries that the cuts give @key, and stores those that are not its @own. */
@@ -124,12 +140,12 @@ static int add_cuts(struct gf_entries *entries, struct grafite_bytes key, size_t
 		struct gf_stem_hash hash = gf_stem_hash_start(cuts);
 		size_t stem, end;
 
-		for (gf_cut_new_stems(*cut, key, shared, &stem, &end); stem <= end; stem++) {
+		gf_cut_new_stems(*cut, key, shared, &stem, &end);
+		for (; find_stem(*cut, key, &stem, end); stem++) {
 			struct grafite_key entry;
 			int err;
 
-			if (!gf_cut_has_stem(*cut, key, stem) ||
-			    is_repeat(entries, *cut, key, shared, stem))
+			if (is_repeat(entries, *cut, key, shared, stem))
 				continue;
 			entries->nr_entries++;
 			entry = gf_entry(cuts, &hash, *cut, key, stem);

@@ -17,6 +17,8 @@
 /* Count bytes are looked for up to this depth. */
 #define COUNT_DEPTH 64
 #define FEW_PREFIXES 32
+/* Of so many keys that branch in a random field, some would branch a byte later too. */
+#define SOME_WOULD_COLLIDE 1024
 #define LONGEST_EXTENSION 5
 
 /* Tables that are too large for the kernel's stack. */
@@ -285,8 +287,11 @@ static bool is_category(struct gf_fields *fields, struct scratch *scratch, u32 f
 	return more >= 2;
 }
 
-/* Whether some byte past all branches in @field never varies, and so is of a later field. */
-static bool is_followed(struct gf_fields *fields, u32 field)
+/*
+ * Whether the bytes past all branches in @field are of a later field. They are if one of them never
+ * varies, or if branching stops dead before them, as it does after a counter.
+ */
+static bool is_followed(struct gf_fields *fields, const struct gf_survey *survey, u32 field)
 {
 	const struct gf_branch *last = NULL;
 
@@ -295,6 +300,9 @@ static bool is_followed(struct gf_fields *fields, u32 field)
 			last = branch;
 	if (!last)
 		return false;
+	if (survey->branches[last->depth] >= SOME_WOULD_COLLIDE && !last->start &&
+	    last->depth + sizeof(u32) < last->key.length)
+		return true;
 	for (size_t at = last->depth + 1; at < last->key.length; at++) {
 		bool same = true;
 
@@ -340,11 +348,11 @@ static bool is_in_series(const struct gf_branch *branch)
  * then these keys merely have one row for each prefix. It then counts for more than the
  * fields before it, so that it comes first if the bits do not pay for all.
  */
-static void weigh(struct gf_fields *fields, struct scratch *scratch, u64 nr_keys)
+static void weigh(struct gf_fields *fields, struct scratch *scratch, const struct gf_survey *survey)
 {
-	const u32 unique = unique_field(fields, scratch, nr_keys);
+	const u32 unique = unique_field(fields, scratch, survey->nr_keys);
 	const bool category = is_category(fields, scratch, unique);
-	const bool followed = is_followed(fields, unique);
+	const bool followed = is_followed(fields, survey, unique);
 	u64 nr_likely = 0;
 
 	for (struct gf_branch *branch = fields->branches; branch < end_of(fields); branch++) {
@@ -383,7 +391,7 @@ struct gf_fields *gf_fields_guess(const struct gf_survey *survey)
 		find_delimiters(fields, scratch);
 		fields->count_at = find_count(fields);
 		find_ends(fields, scratch);
-		weigh(fields, scratch, survey->nr_keys);
+		weigh(fields, scratch, survey);
 	}
 	gf_free(scratch);
 	return fields;

@@ -2,13 +2,15 @@
 #include "survey.h"
 #include "probe.h"
 
+#define ROOM_STEP 64
+
 struct gf_survey *gf_survey_new(const struct grafite_byte_range *scans, u32 nr_scans)
 {
 	struct gf_survey *survey = gf_alloc(sizeof(*survey) + (u64)nr_scans * sizeof(u32));
 
 	if (!survey)
 		return NULL;
-	memset(survey, 0, sizeof(*survey));
+	memset(survey, 0, offsetof(struct gf_survey, places));
 	survey->scans = scans;
 	survey->nr_scans = nr_scans;
 	for (u32 i = 0; i < nr_scans; i++)
@@ -50,20 +52,25 @@ static void pass_scans(struct gf_survey *survey, struct grafite_bytes previous,
 	}
 }
 
+/* An example takes the room of the one that it replaces, if that is enough. */
 static noinline int keep(struct gf_survey *survey, struct grafite_bytes key, u32 depth, u32 index)
 {
+	const u32 length = min_t(size_t, key.length, GF_DEPTHS);
 	struct gf_buffer *examples = &survey->examples;
 	struct gf_example *example;
 
-	if (survey->branches[depth] <= GF_EXAMPLES_PER_DEPTH) {
-		if (gf_buffer_reserve(examples, sizeof(*example)))
+	if (survey->branches[depth] <= GF_EXAMPLES_PER_DEPTH ||
+	    gf_survey_example(survey, depth, index)->room < length) {
+		const u32 room = (length + ROOM_STEP - 1) / ROOM_STEP * ROOM_STEP;
+
+		if (gf_buffer_reserve(examples, sizeof(*example) + room))
 			return -ENOMEM;
-		survey->places[depth][index] = (u32)examples->size / sizeof(*example);
-		examples->size += sizeof(*example);
+		survey->places[depth][index] = examples->size;
+		examples->size += sizeof(*example) + room;
+		gf_survey_example(survey, depth, index)->room = room;
 	}
 	example = gf_survey_example(survey, depth, index);
-	example->length = min_t(size_t, key.length, GF_DEPTHS);
-	example->before = depth;
+	example->length = length;
 	example->after = 0;
 	gf_bytes_put(gf_bytes_of(gf_bytes_data(key), example->length), example->bytes);
 	survey->latest = example;

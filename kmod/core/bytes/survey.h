@@ -16,12 +16,12 @@
 #define GF_DEPTHS 256U
 #define GF_EXAMPLES_PER_DEPTH 32U
 
-/* The start of a key, and how many bytes it shares with its two neighbours. */
+/* The start of a key, and how many bytes it shares with the next. */
 struct gf_example {
+	u16 room; /* for @bytes */
 	u16 length;
-	u16 before;
 	u16 after;
-	u8 bytes[GF_DEPTHS];
+	u8 bytes[];
 };
 
 /* In place of a number of shared bytes: the scan holds a key, or lies outside the keys. */
@@ -32,24 +32,24 @@ struct gf_example {
  * @nr_keys: distinct keys
  * @branches: how many branch at each depth. The first key does at 0.
  * @lengths: how many have each length
- * @places: for each depth, where its examples are among @examples
- * @examples: an array of struct gf_example
+ * @examples: each a struct gf_example, one after the other
  * @latest: the example that the previous key became, if it did
  * @scans: a sample of scans, in the order of their lo
  * @nr_scans: how many
  * @nr_passed: how many of them the keys have reached
- * @nearest: for each, how many bytes it shares with the nearest key, or GF_NOT_EMPTY
+ * @places: for each depth, the offsets of its examples
+ * @nearest: for each scan, how many bytes it shares with the nearest key, or GF_NOT_EMPTY
  */
 struct gf_survey {
 	u64 nr_keys;
 	u32 branches[GF_DEPTHS];
 	u32 lengths[GF_DEPTHS];
-	u16 places[GF_DEPTHS][GF_EXAMPLES_PER_DEPTH];
 	struct gf_buffer examples;
 	struct gf_example *latest;
 	const struct grafite_byte_range *scans;
 	u32 nr_scans;
 	u32 nr_passed;
+	u32 places[GF_DEPTHS][GF_EXAMPLES_PER_DEPTH];
 	u32 nearest[];
 };
 
@@ -78,7 +78,7 @@ int gf_survey_keys(struct gf_survey *survey, const struct grafite_bytes *keys, s
 static inline struct gf_example *gf_survey_example(const struct gf_survey *survey, u32 depth,
 						   u32 index)
 {
-	return (struct gf_example *)survey->examples.bytes + survey->places[depth][index];
+	return survey->examples.bytes + survey->places[depth][index];
 }
 
 #endif

@@ -62,8 +62,8 @@ static __always_inline u64 gf_bytes_number(struct grafite_bytes key, size_t at, 
 {
 	u64 number = 0;
 
-	if (width == sizeof(u64) && at + width <= key.length)
-		return get_unaligned_be64(gf_bytes_data(key) + at);
+	if (width && at + sizeof(u64) <= key.length)
+		return get_unaligned_be64(gf_bytes_data(key) + at) >> 8 * (sizeof(u64) - width);
 	for (size_t i = at; i < at + width; i++) {
 		number <<= 8;
 		if (i < key.length)

@@ -70,18 +70,41 @@ static void chat(struct draft *draft)
 	       8);
 }
 
-/* an id in base 128, low digits first | an id likewise, as a graph's edges in varints */
-static void varints(struct draft *draft)
+/* bucket/year/month/day/ | a name, as an object store lists them */
+static void objects(struct draft *draft)
 {
-	for (int part = 0; part < 2; part++) {
-		uint64_t id = part ? row_hash(draft) >> 40 : skewed_id(draft->outer);
+	const unsigned int day = draft->inner;
 
-		for (; id >= 0x80; id >>= 7)
-			number(draft, 0x80 | (id & 0x7f), 1);
-		number(draft, id, 1);
-		if (!part)
-			draft->outer_end = draft->inner_end = draft->length;
-	}
+	word(draft, draft->outer, 6, 20);
+	text(draft, "/");
+	end_outer(draft);
+	text(draft, "%u/%02u/%02u/", 2020 + day / 336, day / 28 % 12 + 1, day % 28 + 1);
+	end_inner(draft);
+	text(draft, "part-%05llx.parquet", (unsigned long long)row_hash(draft) >> 44);
+}
+
+/* a series' hash (8), field (2) | time (8), as a database of metrics */
+static void metrics(struct draft *draft)
+{
+	number(draft, hash(draft->outer, 0), 8);
+	end_outer(draft);
+	number(draft, draft->inner, 2);
+	end_inner(draft);
+	number(draft, YEAR_START + (prefix_hash(draft) % 1000 + draft->row) * 15000000, 8);
+}
+
+/* table, index, 0x12, a city, 0, 1 | a UUID (16), 0x88, a time (8), as CockroachDB's indexes */
+static void cities(struct draft *draft)
+{
+	text(draft, "\xf2\x8a\x12");
+	word(draft, draft->outer, 4, 14);
+	number(draft, 1, 2);
+	end_outer(draft);
+	end_inner(draft);
+	number(draft, row_hash(draft), 8);
+	number(draft, hash(row_hash(draft), 1), 8);
+	number(draft, 0x88, 1);
+	number(draft, some_time(hash(row_hash(draft), 2)) * 1000, 8);
 }
 
 const struct layout further_layouts[] = {
@@ -90,6 +113,8 @@ const struct layout further_layouts[] = {
 	{ "tuples", tuples, 6, { GRAFITE_CUT_FIELD, 0, 2 } },
 	{ "partitions", partitions, 1, { GRAFITE_CUT_COUNTED, 1, 0 } },
 	{ "chat", chat, 20, { GRAFITE_CUT_FIXED, 0, 12 } },
-	{ "varints", varints, 1, { GRAFITE_CUT_FIXED, 0, 3 } },
+	{ "objects", objects, 60, { GRAFITE_CUT_FIELD, '/', 4 } },
+	{ "metrics", metrics, 6, { GRAFITE_CUT_FIXED, 0, 10 } },
+	{ "cities", cities, 1, { GRAFITE_CUT_FIELD, 0, 1 } },
 	{},
 };

@@ -206,6 +206,20 @@ static void crawl(struct draft *draft)
 	text(draft, ".html");
 }
 
+/* an id in base 128, low digits first | an id likewise, as a graph's edges in varints */
+static void varints(struct draft *draft)
+{
+	for (int part = 0; part < 2; part++) {
+		uint64_t id = part ? row_hash(draft) >> 40 : skewed_id(draft->outer);
+
+		for (; id >= 0x80; id >>= 7)
+			number(draft, 0x80 | (id & 0x7f), 1);
+		number(draft, id, 1);
+		if (!part)
+			draft->outer_end = draft->inner_end = draft->length;
+	}
+}
+
 const struct layout known_layouts[] = {
 	{ "linkbench", linkbench, 3, { GRAFITE_CUT_FIXED, 0, 16 } },
 	{ "tenants", tenants, 10, { GRAFITE_CUT_FIELD, ':', 2 } },
@@ -214,14 +228,15 @@ const struct layout known_layouts[] = {
 	{ "mail", mail, 10, { GRAFITE_CUT_FIELD, '/', 2 } },
 	{ "kvrocks", kvrocks, 1, { GRAFITE_CUT_COUNTED, 15, 8 } },
 	{ "ceph", omap, 1, { GRAFITE_CUT_FIXED, 0, 21 } },
+	{ "flink", flink, 1, { GRAFITE_CUT_FIXED, 0, 6 } },
 	{ "tidb", tidb_index, 20000, { GRAFITE_CUT_FIXED, 0, 27 } },
 	{ "opentsdb", opentsdb, 40, { GRAFITE_CUT_FIXED, 0, 13 } },
 	{ "ethereum", ethereum, 1, { GRAFITE_CUT_FIXED, 0, 33 } },
 	{ "etcd", etcd, 30, { GRAFITE_CUT_FIELD, '/', 4 } },
 	{ "postings", postings, 5000, { GRAFITE_CUT_FIELD, 0, 2 } },
 	{ "sensors", sensors, 30, { GRAFITE_CUT_FIXED, 0, 48 } },
-	{ "flink", flink, 1, { GRAFITE_CUT_FIXED, 0, 6 } },
 	{ "padded", padded_text, 1, { GRAFITE_CUT_FIXED, 0, 12 } },
 	{ "crawl", crawl, 10, { GRAFITE_CUT_FIELD, '/', 2 } },
+	{ "varints", varints, 1, { GRAFITE_CUT_FIXED, 0, 3 } },
 	{},
 };

@@ -57,7 +57,8 @@ static void engines_get_their_scans_served(void)
 {
 	static const unsigned int rows[] = { 1, 3, 30 };
 
-	for (size_t i = 0; i < NR_ENGINES * 3UL; i++) {
+	/* In the layout after theirs, nothing marks where the prefix ends. */
+	for (size_t i = 0; i < (NR_ENGINES + 1) * 3UL; i++) {
 		struct trial trial = trial_of_layout(&known_layouts[i / 3], NR_KEYS, rows[i % 3]);
 		struct grafite_filter *filter = build(&trial.keys, AUTO, NULL);
 		size_t size;

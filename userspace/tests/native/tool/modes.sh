@@ -53,14 +53,14 @@ test_times_are_advised_in_their_units() {
 	says f.log 'no good for windows of 16300ns or more'
 }
 
-# A log with a line every 100 seconds or so, and an empty second in each gap.
+# A log with a line every 1,000 seconds or so, and an empty second and minute in each gap.
 log_times() {
 	awk -v fraction="$1" 'BEGIN {
 		srand(1)
 		for (i = 1; i <= 3000; i++) {
-			time = 1767225600 + i * 100 + int(rand() * 40)
+			time = 1767225600 + i * 1000 + int(rand() * 400)
 			printf "@%d.%06d\n", time, fraction * rand() >"seconds"
-			printf "@%d\n@%d\n", time + 20, time + 21 >"bounds"
+			printf "@%d\n@%d\n@%d\n@%d\n", time + 200, time + 200, time + 300, time + 359 >"bounds"
 		}
 	}'
 	date -uf seconds +%FT%T.%6NZ >keys
