@@ -145,6 +145,24 @@ void Indexer::notice()
 		noticed = true;
 }
 
+void Indexer::miss()
+{
+	notice();
+	if (missed.load(std::memory_order_relaxed))
+		return;
+
+	const std::lock_guard lock(mutex);
+
+	missed = true;
+	wake.notify_all();
+}
+
+/* A commit syncs the disk, which holds up the database's writes. So it waits until it is needed. */
+bool Indexer::must_publish() const
+{
+	return changed && (missed || Clock::now() - published >= MIN_PAUSE);
+}
+
 Status Indexer::catch_up()
 {
 	std::unique_lock lock(mutex);
@@ -178,7 +196,7 @@ void Indexer::run()
 		const uint64_t round = rounds_asked;
 		const bool look = round > rounds_done || (Clock::now() >= next_look && noticed);
 
-		if (!look && !changed) {
+		if (!look && !must_publish()) {
 			wake.wait_for(lock, MIN_PAUSE);
 			continue;
 		}
@@ -250,6 +268,7 @@ bool Indexer::publish()
 	Filters filters = std::exchange(ready, {});
 
 	changed = false;
+	published = Clock::now();
 	lock.unlock();
 
 	const auto before = tables();
@@ -273,6 +292,7 @@ bool Indexer::publish()
 		store.reset();
 	}
 	lock.lock();
+	missed = false;
 
 	const bool is_news = std::exchange(last_trouble, trouble) != trouble;
 
@@ -289,7 +309,7 @@ bool Indexer::pace()
 	std::unique_lock lock(mutex);
 
 	while (!stopping && rounds_asked == rounds_done && Clock::now() < until) {
-		if (changed) {
+		if (must_publish()) {
 			lock.unlock();
 			publish();
 			lock.lock();
@@ -343,8 +363,8 @@ void Indexer::build_due_filters()
 
 	const auto known = tables();
 	const auto family_named = families.all();
-	Clock::time_point published = working_since = Clock::now();
 
+	working_since = Clock::now();
 	for (const LiveFileMetaData &file : files)
 		still_failed.insert(failed.extract(file.relative_filename));
 	failed = std::move(still_failed);
@@ -363,10 +383,8 @@ void Indexer::build_due_filters()
 		build_filter(name, *family->second, old);
 		if (!pace())
 			return;
-		if (Clock::now() - published >= MIN_PAUSE) {
+		if (Clock::now() - published >= MIN_PAUSE)
 			publish();
-			published = Clock::now();
-		}
 	}
 	finish();
 }

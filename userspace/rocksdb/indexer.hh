@@ -32,6 +32,8 @@ class Indexer
 	void table_went(const std::string &path);
 	/* Some table has no filter, or a poor one. Cheap enough for a seek to call. */
 	void notice();
+	/* Likewise, from a seek that has to read such a table now. */
+	void miss();
 	/* Does all that is due, at full speed. */
 	Status catch_up();
 
@@ -45,6 +47,7 @@ class Indexer
 	using Filters = std::map<std::string, Filter>;
 
 	void run();
+	bool must_publish() const;
 	bool publish();
 	std::shared_ptr<const Tables> store_filters(Filters filters, const Tables *before);
 	void build_due_filters();
@@ -60,9 +63,9 @@ class Indexer
 	DB *db = nullptr;
 	std::shared_ptr<grafite_store> store;
 	std::set<std::string> failed;
-	Clock::time_point working_since;
+	Clock::time_point working_since, published;
 
-	std::atomic<bool> noticed = true;
+	std::atomic<bool> noticed = true, missed = false;
 
 	mutable std::mutex mutex;
 	std::condition_variable wake, done;

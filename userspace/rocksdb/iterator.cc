@@ -244,7 +244,7 @@ class SkippingIterator final : public Iterator
 		}
 		if (!tables || tables->by_identity.empty() ||
 		    !tables->query(range.bytes(), answer)) {
-			indexer.notice();
+			indexer.miss();
 			return PLAIN_NO_FILTERS;
 		}
 		/* A sampled seek wants to hear of every table. */
@@ -275,7 +275,7 @@ class SkippingIterator final : public Iterator
 
 		if (!table) {
 			family.counters.count(TABLES_WITHOUT_FILTER);
-			indexer.notice();
+			indexer.miss();
 			return true;
 		}
 		if (!opening && ends_search(*table)) {
