@@ -229,7 +229,7 @@ static void hold_latest(struct kunit *test, struct state *state)
 
 	release(state);
 	*state = fixture->latest;
-	state->hold = gf_hold_take(keyspace);
+	state->hold = gf_hold_take(keyspace, NULL);
 	gf_keyspace_put(keyspace);
 	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, state->hold);
 }

@@ -13,11 +13,13 @@ static bool is_older(struct rb_node *a, const struct rb_node *b)
 	return hold_of(a)->version.number < hold_of(b)->version.number;
 }
 
-static int attach(struct gf_hold *hold, struct gf_keyspace *keyspace)
+static int attach(struct gf_hold *hold, struct gf_keyspace *keyspace, const atomic_t *nr_closed)
 {
 	int err;
 
 	lockdep_assert_held_write(&keyspace->lock);
+	if (nr_closed && atomic_read(nr_closed))
+		return -EACCES;
 	if (!keyspace->latest.number)
 		return -ENODATA;
 	err = gf_quota_charge(keyspace->quota, hold_cost);
@@ -33,7 +35,7 @@ static int attach(struct gf_hold *hold, struct gf_keyspace *keyspace)
 	return 0;
 }
 
-struct gf_hold *gf_hold_take(struct gf_keyspace *keyspace)
+struct gf_hold *gf_hold_take(struct gf_keyspace *keyspace, const atomic_t *nr_closed)
 {
 	struct gf_hold *hold = kmalloc(sizeof(*hold), GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
 	int err;
@@ -44,7 +46,7 @@ struct gf_hold *gf_hold_take(struct gf_keyspace *keyspace)
 	INIT_LIST_HEAD(&hold->dropped);
 
 	down_write(&keyspace->lock);
-	err = attach(hold, keyspace);
+	err = attach(hold, keyspace, nr_closed);
 	up_write(&keyspace->lock);
 	if (err) {
 		kfree(hold);

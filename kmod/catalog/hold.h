@@ -32,10 +32,10 @@ struct gf_hold {
 };
 
 /*
- * Holds the latest version. May sleep. Returns a reference, or an ERR_PTR() of -ENODATA, -EDQUOT,
- * -E2BIG or -ENOMEM.
+ * Holds the latest version. @nr_closed is as in struct gf_view. May sleep. Returns a reference, or
+ * an ERR_PTR() of -EACCES, -ENODATA, -EDQUOT, -E2BIG or -ENOMEM.
  */
-struct gf_hold *gf_hold_take(struct gf_keyspace *keyspace);
+struct gf_hold *gf_hold_take(struct gf_keyspace *keyspace, const atomic_t *nr_closed);
 
 static inline struct gf_hold *gf_hold_get(struct gf_hold *hold)
 {

@@ -15,8 +15,7 @@ static int peek(const struct gf_view *view, struct grafite_ioc_hold *args)
 	return 0;
 }
 
-static int take(struct gf_handle *handle, struct gf_keyspace *keyspace,
-		struct grafite_ioc_hold *args)
+static int take(struct gf_handle *handle, const struct gf_view *view, struct grafite_ioc_hold *args)
 {
 	struct gf_version version;
 	struct gf_hold *hold;
@@ -26,7 +25,7 @@ static int take(struct gf_handle *handle, struct gf_keyspace *keyspace,
 	/* A hold keeps the owner's memory charged, and the owner's files sealed. */
 	if (handle->directory && !(gf_handle_rights(handle) & FMODE_WRITE))
 		return -EACCES;
-	hold = gf_hold_take(keyspace);
+	hold = gf_hold_take(view->keyspace, view->nr_closed);
 	if (IS_ERR(hold))
 		return PTR_ERR(hold);
 
@@ -57,7 +56,7 @@ int gf_call_hold(struct gf_handle *handle, void *argument)
 		return err;
 	err = peek(&view, args);
 	if (!err && !(args->flags & GRAFITE_HOLD_PEEK))
-		err = take(handle, view.keyspace, args);
+		err = take(handle, &view, args);
 	gf_view_close(&view);
 	return err;
 }

@@ -361,6 +361,10 @@ int gf_watcher_start(struct gf_extent *extent, struct file *file, bool seal)
 		down_write(&directory->polled_lock);
 		list_add_tail(&watcher->link, &directory->polled);
 		up_write(&directory->polled_lock);
+		/* One that has come in silence since attach() may have left those very times. */
+		smp_mb();
+		if (inode_is_open_for_write(inode))
+			return -ETXTBSY;
 	}
 	return 0;
 }

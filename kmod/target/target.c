@@ -184,8 +184,14 @@ static int grafite_map(struct dm_target *ti, struct bio *bio)
 {
 	struct gf_target *target = ti->private;
 	struct gf_catalog *catalog = target->catalog;
-	const bool must_wait = op_is_write(bio_op(bio)) && begin_write(target, bio);
+	bool must_wait;
 
+	/* A filesystem that was mounted under an earlier table is not stopped by the block layer.
+	 */
+	if (unlikely(target->table.settings.read_only) && op_is_write(bio_op(bio)) &&
+	    bio_sectors(bio))
+		return DM_MAPIO_KILL;
+	must_wait = op_is_write(bio_op(bio)) && begin_write(target, bio);
 	if (catalog->occupancy && bio_sectors(bio) && gf_plain_map(catalog, bio))
 		return DM_MAPIO_SUBMITTED;
 
@@ -199,8 +205,10 @@ static int grafite_map(struct dm_target *ti, struct bio *bio)
 
 static int grafite_end_io(struct dm_target *ti, struct bio *bio, blk_status_t *error)
 {
-	if (op_is_write(bio_op(bio)))
-		end_write(ti->private, bio);
+	struct gf_target *target = ti->private;
+
+	if (op_is_write(bio_op(bio)) && !target->table.settings.read_only)
+		end_write(target, bio);
 	return DM_ENDIO_DONE;
 }
 

@@ -507,7 +507,7 @@ enum grafite_hold_flags {
  * @reserved: zero
  * @hold: out: the hold's id, which is zero only with GRAFITE_HOLD_PEEK
  * @version: out: the version
- * @tag: out: what the commit of that version gave
+ * @tag: out: what the commit of that version gave; zero if it was read from the log
  *
  * A call that is given the id reads that version, whatever is committed meanwhile,
  * so its cursor never gives EAGAIN. Writes still show at once. The extents that

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -51,6 +52,23 @@ static void wrong_lines_are_refused(void)
 	CHECK_EQ(mapper_load(STORE, "0 8 linear " DISK " 0"), -EINVAL);
 	CHECK_EQ(mapper_load(STORE, STORE_TABLE DISK " 1966080 0"), 0);
 	CHECK_EQ(count_spans(store.handle, 10, 10), 1);
+}
+
+/* A descriptor that is open already can write, as a mounted filesystem can. */
+static void a_read_only_table_lets_no_write_through(void)
+{
+	char *mapped;
+	int fd;
+
+	store_create();
+	fd = open(STORE_PATH, O_RDWR);
+	mapped = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	CHECK(mapped != MAP_FAILED);
+	shell("dmsetup table " STORE " | dmsetup reload --readonly " STORE
+	      " && dmsetup resume " STORE);
+	mapped[0] ^= 1;
+	CHECK_EQ(msync(mapped, PAGE, MS_SYNC), -1);
+	CHECK(!munmap(mapped, PAGE) && !close(fd));
 }
 
 static void the_printed_table_loads_again(void)
@@ -242,6 +260,7 @@ static void cleanup(void)
 
 static const struct tap_case cases[] = {
 	TAP_CASE(wrong_lines_are_refused),
+	TAP_CASE(a_read_only_table_lets_no_write_through),
 	TAP_CASE(the_printed_table_loads_again),
 	TAP_CASE(zoned_devices_are_refused),
 	TAP_CASE(a_table_that_never_goes_live_changes_nothing),
