@@ -10,7 +10,7 @@
 #include "codes.h"
 
 /*
- * A probe compares up to @count lows at once, and relies on order only in buckets with
+ * A probe compares up to @count lows at once, and halves a bucket that has
  * more. It spreads the lows over a word, each in a lane of L + 1 bits. Adding 2^L - x to
  * a lane then carries into its highest bit exactly if the low is at least x.
  */

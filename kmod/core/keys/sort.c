@@ -193,7 +193,7 @@ int gf_sort_parts(u64 *codes, const struct gf_sort_part *parts, u32 nr_parts, un
 	int err;
 
 	for (u32 part = 1; part < nr_parts; part++)
-		largest = max(largest, parts[part].end - parts[part - 1].limit);
+		largest = max_t(u32, largest, parts[part].end - parts[part - 1].limit);
 	spare = gf_alloc((u64)largest * sizeof(*spare));
 
 	if (!next || !spare)

@@ -21,7 +21,7 @@ static __always_inline struct grafite_key gf_keys_at(const struct gf_keys *keys,
 
 /* A stretch of an array of codes. It starts at the limit of the one before. */
 struct gf_sort_part {
-	u32 end; /* of its codes */
+	u64 end; /* of its codes, or where they would end if it had room for all */
 	u32 limit; /* of its room */
 };
 
