@@ -197,7 +197,7 @@ void Indexer::run()
 		const bool look = round > rounds_done || (Clock::now() >= next_look && noticed);
 
 		if (!look && !must_publish()) {
-			wake.wait_for(lock, MIN_PAUSE);
+			wake.wait_until(lock, (changed ? published : Clock::now()) + MIN_PAUSE);
 			continue;
 		}
 		lock.unlock();
