@@ -108,6 +108,12 @@ static void lose_log(void)
 	map();
 }
 
+static void on_one_kernel(void)
+{
+	if (!on_kernel("6.12") && !on_kernel("latest"))
+		tap_skip("slow, and Linux 6.12 runs it");
+}
+
 static void create(void)
 {
 	struct grafite_format_options options = { sizeof(options), .flags = GRAFITE_FORMAT_FORCE };
@@ -183,6 +189,7 @@ static void a_killed_repair_can_be_run_again(void)
 {
 	bool was_cut = true;
 
+	on_one_kernel();
 	create();
 	change(0x7, 0);
 	for (int number = 0; was_cut; number++) {
@@ -204,6 +211,7 @@ static void a_killed_first_roster_is_made_again(void)
 {
 	bool was_cut = true;
 
+	on_one_kernel();
 	for (int number = 0; was_cut; number++) {
 		create();
 		was_cut = kill_at(adds_one, number);
@@ -256,6 +264,7 @@ static void a_killed_migration_is_made_again(void)
 	const struct grafite_repair all = { sizeof(all), .index = index_nothing };
 	bool was_cut = true;
 
+	on_one_kernel();
 	for (int number = 0; was_cut; number++) {
 		restore_golden_disk();
 		was_cut = kill_at(map, number);
@@ -284,6 +293,7 @@ static void a_killed_move_of_the_area_can_be_run_again(void)
 						.flags = GRAFITE_FORMAT_KEEP_DATA };
 	bool was_cut = true;
 
+	on_one_kernel();
 	mapper_set(OTHER, "0 256 linear " DISK " 4096");
 	for (int number = 0; was_cut; number++) {
 		static const char zeros[32 * BLOCK];
@@ -304,6 +314,7 @@ static void the_roster_goes_on_through_both_halves(void)
 {
 	uint64_t before, after, largest;
 
+	on_one_kernel();
 	create();
 	change(0x1, 0);
 	CHECK_EQ(grafite_store_room(kept, &before, &largest), 0);
