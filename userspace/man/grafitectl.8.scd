@@ -250,7 +250,7 @@ line and the option that settles it.
 *--key* _COL_
 	The keys' column: a number from 1, a header's name, or _A_-_B_ for adjacent
 	fields, joined by a blank. A time that seems to go on in the next field is
-	refused; 1-1 says that it does not.
+	refused; 1-1, or A-B with *--time-format*, says that it does not.
 
 *--group* _COL_ [*--group-type* u64|name]
 	The column of each key's series or tenant. Names rule out fences: to have both,

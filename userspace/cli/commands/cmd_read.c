@@ -4,6 +4,7 @@
 #include "cli/output/report.h"
 #include "cli/sort/sorter.h"
 #include "cli/store/blocks.h"
+#include "cli/store/recipe.h"
 #include "cli/store/select.h"
 
 static struct store store;
@@ -39,6 +40,26 @@ static enum status read_batch(const struct range_batch *batch,
 	return print_blocks(&printer, batch) ?: report_flush();
 }
 
+/* They are for runs that have no recipe. To any other, another column would find nothing. */
+static enum status check_options(void)
+{
+	struct grafite_listing *listing = NULL;
+	enum status status = checked(grafite_view_list(store.view, &listing));
+	const bool is_device = !grafite_store_is_directory(store.handle);
+	struct grafite_recipe recipe;
+	bool lacks_recipe = false;
+
+	for (size_t i = 0; !status && is_device && !lacks_recipe && i < listing->nr_extents; i++) {
+		struct grafite_description *run = NULL;
+
+		status = checked(grafite_view_describe(store.view, listing->extents[i].id, &run));
+		lacks_recipe = !status && !recipe_is_recorded(run);
+		grafite_description_free(run);
+	}
+	grafite_listing_free(listing);
+	return status || lacks_recipe ? status : recipe_for_new(&given, store.recipe, &recipe);
+}
+
 static enum status run(char **operands)
 {
 	enum status status;
@@ -54,6 +75,8 @@ static enum status run(char **operands)
 		status = store_look(&store);
 	if (!status)
 		status = store_find_recipe(&store);
+	if (!status && store.recipe && row_options_are_given(&given))
+		status = check_options();
 	source.recipe = store.recipe;
 	if (!status)
 		status = ranges_read(&source, store_types(&store), read_batch, NULL);

@@ -147,8 +147,17 @@ static const struct option_spec *find_option(const struct option_spec *spec, con
 
 static enum status store_value(const struct option_spec *spec, const char *value)
 {
-	const char *why = spec->parse(value, spec->target);
+	static const char *earlier[MAX_OPTIONS];
+	const char **before = &earlier[spec - specs];
+	const bool adds_up = !strcmp(spec->name, "cut") || !strcmp(spec->name, "drop");
+	const char *why;
 
+	/* The user may mean both, and would miss the rows of the first. */
+	if (*before && !adds_up && strcmp(*before, value) != 0)
+		return fail(STATUS_INPUT, "--%s takes one value, and was given '%s' and '%s'",
+			    spec->name, *before, value);
+	*before = value;
+	why = spec->parse(value, spec->target);
 	return why ? fail(STATUS_INPUT, "--%s: '%s' %s", spec->name, value, why) : STATUS_OK;
 }
 

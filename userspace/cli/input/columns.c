@@ -80,6 +80,11 @@ static enum status name_column(const struct row *row, size_t index, struct grafi
 {
 	const struct text name = name_at(row, index);
 
+	if (*column->name && row->count == 1 && !text_is(name, column->name) &&
+	    text_has_any(name, "\t;,|"))
+		return fail_at(&row->position,
+			       "'%s' is one field: save the file with the keyspace's separator",
+			       shown(name).text);
 	if (*column->name && !text_is(name, column->name))
 		return fail_at(
 			&row->position,

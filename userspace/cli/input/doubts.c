@@ -181,21 +181,33 @@ static size_t find_end_of_time(struct key_text *reader, const struct row *row)
 
 static enum status doubt_time(struct key_text *reader, const struct row *row)
 {
-	const size_t column = reader->columns.key + 1;
-	const struct text key = row->fields[column - 1], next = row->fields[column];
+	const size_t first = reader->columns.key + 1, last = reader->columns.key_end;
 	const bool is_first = row->position.line == reader->columns.first.line;
+	const struct text next = row->fields[last];
+	struct label if_not;
 	size_t end;
 
 	/* Most fields can be told at a glance from any part of a time. */
-	if ((!goes_on_in(TIME_DATE, next, is_first) && !goes_on_in(TIME_CLOCK, next, is_first)) ||
-	    !goes_on_in(time_detail(reader->recipe->time_format, key), next, is_first))
+	if (!goes_on_in(TIME_DATE, next, is_first) && !goes_on_in(TIME_CLOCK, next, is_first))
 		return STATUS_OK;
+	if (!goes_on_in(time_detail(reader->recipe->time_format,
+				    join_key(reader, row->fields, last)),
+			next, is_first))
+		return STATUS_OK;
+	if_not = first == last ? format_label("--key %zu-%zu", first, last) :
+				 format_label("a --time-format such as '%%F %%T'");
 	end = find_end_of_time(reader, row);
 	return fail_at(
 		&row->position,
-		"the time '%s' seems to go on in '%s': give --key %zu-%zu%s, or --key %zu-%zu if it does not",
-		shown(key).text, shown(next).text, column, MAX(end, column + 1),
-		end > column ? "" : " and a --time-format for both", column, column);
+		"the time '%s' seems to go on in '%s': give --key %zu-%zu%s, or %s if it does not",
+		shown(join_key(reader, row->fields, last)).text, shown(next).text, first,
+		MAX(end, last + 1), end > last ? "" : " and a --time-format for all", if_not.text);
+}
+
+/* A-A says that a time ends with its field, and so does A-B with a format. */
+static bool says_where_time_ends(const struct grafite_recipe *recipe)
+{
+	return recipe->key_last && (recipe->key_last == recipe->key.number || *recipe->time_format);
 }
 
 /* In a file with no header, the comma of 12:00:01,456 or of 1,000 looks like a separator. */
@@ -238,7 +250,7 @@ enum status doubt_row(struct key_text *reader, const struct row *row)
 	if (row->position.line == columns->first.line && has_next && reader->separator_is_guess &&
 	    recipe->separator == ',' && !columns->header.line && doubt_comma(reader, row))
 		return STATUS_INPUT;
-	if (recipe->key_type == GRAFITE_KEY_TIME && has_next && !recipe->key_last)
+	if (recipe->key_type == GRAFITE_KEY_TIME && has_next && !says_where_time_ends(recipe))
 		return doubt_time(reader, row);
 	return STATUS_OK;
 }
@@ -270,7 +282,9 @@ struct sentence explain_key(struct key_text *reader, const struct row *row, cons
 	else if (reader->recipe->separator == GRAFITE_BLANKS &&
 		 !reads(reader, GRAFITE_READ_CONTINUED) &&
 		 (!is_first || !text_has_any(field, "0123456789")))
-		sentence_add(&fault, "; if some lines have no key, give --continued");
+		sentence_add(
+			&fault,
+			"; if such lines belong to the row before, as a stack trace does, give --continued");
 	return fault;
 }
 

@@ -5,6 +5,35 @@
 
 /* A file that is not text nearly always has a NUL among this many bytes. */
 #define SNIFFED_BYTES 4096
+#define SHORTEST_HOLE 24
+
+/*
+ * A crash leaves a stretch of NULs in a log, and so does a rotation that truncates it under a
+ * writer. Between lines it hides no row. Binary keys seldom have so many in a row.
+ */
+static bool is_hole(struct text text)
+{
+	static const char zeros[SHORTEST_HOLE];
+
+	return text.length >= sizeof(zeros) && !memcmp(text.bytes, zeros, sizeof(zeros));
+}
+
+static enum status skip_hole(struct input *input)
+{
+	enum status status = input_want(input, SHORTEST_HOLE);
+
+	if (status || !is_hole(input->window))
+		return status;
+	while (!status && input->window.length && !input->window.bytes[0]) {
+		size_t count = 1;
+
+		while (count < input->window.length && !input->window.bytes[count])
+			count++;
+		input_consume(input, count);
+		status = input_want(input, 1);
+	}
+	return status;
+}
 
 static enum status refuse_binary(const struct input *input)
 {
@@ -27,6 +56,8 @@ static enum status refuse_binary(const struct input *input)
 		if (text_starts(input->window, signatures[i].start))
 			return fail_at(&start, "the file is %s", signatures[i].what);
 	if (length == SNIFFED_BYTES || length == input->window.length)
+		return STATUS_OK;
+	if ((!length || bytes[length - 1] == '\n') && is_hole(text_from(input->window, length)))
 		return STATUS_OK;
 	if (length == 1 && input->window.length >= 4 && bytes[2] && !bytes[3])
 		return fail_at(&start, "every other byte is NUL, as in UTF-16: save it as UTF-8");
@@ -161,17 +192,17 @@ static enum status refuse_row(const struct rows *rows, enum split_fault fault)
 	if (fault == SPLIT_STRAY_QUOTE && !splitter->folds)
 		return fail_at(
 			at,
-			"a quote is out of place in '%s': a quoted field ends at its closing quote; double the quotes within it, or give --no-quotes",
+			"a quote is out of place in '%s': a quoted field ends at its closing quote; double the quotes within it or, if no file has quoted fields, give --no-quotes",
 			line.text);
 	if (fault == SPLIT_STRAY_QUOTE)
 		return fail_at(at,
 			       "a quote opens in '%s' and runs into line %" PRIu64
-			       ": close it, or give --no-quotes",
+			       ": close it or, if no file has quoted fields, give --no-quotes",
 			       line.text, at->line + splitter->folds);
 	if (fault == SPLIT_UNCLOSED)
 		return fail_at(
 			at,
-			"a quote opens in '%s' and is never closed: close it, or give --no-quotes",
+			"a quote opens in '%s' and is never closed: close it or, if no file has quoted fields, give --no-quotes",
 			line.text);
 	return fail_at(
 		at,
@@ -221,7 +252,9 @@ static enum status take_row(struct rows *rows)
 			return status;
 	}
 	if (rest->length && !rest->bytes[0])
-		return fail_at(&row->position, "has a NUL byte, so it is not text");
+		return fail_at(
+			&row->position,
+			"has a NUL byte, so it is not text: if a crash has left such bytes, take them out with tr -d '\\0'");
 	if (fault)
 		return refuse_row(rows, fault);
 	row->offset = input->offset;
@@ -253,7 +286,9 @@ const struct row *rows_next(struct rows *rows)
 		/* The last row has stayed in the window, in case it was to be continued. */
 		input_consume(rows->input, row->raw.length);
 		row->raw.length = 0;
-		if (!rows->input->window.length && rows->input->ended)
+		if (!rows->input->window.bytes[0])
+			rows->status = skip_hole(rows->input);
+		if (rows->status || (!rows->input->window.length && rows->input->ended))
 			break;
 		row->position = (struct position){ rows->input->name, rows->lines + 1 };
 		rows->status = take_row(rows);

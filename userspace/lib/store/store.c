@@ -2,6 +2,7 @@
 /* The calls on a store as a whole. */
 #include "store.h"
 
+#include <stdio.h>
 #include <unistd.h>
 
 void grafite_store_close(struct grafite_store *store)
@@ -108,6 +109,15 @@ bool gf_append_bytes(struct array *array, struct grafite_bytes bytes)
 	memcpy((char *)array->items + array->count, grafite_bytes_data(bytes), bytes.length);
 	array->count += bytes.length;
 	return true;
+}
+
+struct gf_option gf_keyspace_option(const struct grafite_store *store)
+{
+	struct gf_option option = { "" };
+
+	if (store->keyspace)
+		snprintf(option.text, sizeof(option.text), " --keyspace %" PRIu32, store->keyspace);
+	return option;
 }
 
 int gf_write_all(int fd, const void *bytes, size_t size, uint64_t offset)

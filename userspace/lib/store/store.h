@@ -133,6 +133,13 @@ static inline int gf_fail_no_run(const struct grafite_store *store, uint64_t id)
 
 bool gf_append_bytes(struct array *array, struct grafite_bytes bytes);
 
+/* What a command in a piece of advice needs, so that it does not act on another keyspace. */
+struct gf_option {
+	char text[sizeof(" --keyspace 4294967295")];
+};
+
+struct gf_option gf_keyspace_option(const struct grafite_store *store);
+
 /* A program may keep anything else in its filters' notes. */
 bool gf_is_recipe(struct grafite_bytes note);
 

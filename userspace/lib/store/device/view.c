@@ -59,8 +59,9 @@ static int fail_flagged(const struct grafite_store *store, const struct grafite_
 			return gf_fail(
 				-EUCLEAN,
 				"%s: extent %" PRIu64
-				" is stale, so it may hold any rows: run 'grafitectl repair --all' to take them as they are",
-				store->name, (uint64_t)result->spans[i].id);
+				" is stale, so it may hold any rows: run 'grafitectl repair --all%s' to take them as they are",
+				store->name, (uint64_t)result->spans[i].id,
+				gf_keyspace_option(store).text);
 	return gf_fail_call(store->name, -EAGAIN);
 }
 

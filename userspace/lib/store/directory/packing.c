@@ -63,3 +63,14 @@ bool gf_is_being_packed(const struct gf_directory *directory, const struct gf_sc
 		close(original_fd);
 	return is_copy;
 }
+
+bool gf_has_copy(const struct gf_records *records, const struct gf_member *member)
+{
+	const size_t length = strlen(member->name);
+
+	gf_for_each_member(other, records)
+		if (other->is_copy && !strncmp(other->name, member->name, length) &&
+		    !strcmp(other->name + length, SUFFIX))
+			return true;
+	return false;
+}

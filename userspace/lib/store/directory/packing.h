@@ -12,4 +12,7 @@
 bool gf_is_being_packed(const struct gf_directory *directory, const struct gf_scan *scan,
 			const struct gf_member *member);
 
+/* Whether a survey has found such a copy of this member. */
+bool gf_has_copy(const struct gf_records *records, const struct gf_member *member);
+
 #endif

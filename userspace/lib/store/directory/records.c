@@ -344,8 +344,8 @@ int gf_records_check(const struct gf_records *records)
 			-ENODATA,
 			"%s: a file in " GF_FOLDER
 			" is lost, damaged or out of date, so the runs of keyspace %" PRIu32
-			" are not known: restore all of that folder; or run 'grafitectl drop --all', which leaves your files alone, and then 'add' those that you had added, and 'sync --match' those of a pattern",
-			store->name, store->keyspace);
+			" are not known: restore all of that folder; or run 'grafitectl drop --all%s', which leaves your files alone, and then 'add' those that you had added, and 'sync --match' those of a pattern",
+			store->name, store->keyspace, gf_keyspace_option(store).text);
 	return 0;
 }
 

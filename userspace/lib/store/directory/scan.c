@@ -48,8 +48,17 @@ static int take_file(struct scanner *scanner, int folder, const char *name, cons
 	struct gf_found found = { .matches = matches };
 	struct statx file;
 
-	if (look_at(scanner, folder, name, &file))
-		return is_absent(errno) || !matches ? 0 : gf_fail_path(scanner->directory, path);
+	if (look_at(scanner, folder, name, &file)) {
+		if (!matches || !is_absent(errno))
+			return matches ? gf_fail_path(scanner->directory, path) : 0;
+		/* Its rows may be on a volume that is not mounted. */
+		if (!gf_stat(folder, name, AT_SYMLINK_NOFOLLOW, &file) && S_ISLNK(file.stx_mode))
+			return gf_fail(
+				-EIDRM,
+				"%s/%s: is a link to nothing: bring its file back or, if its rows are to go too, remove the link",
+				store, path);
+		return 0;
+	}
 	if (matches && !S_ISREG(file.stx_mode) && !S_ISDIR(file.stx_mode))
 		return gf_fail(-EINVAL, "%s/%s: matches the pattern, and is no regular file", store,
 			       path);

@@ -316,12 +316,15 @@ int gf_check_member(const struct gf_directory *directory, const struct gf_member
 	if (member->is_missing)
 		return gf_fail(
 			-EIDRM,
-			"%s: '%s' is gone: put it back or, if its rows are to go too, drop extent %" PRIu64,
-			directory->store.name, member->name, member->id);
+			"%s: '%s' is gone: put it back or, if its rows are to go too, drop extent %" PRIu64
+			"%s",
+			directory->store.name, member->name, member->id,
+			gf_keyspace_option(&directory->store).text);
 	if (member->is_doubtful)
 		return gf_fail(
 			-EIDRM,
-			"%s: '%s' was renamed, and another file has taken its name: run 'grafitectl repair --all' to search both, and then drop one if its rows are not wanted",
-			directory->store.name, member->name);
+			"%s: '%s' was renamed, and another file has taken its name: run 'grafitectl repair --all%s' to search both, and then drop one if its rows are not wanted",
+			directory->store.name, member->name,
+			gf_keyspace_option(&directory->store).text);
 	return 0;
 }

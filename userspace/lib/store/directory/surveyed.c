@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "describe.h"
+#include "packing.h"
 #include "reading.h"
-#include "scan.h"
 #include "survey.h"
 
 static const struct gf_records *records_of(struct grafite_view *view)
@@ -162,7 +162,7 @@ static bool has_newcomer(const struct gf_records *records)
 
 /*
  * A file that is read whole may grow. But a rotation that copies and truncates it moves its rows to
- * a file that the view does not know, and it may have grown again since.
+ * a file that the view does not search, and it may have grown again since.
  */
 static bool may_have_lost_rows(const struct gf_records *records, const struct gf_member *member,
 			       const struct grafite_span *span)
@@ -176,7 +176,7 @@ static bool may_have_lost_rows(const struct gf_records *records, const struct gf
 	if (now.size < max(member->seen.size, (uint64_t)span->length))
 		return true;
 	return (now.changed != member->seen.changed || now.size != member->seen.size) &&
-	       has_newcomer(records);
+	       (gf_has_copy(records, member) || has_newcomer(records));
 }
 
 static int check(struct grafite_view *view, const struct grafite_span *spans, size_t count)

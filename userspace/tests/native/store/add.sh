@@ -130,6 +130,11 @@ test_keyspaces_come_and_go() {
 	grafitectl add db db/a.csv --key customer --keyspace 7
 	has 300,3 3 3 --keyspace 7
 	same "$(grafitectl keyspaces db | cut -f 1,5)" $'0\t2\n7\t1'
+	mv db/a.csv away
+	refuses 6 'drop extent 1 --keyspace 7' grafitectl read db 3 3 --keyspace 7
+	mv away db/a.csv
+	: >db/.grafite/7.head
+	refuses 6 'drop --all --keyspace 7' grafitectl read db 3 3 --keyspace 7
 	grafitectl drop db --all
 	refuses 6 'does not mean "empty"' grafitectl query db 1 1
 	grafitectl drop db --all --keyspace 7

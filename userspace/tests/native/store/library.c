@@ -186,6 +186,27 @@ static void a_log_that_is_copied_truncated_and_refilled_is_read_again(void)
 	remove_store();
 }
 
+static void a_log_that_is_packed_truncated_and_refilled_is_read_again(void)
+{
+	const uint64_t key = 1;
+	struct grafite_view *view;
+	gzFile packed;
+
+	open_store("/tmp");
+	write_key("key", 0, key);
+	CHECK_EQ(sync_keys(), 1);
+	write_key("key", O_APPEND, key);
+	packed = gzopen("key.gz", "w");
+	CHECK_EQ(grafite_view_begin(store, &view), 0);
+	CHECK(gzwrite(packed, &key, sizeof(key)) && !gzclose(packed));
+	for (int i = 0; i < 4; i++)
+		write_key("key", i ? O_APPEND : O_TRUNC, 2);
+	CHECK_EQ(count_in(view, key), -EAGAIN);
+	grafite_view_end(view);
+	CHECK_EQ(unlink("key") | unlink("key.gz"), 0);
+	remove_store();
+}
+
 /* The file is closed again, so that only the mapping is left. */
 static volatile uint64_t *map_key(void)
 {
@@ -264,6 +285,7 @@ static const struct tap_case cases[] = {
 	TAP_CASE(placed_files_come_and_go_with_their_commits),
 	TAP_CASE(a_file_is_not_missed_once_it_is_dropped),
 	TAP_CASE(a_log_that_is_copied_truncated_and_refilled_is_read_again),
+	TAP_CASE(a_log_that_is_packed_truncated_and_refilled_is_read_again),
 	TAP_CASE(a_view_keeps_its_recipe_when_the_keyspace_goes),
 	TAP_CASE(a_shared_mapping_hides_no_key),
 };

@@ -98,6 +98,8 @@ test_a_file_counts_once_under_all_its_names() {
 	synced 1
 	overwrite outside 7
 	has 7,elsewhere 7 7
+	rm outside
+	refuses 6 'outside.log: is a link to nothing' grafitectl read db 7 7 --rows
 }
 
 test_a_file_with_a_writer_gets_no_filter_and_the_writer_goes_on() {

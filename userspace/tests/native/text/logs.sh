@@ -61,6 +61,27 @@ test_zeek() {
 	same "$(grafitectl read db $((START + 603)) $((START + 604)) --rows)" "$("${log[@]}" 603 603)"
 }
 
+test_the_hole_of_a_crash_or_a_truncation_hides_no_row() {
+	mkdir db
+	{ head -c 300000 /dev/zero && echo 1 a && head -c 5000 /dev/zero && echo 2 b && head -c 99 /dev/zero; } >db/log.1
+	grafitectl sync db --match 'log*' --separator space --key 1
+	cp db/log.1 db/log
+	prints $'1 a\n1 a\n2 b\n2 b' grafitectl read db 1 2 --rows
+	{ printf '1 a\n2 half' && head -c 5000 /dev/zero && echo 3 c; } >db/log
+	refuses 1 'NUL' grafitectl read db 3 3 --rows
+}
+
+test_options_that_would_find_nothing_are_refused() {
+	mkdir db
+	printf 'id,v\n1,5\n' >db/a.csv
+	refuses 1 'takes one value' grafitectl sync db --match '*.csv' --match '*.gz' --key id
+	grafitectl sync db --match '*.csv' --key id
+	refuses 1 'differ' grafitectl read db 5 5 --rows --key v
+	prints 1,5 grafitectl read db 1 1 --rows --key id
+	printf 'id;v\n2;6\n' >db/b.csv
+	refuses 1 "keyspace's separator" grafitectl sync db
+}
+
 test_continued_rows_are_sorted_whole() {
 	mkdir db
 	printf '3 c\n\tat z\n1 a\nCaused by: x\n2 b\n\tat y' >db/log

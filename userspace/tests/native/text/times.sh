@@ -20,6 +20,9 @@ test_half_of_a_time_is_refused() {
 	rejected 'line 1: .*--key 2-4,' 'a 2026-04-03 10:04:03 -0500 INFO\n' "${LOG[@]}" --key 2
 	rejected 'line 1: .*--key 1-2 and a --time-format' '2026-04-03T10:04 PM\n' "${LOG[@]}" --key 1
 	rejected 'line 1: .*--key 1-2 and' '03.04.2026;10:04\n' --time-format %d.%m.%Y --key 1
+	rejected 'line 1: .*--key 1-3, or a --time-format' '2026-04-03 10:04:03 +0200 x\n' "${LOG[@]}" --key 1-2
+	rejected 'line 1: .*--key 1-3 and' '2026-04-03 01:04:03 PM x\n' "${LOG[@]}" --key 1-2
+	reads_as 2026-04-03T10:04:03Z '2026-04-03 10:04:03 CEST x\n' "${LOG[@]}" --key 1-2 --time-format '%F %T'
 	reads_as 2026-04-03T10:04:03Z 'day,at,v\n2026-04-03,10:04:03,x\n' --type time --key 1-2
 	reads_as 2026-04-03T00:00:00Z 'day,at,v\n2026-04-03,10:04:03,x\n' --type time --key 1-1
 	reads_as 2026-04-03T08:04:03Z '2026-04-03  10:04:03\t+0200 x\n' "${LOG[@]}" --key 1-3
