@@ -11,16 +11,18 @@ static enum status build(const struct indexer *indexer, const struct grafite_row
 {
 	const struct label extent = format_label("extent %" PRIu64, rows->id);
 	const unsigned int flags = BUILD_ANY_ORDER | BUILD_NOTE | BUILD_ALLOW_EMPTY;
+	static const struct given_recipe none;
+	const struct given_recipe *given = rows->is_foreign ? &none : &indexer->given;
 	struct grafite_recipe recipe;
-	enum status status = recipe_for_changed(rows->was, &indexer->given, rows->recipe, &recipe);
+	enum status status = recipe_for_changed(rows->was, given, rows->recipe, &recipe);
 	struct input input;
 
 	/* The same bytes need no guess about their header. */
 	if (!status && rows->is_unchanged && recipe_is_recorded(rows->was) &&
-	    !row_options_are_given(&indexer->given)) {
+	    !row_options_are_given(given)) {
 		struct grafite_recipe own;
 
-		status = recipe_for_run(rows->was, &indexer->given, &own);
+		status = recipe_for_run(rows->was, given, &own);
 		recipe.reading = own.reading;
 	}
 	if (status)

@@ -186,6 +186,7 @@ int grafite_change_commit(struct grafite_change *change);
  * @recipe: the keyspace's, or NULL if it has none
  * @was: the run as it was until now, or NULL for a new one
  * @is_unchanged: the bytes are known to be those that its last filter was built from
+ * @is_foreign: they are of another keyspace, which a repair has brought back. Go by @recipe alone.
  */
 struct grafite_rows {
 	uint64_t id;
@@ -196,6 +197,7 @@ struct grafite_rows {
 	const struct grafite_recipe *recipe;
 	const struct grafite_description *was;
 	bool is_unchanged;
+	bool is_foreign;
 };
 
 /*

@@ -322,8 +322,14 @@ int gf_change_publish(struct gf_device_change *change)
 	if (ret < 0)
 		return ret;
 	err = grafite_commit(change->transaction, change->common.flags, NULL);
-	if (err)
+	if (err) {
+		/* After a commit past the store, nothing would tell that these entries never
+		 * counted. */
+		store->roster.is_current = false;
+		if (!ret)
+			gf_record_all(store, false);
 		return fail_commit(change, err);
+	}
 	follow_commit(change, !ret);
 	/* The commit stands whatever these give. They are for the next one, and for a lost log. */
 	if (change->common.flags)

@@ -131,6 +131,13 @@ int gf_record_claim(struct gf_device_store *store, uint64_t offset, uint64_t len
 {
 	int ret = prepare(store, false);
 
+	/* After a lost log, it would be taken to list all that the store has placed. */
+	if (!ret && store->roster.exists && !(store->roster.flags & GF_ROSTER_PARTIAL))
+		return gf_fail(
+			-EINVAL,
+			"%s: an extent or a filesystem reaches into the roster, from byte %" PRIu64
+			" on, so no run can be listed there: repair such an extent with its true --length",
+			store->common.name, store->roster.start);
 	if (ret <= 0)
 		return ret;
 	gf_roster_claim(&store->roster, offset, gf_whole_blocks(offset + length));

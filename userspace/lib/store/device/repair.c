@@ -89,6 +89,7 @@ static int repair_run(struct repairer *repairer, const struct grafite_recipe *re
 	if (err)
 		return err;
 	rows.was = was;
+	rows.is_foreign = repairer->change.keyspace != store->keyspace;
 	rows.offset = was->details->extent.offset;
 	rows.length = repairer->repair->length ?: was->details->extent.length;
 	rows.is_unchanged = is_unchanged(repairer->change.store, &rows);

@@ -153,7 +153,23 @@ static int spell_out(struct gf_device_change *change, const struct gf_list *list
 	free(staying.items);
 	free(change->drops.items);
 	change->drops = going;
+	gf_places_sort(&change->adds);
 	return ret;
+}
+
+static bool lists_other_missing(const struct gf_device_change *change, const struct gf_list *list)
+{
+	uint32_t known = change->keyspace;
+
+	gf_for_each_entry(entry, list) {
+		const uint32_t keyspace = le32toh(entry->stored->keyspace);
+
+		if (keyspace != known && keyspace != change->keyspace &&
+		    gf_is_missing(change->store, keyspace))
+			return true;
+		known = keyspace;
+	}
+	return false;
 }
 
 int gf_device_commit(struct grafite_change *common)
@@ -184,7 +200,11 @@ int gf_device_commit(struct grafite_change *common)
 		err = spell_out(change, &list, is_missing);
 	if (!err)
 		err = gf_change_check_overlaps(change);
-	if (!err && completes)
+	/* A partial list cannot stand for another keyspace, which waits for a manifest of its own.
+	 */
+	if (completes && (flags & GF_ROSTER_PARTIAL) && lists_other_missing(change, &list))
+		common->flags &= ~GRAFITE_COMMIT_COMPLETE;
+	else if (!err && completes)
 		err = restore_listed(store, &list, &change->keyspace, NULL);
 	gf_list_free(&list);
 	return err ?: gf_change_publish(change);

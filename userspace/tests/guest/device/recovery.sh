@@ -38,13 +38,16 @@ test_a_manifest_after_a_lost_log_keeps_the_runs_of_add() {
 	on_one_kernel
 	new_store
 	own_run a 1,a 0
-	grafitectl load store a.grf --id 1 --at 0
-	grafitectl add store - --key 1 <<<7,b
+	grafitectl load store a.grf --id 10 --at 0
+	grafitectl add store - --key 1 --id 1 <<<7,b
+	grafitectl add store - --key 2 --keyspace 2 <<<3,4
 	closed lose_log "$disk"
-	grafitectl load store --manifest - <<<'1 0 a.grf'
+	grafitectl load store --manifest - --complete <<<'10 0 a.grf'
 	refuses 6 'stale.*repair' grafitectl read store 7 7 --rows --key 1
-	grafitectl repair store --all
+	closed lose_log "$disk"
+	grafitectl repair store --all --format text --key 1
 	has '1,a 7,b' --key 1
+	prints 3,4 grafitectl read store 4 4 --rows --keyspace 2
 }
 
 test_a_damaged_keyspace_keeps_its_room() {
@@ -85,6 +88,23 @@ test_without_its_roster_a_keyspace_needs_the_users_word() {
 	grafitectl load store --manifest - --complete <<<'1 0 a.grf'
 	grafitectl add store - --key 1 <<<9,c
 	grep -qa 7,b /dev/mapper/store
+}
+
+test_a_roster_that_may_lack_runs_stands_for_no_keyspace() {
+	on_one_kernel
+	new_store
+	own_run a 1,a 0
+	grafitectl add store - --key 1 --keyspace 2 <<<7,b
+	grafitectl add store - --keyspace 2 <<<8,c
+	grafitectl load store --manifest - --allow-stale <<<$'1 0 a.grf\n2 1M lost.grf'
+	refuses 1 'reaches into the roster' grafitectl add store - --keyspace 2 <<<9,d
+	grafitectl close store
+	lose_log "$disk"
+	# That is one of the roster's two heads.
+	head -c 4K /dev/zero | put "$disk" $((8 * 256 - 64))
+	open_store
+	grafitectl load store --manifest - --complete <<<'1 0 a.grf'
+	refuses 6 'does not mean "empty"' grafitectl query store 8 8 --keyspace 2
 }
 
 test_a_rollback_of_the_data_or_of_the_area_is_noticed() {
