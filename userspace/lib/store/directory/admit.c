@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 /* Root must not put the keys of a file where a user who cannot read it would find them. */
@@ -17,7 +18,8 @@ static bool may_tell_owner(const struct gf_records *records, const char *name, i
 		return false;
 	if (file.st_uid == folder->owner)
 		return true;
-	return (file.st_mode & S_IROTH) && !strchr(name, '/') &&
+	return (file.st_mode & S_IROTH) && (file.st_mode & S_IRGRP) &&
+	       fgetxattr(fd, "system.posix_acl_access", NULL, 0) < 0 && !strchr(name, '/') &&
 	       !fstatat(folder->directory->fd, name, &link, AT_SYMLINK_NOFOLLOW) &&
 	       S_ISREG(link.st_mode) && link.st_ino == file.st_ino;
 }

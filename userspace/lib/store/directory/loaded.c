@@ -58,7 +58,7 @@ static int query(struct grafite_view *view, struct gf_range_array ranges,
 	return 0;
 }
 
-/* Nothing but the stamps says that the name is still the same file's. */
+/* Only the stamps say that the name is still the same file's. One that shrank has lost rows. */
 static int open_stale(struct grafite_view *view, const char *name, struct grafite_span *span)
 {
 	const struct gf_member missing = { .id = span->id, .name = name, .is_missing = true };
@@ -67,7 +67,7 @@ static int open_stale(struct grafite_view *view, const char *name, struct grafit
 	struct gf_identity now;
 
 	if (!gf_stamps_hold(directory, &gf_view_of(view)->edit.records.head.stamps) ||
-	    (fd >= 0 && !gf_identify(directory, fd, "", &now))) {
+	    (fd >= 0 && (!gf_identify(directory, fd, "", &now) || now.size < span->length))) {
 		if (fd >= 0)
 			close(fd);
 		return gf_fail_changed(view, name);

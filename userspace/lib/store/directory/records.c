@@ -278,7 +278,8 @@ static int read_remains(struct gf_records *records, int found)
 		records->members.count = 0;
 		return 0;
 	}
-	/* If none was added, the pattern finds all members again. */
+	/* If none was added, the pattern finds all members again, once a view surveys them. */
+	head->stamps.count = 0;
 	if (head->version)
 		records->state = GF_RECORDS_WHOLE;
 	else if (records->members.count)
@@ -427,6 +428,9 @@ int gf_records_prune(struct gf_records *records)
 			 !array_append(&records->dropped, &member->id, sizeof(member->id)))
 			return gf_fail_memory();
 	}
+	/* Another name of such a member's file may match the pattern. */
+	if (kept && kept != (struct gf_member *)records->members.items + records->members.count)
+		records->head.stamps.count = 0;
 	records->members.count = kept - (struct gf_member *)records->members.items;
 	return 0;
 }

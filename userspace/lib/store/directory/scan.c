@@ -8,15 +8,17 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
+#include "format.h"
+
 #define MAX_ATTEMPTS 20
 
-/* Files that are no members count too, if a renamed one is searched for. */
+/* A file counts under each of its names. */
 #define MAX_FILES (4UL * GRAFITE_MAX_EXTENTS)
 
 struct scanner {
 	struct gf_scan *scan;
 	const struct gf_directory *directory;
-	bool everything;
+	struct array wanted; /* uint64_t: the inodes of the added members, in order */
 };
 
 bool gf_matches(const char *pattern, const char *name)
@@ -36,7 +38,7 @@ static int look_at(struct scanner *scanner, int folder, const char *name, struct
 		return -1;
 	if (!S_ISLNK(file->stx_mode))
 		return 0;
-	scanner->scan->has_links = true;
+	scanner->scan->is_unstamped = true;
 	return gf_stat(folder, name, 0, file);
 }
 
@@ -103,9 +105,14 @@ static DIR *open_folder(const struct gf_directory *directory, const char *prefix
 	return folder;
 }
 
+static bool is_reserved(const char *name)
+{
+	return !strcmp(name, ".") || !strcmp(name, "..") || !strcmp(name, GF_FOLDER);
+}
+
 static int walk(struct scanner *scanner, const char *prefix, const char *pattern);
 
-/* @pattern is what is left of it for this folder, or "" in one that it does not reach. */
+/* @pattern is what is left of it for this folder. */
 /* NOLINTNEXTLINE(misc-no-recursion): each call takes one part of the pattern. */
 static int take_entry(struct scanner *scanner, DIR *folder, const char *prefix, const char *pattern,
 		      const char *name)
@@ -113,21 +120,17 @@ static int take_entry(struct scanner *scanner, DIR *folder, const char *prefix, 
 	const char *slash = strchrnul(pattern, '/');
 	char path[PATH_MAX];
 	struct statx link;
-	bool matches;
 
-	if (!strcmp(name, ".") || !strcmp(name, "..") || !strcmp(name, GF_FOLDER))
-		return 0;
 	snprintf(path, sizeof(path), "%.*s", (int)(slash - pattern), pattern);
-	matches = gf_matches(path, name) &&
-		  strncmp(name, GF_PLACED_PREFIX, strlen(GF_PLACED_PREFIX)) != 0;
-	if (!matches && !scanner->everything)
+	if (is_reserved(name) || !gf_matches(path, name) ||
+	    !strncmp(name, GF_PLACED_PREFIX, strlen(GF_PLACED_PREFIX)))
 		return 0;
 	if (snprintf(path, sizeof(path) - 1, "%s%s", prefix, name) >= (int)sizeof(path) - 1) {
 		errno = ENAMETOOLONG;
 		return gf_fail_path(scanner->directory, prefix);
 	}
-	if (!matches || !*slash)
-		return take_file(scanner, dirfd(folder), name, path, matches);
+	if (!*slash)
+		return take_file(scanner, dirfd(folder), name, path, true);
 	/* A link that leads nowhere may lead to a folder tomorrow. */
 	look_at(scanner, dirfd(folder), name, &link);
 	memcpy(strchr(path, '\0'), "/", sizeof("/"));
@@ -141,7 +144,7 @@ static int walk(struct scanner *scanner, const char *prefix, const char *pattern
 	const struct dirent *entry;
 	DIR *folder;
 
-	if (err || (!*pattern && !scanner->everything))
+	if (err || !*pattern)
 		return err;
 	folder = open_folder(scanner->directory, prefix);
 	if (!folder)
@@ -199,6 +202,56 @@ static int walk_to_added(struct scanner *scanner, const struct gf_records *recor
 	return err;
 }
 
+static int ascending(const void *left, const void *right)
+{
+	const uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+
+	return (a > b) - (a < b);
+}
+
+static int list_wanted(struct scanner *scanner, const struct gf_records *records)
+{
+	struct array *wanted = &scanner->wanted;
+
+	gf_for_each_member(member, records)
+		if ((member->flags & GF_ADDED) &&
+		    !array_append(wanted, &member->seen.inode, sizeof(uint64_t)))
+			return gf_fail_memory();
+	if (wanted->count)
+		qsort(wanted->items, wanted->count, sizeof(uint64_t), ascending);
+	return 0;
+}
+
+/* Takes the wanted files from every folder that it can enter. @path has room for PATH_MAX. */
+/* NOLINTNEXTLINE(misc-no-recursion): each call lengthens the path. */
+static int search_below(struct scanner *scanner, char *path)
+{
+	const struct array *wanted = &scanner->wanted;
+	DIR *folder = open_folder(scanner->directory, path);
+	char *const end = strchr(path, '\0');
+	const struct dirent *entry;
+	int err = 0;
+
+	while (folder && !err && (entry = readdir(folder))) {
+		const char *name = entry->d_name;
+		struct statx file;
+
+		if (is_reserved(name) || end - path + strlen(name) + sizeof("/") > PATH_MAX ||
+		    gf_stat(dirfd(folder), name, AT_SYMLINK_NOFOLLOW | AT_NO_AUTOMOUNT, &file))
+			continue;
+		sprintf(end, "%s%s", name, S_ISDIR(file.stx_mode) ? "/" : "");
+		if (S_ISDIR(file.stx_mode) && !(file.stx_attributes & STATX_ATTR_MOUNT_ROOT))
+			err = search_below(scanner, path);
+		else if (S_ISREG(file.stx_mode) && gf_is_member_name(path) &&
+			 bsearch(&file.stx_ino, wanted->items, wanted->count, sizeof(uint64_t),
+				 ascending))
+			err = take_file(scanner, dirfd(folder), name, path, false);
+	}
+	if (folder)
+		closedir(folder);
+	return err;
+}
+
 static int by_inode(const void *left, const void *right)
 {
 	const struct gf_found *a = *(struct gf_found *const *)left;
@@ -250,9 +303,9 @@ static bool has_all_of(const struct gf_scan *scan, const struct gf_scan *earlier
  * A file that is renamed during a scan can be missed under both names. So a scan counts if no name
  * has changed meanwhile or, in a busy folder, if it has lost no file since the scan before.
  */
-int gf_scan(struct gf_scan *scan, const struct gf_records *records, bool everything)
+static int scan_until_sure(struct scanner *scanner, const struct gf_records *records)
 {
-	struct scanner scanner = { scan, records->folder.directory, everything };
+	struct gf_scan *scan = scanner->scan;
 
 	for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
 		struct gf_scan earlier = *scan;
@@ -260,19 +313,33 @@ int gf_scan(struct gf_scan *scan, const struct gf_records *records, bool everyth
 		int err;
 
 		*scan = (struct gf_scan){};
-		err = walk(&scanner, "", records->head.match);
+		err = walk(scanner, "", records->head.match);
 		if (!err)
-			err = walk_to_added(&scanner, records);
+			err = walk_to_added(scanner, records);
+		if (!err && scanner->wanted.count)
+			err = search_below(scanner, (char[PATH_MAX]){ "" });
 		if (!err)
 			err = put_in_order(scan);
-		counts = !err && (gf_stamps_hold(scanner.directory, &scan->stamps) ||
+		counts = !err && (gf_stamps_hold(scanner->directory, &scan->stamps) ||
 				  (attempt && has_all_of(scan, &earlier)));
 		gf_scan_free(&earlier);
 		if (err || counts)
 			return err;
 	}
 	return gf_fail(-EAGAIN, "%s: its files keep being renamed or deleted: try again",
-		       scanner.directory->store.name);
+		       scanner->directory->store.name);
+}
+
+int gf_scan(struct gf_scan *scan, const struct gf_records *records, bool far)
+{
+	struct scanner scanner = { .scan = scan, .directory = records->folder.directory };
+	int err = far ? list_wanted(&scanner, records) : 0;
+
+	if (!err)
+		err = scan_until_sure(&scanner, records);
+	scan->is_unstamped |= far;
+	free(scanner.wanted.items);
+	return err;
 }
 
 void gf_scan_free(struct gf_scan *scan)

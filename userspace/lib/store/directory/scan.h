@@ -29,17 +29,17 @@ struct gf_found {
  * @files: struct gf_found, by name
  * @by_inode: pointers to the same, by inode and then by name
  * @stamps: a struct gf_stamp for each folder that was looked at
- * @has_links: a file was reached by a symbolic link, so the stamps do not tell of it
+ * @is_unstamped: the stamps may not tell of a file, as of one behind a symbolic link
  */
 struct gf_scan {
 	struct array files;
 	struct gf_found **by_inode;
 	struct array stamps;
-	bool has_links;
+	bool is_unstamped;
 };
 
-/* With @everything, it also finds all other files in those folders. Free it in any case. */
-int gf_scan(struct gf_scan *scan, const struct gf_records *records, bool everything);
+/* With @far, it also looks for the added members' files in all subfolders. Free it in any case. */
+int gf_scan(struct gf_scan *scan, const struct gf_records *records, bool far);
 void gf_scan_free(struct gf_scan *scan);
 
 struct gf_found *gf_scan_find(const struct gf_scan *scan, const char *name);

@@ -272,7 +272,7 @@ static int take_stamps(struct gf_records *records, struct gf_scan *scan, bool ha
 {
 	const struct gf_directory *directory = records->folder.directory;
 	const struct gf_stamp *stamps = scan->stamps.items;
-	const size_t count = scan->has_links || has_copies ? 0 : scan->stamps.count;
+	const size_t count = scan->is_unstamped || has_copies ? 0 : scan->stamps.count;
 	struct array *kept = &records->head.stamps;
 
 	/* They are worth a commit where they spare a later view its survey. */

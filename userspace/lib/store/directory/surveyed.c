@@ -160,6 +160,18 @@ static bool has_newcomer(const struct gf_records *records)
 	return found;
 }
 
+/* Whether a file that the view goes by the filter of has changed since. */
+static bool has_outdated_filter(const struct gf_records *records)
+{
+	const struct gf_directory *directory = records->folder.directory;
+
+	gf_for_each_member(member, records)
+		if ((member->is_watched || gf_member_is_fresh(member)) &&
+		    !gf_is_still(directory, directory->fd, member->name, &member->seen))
+			return true;
+	return false;
+}
+
 /*
  * A file that is read whole may grow. But a rotation that copies and truncates it moves its rows to
  * a file that the view does not search, and it may have grown again since.
@@ -176,7 +188,8 @@ static bool may_have_lost_rows(const struct gf_records *records, const struct gf
 	if (now.size < max(member->seen.size, (uint64_t)span->length))
 		return true;
 	return (now.changed != member->seen.changed || now.size != member->seen.size) &&
-	       (gf_has_copy(records, member) || has_newcomer(records));
+	       (gf_has_copy(records, member) || has_newcomer(records) ||
+		has_outdated_filter(records));
 }
 
 static int check(struct grafite_view *view, const struct grafite_span *spans, size_t count)

@@ -220,7 +220,7 @@ static int get_ready_to_sync(struct gf_edit *edit, const struct grafite_sync *sy
 {
 	struct gf_records *records = &edit->records;
 	const bool is_immutable = sync->flags & GRAFITE_SYNC_IMMUTABLE;
-	bool is_blank;
+	bool is_blank, is_new_pattern;
 	int err = 0;
 
 	/* A pattern says all that the lost records could have said. */
@@ -231,7 +231,12 @@ static int get_ready_to_sync(struct gf_edit *edit, const struct grafite_sync *sy
 	if (err)
 		return err;
 	is_blank = sync->match && gf_is_blank(records);
-	if (sync->match && *records->head.match && strcmp(sync->match, records->head.match) != 0) {
+	is_new_pattern = sync->match && *records->head.match &&
+			 strcmp(sync->match, records->head.match) != 0;
+	/* The old pattern's files must be known, and so must changes from before the owner's word.
+	 */
+	if (is_new_pattern ||
+	    (is_immutable && !records->head.is_immutable && records->members.count)) {
 		err = gf_survey(records, (struct gf_hold){});
 		if (err)
 			return err;
@@ -323,7 +328,14 @@ int gf_directory_verify(struct grafite_store *store, grafite_verified *report, v
 		err = gf_edit_begin(&edit, directory, true);
 	else
 		err = gf_folder_open(&records->folder, directory) ?: gf_records_read(records);
-	err = err ?: gf_records_check(records) ?: survey(&edit);
+	err = err ?: gf_records_check(records);
+	if (!err && !gf_folder_is_ours(&records->folder))
+		err = gf_fail(-EACCES,
+			      "%s: no permission: only the owner of its " GF_FOLDER
+			      " has the checksums",
+			      store->name);
+	if (!err)
+		err = survey(&edit);
 	gf_for_each_member(member, records) {
 		if (!err && member->is_doubtful)
 			err = gf_check_member(directory, member);

@@ -100,6 +100,18 @@ test_a_rotated_file_loses_no_row() {
 	has '200,2 250,new 260,newer' 200 260
 }
 
+test_a_file_is_followed_into_a_subfolder() {
+	orders
+	mkdir -p db/old/2026
+	mv db/a.csv db/old/2026/
+	echo 150,new >db/a.csv
+	refuses 6 "'a.csv' was renamed" grafitectl read db 100 100 --rows
+	grafitectl repair db --all
+	mv db/old db/archive
+	has '100,1 150,new' 100 150
+	refuses 1 'each ID once' grafitectl drop db 1 1
+}
+
 test_a_backup_by_links_costs_no_filter() {
 	orders
 	cp -al db backup

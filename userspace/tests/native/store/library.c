@@ -2,6 +2,7 @@
 /* A directory store through the library: what the tool does not reach. */
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <grafite.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -207,6 +208,46 @@ static void a_log_that_is_packed_truncated_and_refilled_is_read_again(void)
 	remove_store();
 }
 
+static void a_log_that_is_copied_over_an_older_one_is_read_again(void)
+{
+	struct grafite_view *view;
+
+	open_store("/tmp");
+	write_key("key.1", 0, 5);
+	CHECK_EQ(sync_keys(), 1);
+	write_key("key", 0, 1);
+	CHECK_EQ(grafite_view_begin(store, &view), 0);
+	write_key("key.1", O_TRUNC, 1);
+	for (int i = 0; i < 2; i++)
+		write_key("key", i ? O_APPEND : O_TRUNC, 2);
+	CHECK_EQ(count_in(view, 1), -EAGAIN);
+	grafite_view_end(view);
+	CHECK_EQ(unlink("key") | unlink("key.1"), 0);
+	remove_store();
+}
+
+static void a_placed_file_that_is_put_again_stays(void)
+{
+	struct grafite_filter *filter = filter_of(1);
+	struct grafite_change *change;
+	glob_t placed;
+
+	open_store("/tmp");
+	CHECK_EQ(grafite_change_begin(store, 0, &change), 0);
+	CHECK_EQ(put(change, 1, 1) ?: grafite_change_commit(change), 0);
+	grafite_change_end(change);
+	CHECK_EQ(glob("*", 0, NULL, &placed), 0);
+	CHECK_EQ(grafite_change_begin(store, 0, &change) ?: grafite_change_drop(change, 1), 0);
+	CHECK_EQ(grafite_put_file(change, placed.gl_pathv[0], filter, NULL, 0), 0);
+	CHECK_EQ(grafite_change_commit(change), 0);
+	grafite_change_end(change);
+	CHECK_EQ(count(1), 1);
+	CHECK_EQ(unlink(placed.gl_pathv[0]), 0);
+	globfree(&placed);
+	grafite_filter_free(filter);
+	remove_store();
+}
+
 /* The file is closed again, so that only the mapping is left. */
 static volatile uint64_t *map_key(void)
 {
@@ -286,6 +327,8 @@ static const struct tap_case cases[] = {
 	TAP_CASE(a_file_is_not_missed_once_it_is_dropped),
 	TAP_CASE(a_log_that_is_copied_truncated_and_refilled_is_read_again),
 	TAP_CASE(a_log_that_is_packed_truncated_and_refilled_is_read_again),
+	TAP_CASE(a_log_that_is_copied_over_an_older_one_is_read_again),
+	TAP_CASE(a_placed_file_that_is_put_again_stays),
 	TAP_CASE(a_view_keeps_its_recipe_when_the_keyspace_goes),
 	TAP_CASE(a_shared_mapping_hides_no_key),
 };

@@ -154,6 +154,7 @@ test_other_users_get_the_rows_and_never_the_filters() {
 	grafitectl add db db/hr/cards --key 1
 	prints 4111111111111111,a as_nobody ./tool read db 0 9999999999999999 --rows
 	refuses 2 'only the owner' as_nobody ./tool drop db 1
+	refuses 2 'only the owner' as_nobody ./tool verify db
 	chmod 600 db/hr/cards
 	same "$(as_nobody ./tool list db | cut -f 4-7)" $'stale\t0\t-\t-'
 	refuses 2 'cards: Permission denied' as_nobody ./tool read db 1 1
@@ -161,6 +162,18 @@ test_other_users_get_the_rows_and_never_the_filters() {
 		'head members'
 	chmod 700 db/hr
 	refuses 2 'Permission denied' as_nobody ./tool list db
+}
+
+test_root_gives_the_owner_no_filter_of_a_file_that_is_closed_to_them() {
+	[ "$(id -u)" = 0 ] || skip "only root can be two users"
+	mkdir db
+	echo 1 | tee db/closed.log >db/open.log
+	chown 65534 db
+	chgrp 65534 db/closed.log
+	chmod 604 db/closed.log
+	chmod 644 db/open.log
+	synced 1 --match '*.log'
+	same "$(states)" 'stale closed.log ok open.log'
 }
 
 test_names_in_a_closed_subfolder_stay_secret() {

@@ -168,6 +168,19 @@ test_immutable_files_are_looked_at_only_when_a_name_changes() {
 	has 3,x 3 4
 }
 
+test_the_owners_word_hides_no_earlier_change_and_no_other_name() {
+	logs
+	overwrite db/a.log 3
+	synced 1 --immutable
+	has 3,a 3 3
+	echo 4,kept >db/kept
+	grafitectl add db db/kept --id 9
+	ln db/kept db/c.log
+	synced 0
+	grafitectl drop db 9
+	has 4,kept 4 4
+}
+
 test_a_batch_gets_each_ranges_rows_in_order() {
 	mkdir db
 	seq 0 3 30000 >db/sorted
