@@ -5,7 +5,8 @@
 . "$(dirname "$0")/../../support/tap.sh"
 
 test_a_directory_follows_the_model() {
-	"$top/build/san/model" directory "${SEED:-1}" "${ROUNDS:-8}"
+	# A full quarantine would make each fork slow.
+	ASAN_OPTIONS=${ASAN_OPTIONS-}:quarantine_size_mb=4 "$top/build/san/model" directory "${SEED:-1}" "${ROUNDS:-8}"
 }
 
 tap_main "$@"
