@@ -318,7 +318,7 @@ Most keys need none of these.
 
 	- a length, such as 12: prefixes of that length, and ranges in their last 8
 	  bytes
-	- a delimiter, such as / or \\x00: prefixes that end with it
+	- a delimiter, such as / or 0x00: prefixes that end with it
 	- a delimiter and up to 8 bytes, such as /+8: ranges of a number behind it
 	- a delimiter and which one, such as /@2: prefixes that end with that one
 	- counted3+8: a string whose length is the byte at offset 3, and 8 bytes more

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <inttypes.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "commands.h"
 #include "cli/output/report.h"
@@ -68,7 +69,7 @@ static enum status add_file(const char *path, bool is_alone, struct grafite_chan
 	struct grafite_recipe recipe;
 	struct import import = {};
 	enum status status;
-	struct stat file;
+	struct stat file = {};
 
 	if (stays &&
 	    (at.given || !strcmp(path, "-") || (!stat(path, &file) && !S_ISREG(file.st_mode))))
@@ -86,6 +87,9 @@ static enum status add_file(const char *path, bool is_alone, struct grafite_chan
 		learn_recipe(&import.built);
 	if (!status && is_alone)
 		summary_note(import.built.filter, import.built.nr_rows, import.built.nr_cut);
+	if (!status && stays && geteuid() && file.st_uid != geteuid())
+		note("%s: is another user's, so only root can keep a filter for it: it will be searched whole",
+		     path);
 	added->nr_rows = import.built.nr_rows;
 	import_free(&import);
 	return status;

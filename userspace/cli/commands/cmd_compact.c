@@ -75,13 +75,6 @@ static enum status list_all(struct array *ids)
 	return status;
 }
 
-static int ascending(const void *left, const void *right)
-{
-	const uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-
-	return (a > b) - (a < b);
-}
-
 static enum status merge(struct grafite_change *change, struct array *ids)
 {
 	const uint64_t *id = ids->items;
@@ -90,10 +83,8 @@ static enum status merge(struct grafite_change *change, struct array *ids)
 	struct import import = {};
 	struct grafite_recipe recipe;
 
-	qsort(ids->items, ids->count, sizeof(*id), ascending);
 	for (size_t i = 0; i < ids->count && !status; i++)
-		status = i && id[i] == id[i - 1] ? fail_usage("give each ID once") :
-						   take_run(id[i]);
+		status = take_run(id[i]);
 	if (!status)
 		status = recipe_for_new(&given, store.recipe ?: &merged.recipe, &recipe);
 	if (!status)

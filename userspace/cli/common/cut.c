@@ -11,7 +11,7 @@
 #define COUNTED "counted"
 
 static const char no_cut[] =
-	"is not a cut: write a length such as 12, one delimiter such as / or \\x00, /+8, /@2, counted4+0, all or none";
+	"is not a cut: write a length such as 12, one delimiter such as / or 0x00, /+8, /@2, counted4+0, all or none";
 
 /* Takes the @number after a @sign off the end of @text, if it has one. False if it is bad. */
 static bool take_suffix(struct text *text, char sign, uint64_t *number)
@@ -36,7 +36,10 @@ static const char *parse_delimiter(struct text text, struct grafite_cut *cut)
 	if (text.length > 1 && memchr(text.bytes + 1, '@', text.length - 1) &&
 	    (!take_suffix(&text, '@', &nth) || !nth))
 		return no_cut;
-	if (text.length > 1 && decode(&text, GRAFITE_ENCODING_ESCAPED, decoded))
+	/* Cuts are shown as 0x00, which no shell changes. */
+	if (text.length > 1 &&
+	    decode(&text, text_starts(text, "0x") ? GRAFITE_ENCODING_HEX : GRAFITE_ENCODING_ESCAPED,
+		   decoded))
 		return no_cut;
 	if (text.length != 1)
 		return no_cut;
@@ -98,7 +101,7 @@ const char *option_cut(const char *text, void *target)
 struct label format_cut(struct grafite_cut cut)
 {
 	const unsigned char byte = cut.delimiter;
-	struct label delimiter = format_label("\\x%02x", byte);
+	struct label delimiter = format_label("0x%02x", byte);
 
 	if (cut.kind == GRAFITE_CUT_ALL)
 		return format_label("all");

@@ -71,12 +71,19 @@ static const char *line_form(const struct reader *reader)
 	return reader->has_groups ? "GROUP KEY" : "KEY";
 }
 
+static bool names_a_width(struct text name)
+{
+	return text_is(name, "count") || text_is(name, "length") || text_is(name, "size") ||
+	       text_is(name, "width");
+}
+
 static enum status skip_header(const struct reader *reader, const struct row *row,
 			       const struct text *bounds)
 {
 	const struct text last = bounds[reader->nr_bounds - 1];
 
-	if (text_is(bounds[0], "group") || text_is(last, "group") || text_is(bounds[0], "hi"))
+	if (text_is(bounds[0], "group") || text_is(last, "group") || text_is(bounds[0], "hi") ||
+	    (reader->nr_bounds == 2 && names_a_width(last)))
 		return fail_at(&row->position, "the columns must be in the order %s",
 			       line_form(reader));
 	if (is_text_type(reader->types.key) &&
@@ -144,6 +151,25 @@ static enum status doubt_separator(const struct reader *reader, struct rows *row
 		rows->dialect.separator, reader->rival, shown(row->text).text);
 }
 
+/* A list has one key to a line, but this one may be a table like those that had the keys. */
+static enum status doubt_columns(const struct reader *reader, const struct row *row)
+{
+	const struct grafite_recipe *recipe = reader->source->recipe;
+	const int separator = recipe ? (int)recipe->separator : 0;
+	const bool has_separator = separator && strchr("\t;,|", separator) &&
+				   memchr(row->text.bytes, separator, row->text.length);
+	const bool ends_in_one = row->text.length &&
+				 strchr(";,", row->text.bytes[row->text.length - 1]);
+
+	if (reader->spelling.reading & (GRAFITE_READ_QUOTES | GRAFITE_READ_NO_QUOTES) ||
+	    !(has_separator || ends_in_one))
+		return STATUS_OK;
+	return fail_at(
+		&row->position,
+		"'%s' could be one key or several fields: take the other fields out, or give --no-quotes if each line is a key",
+		shown(row->text).text);
+}
+
 static enum status take_row(struct reader *reader, struct rows *rows, const struct row *row)
 {
 	const size_t width = reader->has_groups + reader->nr_bounds;
@@ -168,6 +194,9 @@ static enum status take_row(struct reader *reader, struct rows *rows, const stru
 		     (!i && reader->has_groups && reader->types.group == GRAFITE_GROUP_NAME)) &&
 		    doubt_spelling(&reader->spelling, &bounds->parser, row, row->fields[i]))
 			return STATUS_INPUT;
+	if (width == 1 && is_text_type(reader->types.key) && !row->quoted &&
+	    doubt_columns(reader, row))
+		return STATUS_INPUT;
 	bounds->position = row->position;
 	if (reader->has_groups && bounds_set_group(bounds, row->fields[0]))
 		return STATUS_INPUT;

@@ -32,6 +32,13 @@ const char *option_ids(const char *text, void *target)
 	return NULL;
 }
 
+static int ascending(const void *left, const void *right)
+{
+	const uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+
+	return (a > b) - (a < b);
+}
+
 enum status ids_parse(char *const *operands, struct array *ids)
 {
 	for (; *operands; operands++) {
@@ -43,6 +50,11 @@ enum status ids_parse(char *const *operands, struct array *ids)
 		if (!array_append(ids, &id, sizeof(id)))
 			return fail_memory();
 	}
+	if (ids->count)
+		qsort(ids->items, ids->count, sizeof(uint64_t), ascending);
+	for (size_t i = 1; i < ids->count; i++)
+		if (!ascending((uint64_t *)ids->items + i - 1, (uint64_t *)ids->items + i))
+			return fail_usage("give each ID once");
 	return STATUS_OK;
 }
 

@@ -39,7 +39,7 @@ const char *option_ids(const char *text, void *target); /* an array of uint64_t 
 /* Indexed by enum grafite_plain_reads, and ended by NULL. */
 extern const char *const plain_reads_names[];
 
-/* Appends operands that are extent ids, up to a NULL, to an array of uint64_t. */
+/* Appends operands that are extent ids, up to a NULL, to an array of uint64_t, and sorts it. */
 enum status ids_parse(char *const *operands, struct array *ids);
 
 /* Takes what a call on a store or a disk returned. If it failed, prints grafite_last_error(). */

@@ -78,6 +78,10 @@ test_options_that_would_find_nothing_are_refused() {
 	grafitectl sync db --match '*.csv' --key id
 	refuses 1 'differ' grafitectl read db 5 5 --rows --key v
 	prints 1,5 grafitectl read db 1 1 --rows --key id
+	printf 'ann,\nbob,\n' >names
+	grafitectl build names --type bytes -o names.grf
+	refuses 1 'one key or several' grafitectl probe names.grf --keys names
+	refuses 1 'order LO HI' grafitectl read db --ranges - <<<$'start,count\n0,9'
 	printf 'id;v\n2;6\n' >db/b.csv
 	refuses 1 "keyspace's separator" grafitectl sync db
 }
