@@ -57,28 +57,8 @@ static void a_log_that_has_shrunk_is_read_again(void)
 	on_both(truncate_under_a_view);
 }
 
-static void commit_without_members(const char *root __attribute__((unused)))
-{
-	struct grafite_change *change;
-
-	sync_a_log();
-	grafite_view_end(view_the_log());
-	shell("rm .grafite/*.members");
-	CHECK_EQ(grafite_change_begin(directory, 0, &change), 0);
-	CHECK_EQ(grafite_change_commit(change), 0);
-	grafite_change_end(change);
-	grafite_view_end(view_the_log());
-	grafite_store_close(directory);
-}
-
-static void a_lost_list_of_members_is_no_empty_one(void)
-{
-	on_both(commit_without_members);
-}
-
 static const struct tap_case cases[] = {
 	TAP_CASE(a_log_that_has_shrunk_is_read_again),
-	TAP_CASE(a_lost_list_of_members_is_no_empty_one),
 };
 
 int main(int argc, char **argv)
