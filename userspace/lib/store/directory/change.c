@@ -9,6 +9,7 @@
 #include "admit.h"
 #include "format.h"
 #include "mirror.h"
+#include "renames.h"
 #include "scan.h"
 #include "survey.h"
 

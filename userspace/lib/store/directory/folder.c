@@ -39,6 +39,11 @@ struct gf_file_name gf_placed_name(uint32_t keyspace, uint64_t number)
 	return name;
 }
 
+bool gf_is_reserved(const char *name)
+{
+	return !strcmp(name, ".") || !strcmp(name, "..") || !strcmp(name, GF_FOLDER);
+}
+
 static bool parse_name(const char *name, struct gf_folder_file *file)
 {
 	char *end;

@@ -88,4 +88,7 @@ int gf_folder_remove(const struct gf_folder *folder, struct gf_folder_file file)
 /* For a negative errno of these two. */
 int gf_folder_fail(const struct gf_folder *folder, struct gf_folder_file file, int err);
 
+/* Whether an entry of a folder can be no member, and can lead to none. */
+bool gf_is_reserved(const char *name);
+
 #endif

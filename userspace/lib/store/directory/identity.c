@@ -160,6 +160,17 @@ int gf_open_member(const struct gf_directory *directory, const char *name)
 	return fd < 0 ? -errno : fd;
 }
 
+DIR *gf_open_folder(const struct gf_directory *directory, const char *prefix)
+{
+	const int fd = openat(directory->fd, *prefix ? prefix : ".",
+			      O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	DIR *folder = fd < 0 ? NULL : fdopendir(fd);
+
+	if (fd >= 0 && !folder)
+		close(fd);
+	return folder;
+}
+
 int gf_quiesce(const struct gf_directory *directory, int fd, const struct gf_identity *identity)
 {
 	gf_settle(identity);

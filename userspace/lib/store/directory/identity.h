@@ -3,6 +3,7 @@
 #ifndef DIRECTORY_IDENTITY_H
 #define DIRECTORY_IDENTITY_H
 
+#include <dirent.h>
 #include <sys/stat.h>
 
 #include "directory.h"
@@ -49,6 +50,9 @@ void gf_settle(const struct gf_identity *identity);
 
 /* Opens a member to read. Gives a descriptor or a negative errno, and leaves no sentence. */
 int gf_open_member(const struct gf_directory *directory, const char *name);
+
+/* Likewise a folder, whose @prefix is "" or ends with a slash. NULL leaves errno set. */
+DIR *gf_open_folder(const struct gf_directory *directory, const char *prefix);
 
 /*
  * Gets ready to learn an open file's bytes: 0 if any later change will show in its identity.

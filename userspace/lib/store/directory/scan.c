@@ -8,7 +8,7 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
-#include "format.h"
+#include "renames.h"
 
 #define MAX_ATTEMPTS 20
 
@@ -18,7 +18,6 @@
 struct scanner {
 	struct gf_scan *scan;
 	const struct gf_directory *directory;
-	struct array wanted; /* uint64_t: the inodes of the added members, in order */
 };
 
 bool gf_matches(const char *pattern, const char *name)
@@ -93,23 +92,6 @@ static int stamp(struct scanner *scanner, const char *prefix)
 	return gf_fail_memory();
 }
 
-/* NULL, with errno set, if it fails. */
-static DIR *open_folder(const struct gf_directory *directory, const char *prefix)
-{
-	const int fd = openat(directory->fd, *prefix ? prefix : ".",
-			      O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	DIR *folder = fd < 0 ? NULL : fdopendir(fd);
-
-	if (fd >= 0 && !folder)
-		close(fd);
-	return folder;
-}
-
-static bool is_reserved(const char *name)
-{
-	return !strcmp(name, ".") || !strcmp(name, "..") || !strcmp(name, GF_FOLDER);
-}
-
 static int walk(struct scanner *scanner, const char *prefix, const char *pattern);
 
 /* @pattern is what is left of it for this folder. */
@@ -122,7 +104,7 @@ static int take_entry(struct scanner *scanner, DIR *folder, const char *prefix, 
 	struct statx link;
 
 	snprintf(path, sizeof(path), "%.*s", (int)(slash - pattern), pattern);
-	if (is_reserved(name) || !gf_matches(path, name) ||
+	if (gf_is_reserved(name) || !gf_matches(path, name) ||
 	    !strncmp(name, GF_PLACED_PREFIX, strlen(GF_PLACED_PREFIX)))
 		return 0;
 	if (snprintf(path, sizeof(path) - 1, "%s%s", prefix, name) >= (int)sizeof(path) - 1) {
@@ -146,7 +128,7 @@ static int walk(struct scanner *scanner, const char *prefix, const char *pattern
 
 	if (err || !*pattern)
 		return err;
-	folder = open_folder(scanner->directory, prefix);
+	folder = gf_open_folder(scanner->directory, prefix);
 	if (!folder)
 		return is_absent(errno) ? 0 : gf_fail_path(scanner->directory, prefix);
 	for (errno = 0; !err && (entry = readdir(folder)); errno = 0)
@@ -168,7 +150,7 @@ static int walk_to(struct scanner *scanner, const char *name, const char *before
 
 		snprintf(prefix, sizeof(prefix), "%.*s", length, name);
 		if (strncmp(prefix, before, length) != 0)
-			err = walk(scanner, prefix, "");
+			err = stamp(scanner, prefix);
 	}
 	if (err)
 		return err;
@@ -202,54 +184,11 @@ static int walk_to_added(struct scanner *scanner, const struct gf_records *recor
 	return err;
 }
 
-static int ascending(const void *left, const void *right)
+static int take_moved(void *context, const char *path)
 {
-	const uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+	struct scanner *scanner = context;
 
-	return (a > b) - (a < b);
-}
-
-static int list_wanted(struct scanner *scanner, const struct gf_records *records)
-{
-	struct array *wanted = &scanner->wanted;
-
-	gf_for_each_member(member, records)
-		if ((member->flags & GF_ADDED) &&
-		    !array_append(wanted, &member->seen.inode, sizeof(uint64_t)))
-			return gf_fail_memory();
-	if (wanted->count)
-		qsort(wanted->items, wanted->count, sizeof(uint64_t), ascending);
-	return 0;
-}
-
-/* Takes the wanted files from every folder that it can enter. @path has room for PATH_MAX. */
-/* NOLINTNEXTLINE(misc-no-recursion): each call lengthens the path. */
-static int search_below(struct scanner *scanner, char *path)
-{
-	const struct array *wanted = &scanner->wanted;
-	DIR *folder = open_folder(scanner->directory, path);
-	char *const end = strchr(path, '\0');
-	const struct dirent *entry;
-	int err = 0;
-
-	while (folder && !err && (entry = readdir(folder))) {
-		const char *name = entry->d_name;
-		struct statx file;
-
-		if (is_reserved(name) || end - path + strlen(name) + sizeof("/") > PATH_MAX ||
-		    gf_stat(dirfd(folder), name, AT_SYMLINK_NOFOLLOW | AT_NO_AUTOMOUNT, &file))
-			continue;
-		sprintf(end, "%s%s", name, S_ISDIR(file.stx_mode) ? "/" : "");
-		if (S_ISDIR(file.stx_mode) && !(file.stx_attributes & STATX_ATTR_MOUNT_ROOT))
-			err = search_below(scanner, path);
-		else if (S_ISREG(file.stx_mode) && gf_is_member_name(path) &&
-			 bsearch(&file.stx_ino, wanted->items, wanted->count, sizeof(uint64_t),
-				 ascending))
-			err = take_file(scanner, dirfd(folder), name, path, false);
-	}
-	if (folder)
-		closedir(folder);
-	return err;
+	return take_file(scanner, scanner->directory->fd, path, path, false);
 }
 
 static int by_inode(const void *left, const void *right)
@@ -303,43 +242,31 @@ static bool has_all_of(const struct gf_scan *scan, const struct gf_scan *earlier
  * A file that is renamed during a scan can be missed under both names. So a scan counts if no name
  * has changed meanwhile or, in a busy folder, if it has lost no file since the scan before.
  */
-static int scan_until_sure(struct scanner *scanner, const struct gf_records *records)
+int gf_scan(struct gf_scan *scan, const struct gf_records *records, bool far)
 {
-	struct gf_scan *scan = scanner->scan;
+	struct scanner scanner = { scan, records->folder.directory };
 
 	for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
 		struct gf_scan earlier = *scan;
 		bool counts;
 		int err;
 
-		*scan = (struct gf_scan){};
-		err = walk(scanner, "", records->head.match);
+		*scan = (struct gf_scan){ .is_unstamped = far };
+		err = walk(&scanner, "", records->head.match);
 		if (!err)
-			err = walk_to_added(scanner, records);
-		if (!err && scanner->wanted.count)
-			err = search_below(scanner, (char[PATH_MAX]){ "" });
+			err = walk_to_added(&scanner, records);
+		if (!err && far)
+			err = gf_find_added(records, take_moved, &scanner);
 		if (!err)
 			err = put_in_order(scan);
-		counts = !err && (gf_stamps_hold(scanner->directory, &scan->stamps) ||
+		counts = !err && (gf_stamps_hold(scanner.directory, &scan->stamps) ||
 				  (attempt && has_all_of(scan, &earlier)));
 		gf_scan_free(&earlier);
 		if (err || counts)
 			return err;
 	}
 	return gf_fail(-EAGAIN, "%s: its files keep being renamed or deleted: try again",
-		       scanner->directory->store.name);
-}
-
-int gf_scan(struct gf_scan *scan, const struct gf_records *records, bool far)
-{
-	struct scanner scanner = { .scan = scan, .directory = records->folder.directory };
-	int err = far ? list_wanted(&scanner, records) : 0;
-
-	if (!err)
-		err = scan_until_sure(&scanner, records);
-	scan->is_unstamped |= far;
-	free(scanner.wanted.items);
-	return err;
+		       scanner.directory->store.name);
 }
 
 void gf_scan_free(struct gf_scan *scan)
@@ -378,30 +305,6 @@ struct gf_found **gf_scan_find_inode(const struct gf_scan *scan, uint64_t inode)
 			high = middle;
 	}
 	return &scan->by_inode[low];
-}
-
-bool gf_find_new_name(const struct gf_directory *directory, const struct gf_member *member,
-		      char name[PATH_MAX])
-{
-	const int prefix = (int)(basename(member->name) - member->name);
-	const struct dirent *entry;
-	struct gf_identity now;
-	bool found = false;
-	DIR *folder;
-
-	snprintf(name, PATH_MAX, "%.*s", prefix, member->name);
-	folder = open_folder(directory, name);
-	if (!folder)
-		return false;
-	while (!found && (entry = readdir(folder))) {
-		if (entry->d_ino != member->seen.inode)
-			continue;
-		snprintf(name + prefix, PATH_MAX - prefix, "%s", entry->d_name);
-		found = gf_identify(directory, directory->fd, name, &now) && now.born &&
-			now.born == member->seen.born && now.inode == member->seen.inode;
-	}
-	closedir(folder);
-	return found;
 }
 
 bool gf_stamps_hold(const struct gf_directory *directory, const struct array *stamps)

@@ -47,13 +47,6 @@ struct gf_found *gf_scan_find(const struct gf_scan *scan, const char *name);
 /* Where the files with this inode number start in @by_inode. NULL follows the last of all. */
 struct gf_found **gf_scan_find_inode(const struct gf_scan *scan, uint64_t inode);
 
-/*
- * Looks for a member's file under another name in its own folder, and asks about no other file.
- * Only gf_scan() can tell that it is gone.
- */
-bool gf_find_new_name(const struct gf_directory *directory, const struct gf_member *member,
-		      char name[PATH_MAX]);
-
 /* Whether there are stamps, and no name in their folders has changed since. */
 bool gf_stamps_hold(const struct gf_directory *directory, const struct array *stamps);
 

@@ -237,7 +237,7 @@ static int get_ready_to_sync(struct gf_edit *edit, const struct grafite_sync *sy
 	 */
 	if (is_new_pattern ||
 	    (is_immutable && !records->head.is_immutable && records->members.count)) {
-		err = gf_survey(records, (struct gf_hold){});
+		err = gf_survey(records, gf_peek(records->folder.directory, edit->base_tag));
 		if (err)
 			return err;
 	}

@@ -109,6 +109,11 @@ test_a_file_is_followed_into_a_subfolder() {
 	grafitectl repair db --all
 	mv db/old db/archive
 	has '100,1 150,new' 100 150
+	mv db/archive volume
+	ln -s ../volume db/archive
+	mv volume/2026/a.csv volume/2026/a.csv.1
+	echo 160,newer >volume/2026/a.csv
+	refuses 6 'was renamed' grafitectl read db 100 100 --rows
 	refuses 1 'each ID once' grafitectl drop db 1 1
 }
 
