@@ -104,6 +104,7 @@ static enum status load_device(const char *name, struct manifest_entry *entries,
 {
 	const uint32_t flags = (manifest ? GRAFITE_COMMIT_REPLACE : 0) |
 			       (complete ? GRAFITE_COMMIT_COMPLETE : 0);
+	struct grafite_info info = { .size = sizeof(info) };
 	struct grafite_change *change = NULL;
 	enum status status = store_open(&store, name, GRAFITE_STORE_WRITE);
 
@@ -113,6 +114,11 @@ static enum status load_device(const char *name, struct manifest_entry *entries,
 		status = drop_all(change, &drops) ?: put_all(change, entries, count);
 	if (!status)
 		status = checked(grafite_change_commit(change));
+	if (!status && complete &&
+	    !grafite_device_info(grafite_store_device(store.handle), &info) &&
+	    info.log_state != GRAFITE_LOG_OK && info.log_state != GRAFITE_LOG_NONE)
+		note("%s: its roster names other keyspaces: load each of them too, with --complete",
+		     store.name);
 	grafite_change_end(change);
 	store_close(&store);
 	free(drops.items);

@@ -77,6 +77,9 @@ static enum status run(char **operands)
 		status = store_find_recipe(&store);
 	if (!status && store.recipe && row_options_are_given(&given))
 		status = check_options();
+	/* Such options settle a doubt about the file of ranges or, with none, about a stale run. */
+	if (!ranges_path(&source))
+		given.recipe.reading |= source.spelling.reading;
 	source.recipe = store.recipe;
 	if (!status)
 		status = ranges_read(&source, store_types(&store), read_batch, NULL);

@@ -57,7 +57,7 @@ static enum status refuse_binary(const struct input *input)
 			return fail_at(&start, "the file is %s", signatures[i].what);
 	if (length == SNIFFED_BYTES || length == input->window.length)
 		return STATUS_OK;
-	if ((!length || bytes[length - 1] == '\n') && is_hole(text_from(input->window, length)))
+	if (length && bytes[length - 1] == '\n' && is_hole(text_from(input->window, length)))
 		return STATUS_OK;
 	if (length == 1 && input->window.length >= 4 && bytes[2] && !bytes[3])
 		return fail_at(&start, "every other byte is NUL, as in UTF-16: save it as UTF-8");
@@ -104,7 +104,10 @@ enum status rows_begin(struct rows *rows, struct input *input)
 		.input = input,
 	};
 	splitter_init(&rows->splitter);
-	status = input_decompress(input) ?: input_want(input, SNIFFED_BYTES);
+	rows->has_begun = input->mid_file;
+	status = input_decompress(input) ?: skip_hole(input);
+	if (!status)
+		status = input_want(input, SNIFFED_BYTES);
 	if (status || input->mid_file)
 		return status;
 
@@ -286,7 +289,8 @@ const struct row *rows_next(struct rows *rows)
 		/* The last row has stayed in the window, in case it was to be continued. */
 		input_consume(rows->input, row->raw.length);
 		row->raw.length = 0;
-		if (!rows->input->window.bytes[0])
+		/* The separator was guessed from what stands in front of the first hole. */
+		if (!rows->input->window.bytes[0] && rows->has_begun)
 			rows->status = skip_hole(rows->input);
 		if (rows->status || (!rows->input->window.length && rows->input->ended))
 			break;
@@ -295,8 +299,10 @@ const struct row *rows_next(struct rows *rows)
 		if (rows->status)
 			break;
 		rows->lines += 1 + row->folds;
-		if (has_content(rows, row))
+		if (has_content(rows, row)) {
+			rows->has_begun |= !row->comment;
 			return row;
+		}
 		if (text_trim(row->text).length && !rows->first_bare.line)
 			rows->first_bare = row->position;
 	}

@@ -42,6 +42,7 @@ struct row {
  * @status: why rows_next() returned NULL; STATUS_OK at the end of the file
  * @first_bare: the first line that was skipped for being only separators; line 0 if none
  * @splitter: free for the use of @separator_of
+ * @has_begun: private
  * @lines: private
  * @row: private
  */
@@ -54,6 +55,7 @@ struct rows {
 	enum status status;
 	struct position first_bare;
 	struct splitter splitter;
+	bool has_begun;
 	uint64_t lines;
 	struct row row;
 };

@@ -104,12 +104,12 @@ static enum status find_recipe(struct selection *selection, bool is_stale)
 
 	if (recipe_is_recorded(run) && !is_stale)
 		return recipe_for_run(run, &given, &selection->recipe);
-	given.recipe.reading |= selection->spelling->reading;
 	if (recipe_is_recorded(run) || (keyspace && run->label.length && is_stale)) {
 		if (keyspace && !keyspace->encoding)
 			given.recipe.encoding = selection->spelling->encoding;
 		return recipe_for_changed(run, &given, keyspace, &selection->recipe);
 	}
+	given.recipe.reading |= selection->spelling->reading;
 	given.recipe.encoding = selection->spelling->encoding;
 	memcpy(given.recipe.time_format, selection->spelling->time_format,
 	       sizeof(given.recipe.time_format));

@@ -103,7 +103,7 @@ test_a_roster_that_may_lack_runs_stands_for_no_keyspace() {
 	# That is one of the roster's two heads.
 	head -c 4K /dev/zero | put "$disk" $((8 * 256 - 64))
 	open_store
-	grafitectl load store --manifest - --complete <<<'1 0 a.grf'
+	refuses 0 'names other keyspaces' grafitectl load store --manifest - --complete <<<'1 0 a.grf'
 	refuses 6 'does not mean "empty"' grafitectl query store 8 8 --keyspace 2
 }
 

@@ -67,6 +67,8 @@ test_the_hole_of_a_crash_or_a_truncation_hides_no_row() {
 	grafitectl sync db --match 'log*' --separator space --key 1
 	cp db/log.1 db/log
 	prints $'1 a\n1 a\n2 b\n2 b' grafitectl read db 1 2 --rows
+	{ head -c 5000 /dev/zero && printf 'ann,1\nbob,2\n'; } >table
+	refuses 1 'there are 2 columns' grafitectl build table --type bytes -o table.grf
 	{ printf '1 a\n2 half' && head -c 5000 /dev/zero && echo 3 c; } >db/log
 	refuses 1 'NUL' grafitectl read db 3 3 --rows
 }
@@ -82,6 +84,8 @@ test_options_that_would_find_nothing_are_refused() {
 	grafitectl build names --type bytes -o names.grf
 	refuses 1 'one key or several' grafitectl probe names.grf --keys names
 	refuses 1 'order LO HI' grafitectl read db --ranges - <<<$'start,count\n0,9'
+	printf 'id,v\n"3",7\n' >db/b.csv
+	prints '"3",7' grafitectl read db --keys - --rows --no-quotes <<<3
 	printf 'id;v\n2;6\n' >db/b.csv
 	refuses 1 "keyspace's separator" grafitectl sync db
 }
