@@ -33,9 +33,6 @@ struct wave {
 	struct flight flights[GF_WAVE];
 };
 
-#define for_each_flight(flight, wave) \
-	for (struct flight *flight = (wave)->flights; flight < (wave)->end; flight++)
-
 /* Finds the chunk of the first code, and fetches it. */
 static __always_inline void locate(const struct gf_node *node, struct flight *flight)
 {
@@ -192,8 +189,7 @@ static __always_inline const struct gf_codes *codes_of(struct batch batch, const
 static __always_inline void locate_wave(struct batch batch, struct wave *wave)
 {
 	wave->may_have_links = false;
-	for_each_flight(flight, wave)
-	{
+	for (struct flight *flight = wave->flights; flight < wave->end; flight++) {
 		locate(&codes_of(batch, wave, flight)->root, flight);
 		if (unlikely(flight->count == 1))
 			wave->may_have_links = true;
@@ -204,11 +200,12 @@ static __always_inline void finish_wave(struct batch batch, struct wave *wave, u
 					bool bmi2)
 {
 	if (unlikely(wave->may_have_links)) {
-		for_each_flight(flight, wave) fetch_child(codes_of(batch, wave, flight), flight);
-		for_each_flight(flight, wave) descend(codes_of(batch, wave, flight), flight);
+		for (struct flight *flight = wave->flights; flight < wave->end; flight++)
+			fetch_child(codes_of(batch, wave, flight), flight);
+		for (struct flight *flight = wave->flights; flight < wave->end; flight++)
+			descend(codes_of(batch, wave, flight), flight);
 	}
-	for_each_flight(flight, wave)
-	{
+	for (struct flight *flight = wave->flights; flight < wave->end; flight++) {
 		const size_t i = wave->first + flight->item;
 
 		answers[i] = finish(batch, i, flight, bmi2);
