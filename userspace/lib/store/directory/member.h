@@ -61,7 +61,7 @@ struct gf_shelved {
  * @is_watched: the module's copy is fresh, and is of this very file
  * @is_missing: it was added, and its file is gone
  * @is_doubtful: it took the name of an added file that is still there under another
- * @is_copy: see gf_is_being_packed()
+ * @is_copy: see gf_mark_copies()
  */
 struct gf_member {
 	uint64_t id;

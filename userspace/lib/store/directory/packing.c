@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "packing.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -8,69 +9,96 @@
 #define SUFFIX ".gz"
 #define PIECE_SIZE 16384
 
-static const struct gf_found *find_original(const struct gf_scan *scan, const char *name)
+struct twin_name {
+	char text[PATH_MAX + sizeof(SUFFIX)];
+};
+
+static bool is_packed(const char *name)
 {
 	const char *suffix = strrchr(name, '.');
-	const struct gf_found *original;
-	char stem[PATH_MAX];
 
-	if (!suffix || strcmp(suffix, SUFFIX) != 0)
-		return NULL;
-	snprintf(stem, sizeof(stem), "%.*s", (int)(suffix - name), name);
-	original = gf_scan_find(scan, stem);
-	return original && original->is_taken ? original : NULL;
+	return suffix && !strcmp(suffix, SUFFIX);
 }
 
-/* zlib takes a stream that is cut short as one that ends there. */
-static bool unpacks_to_start(gzFile packed, int original)
+static void name_twin(const char *name, struct twin_name *twin)
 {
+	snprintf(twin->text, sizeof(twin->text), "%s" SUFFIX, name);
+	if (is_packed(name))
+		twin->text[strlen(name) - strlen(SUFFIX)] = '\0';
+}
+
+/* zlib reads a plain file as it is, and takes a stream that is cut short as one that ends there. */
+static bool is_start_of(int part_fd, int whole_fd)
+{
+	gzFile part = gzdopen(fcntl(part_fd, F_DUPFD_CLOEXEC, 0), "r");
+	gzFile whole = gzdopen(fcntl(whole_fd, F_DUPFD_CLOEXEC, 0), "r");
 	char ours[PIECE_SIZE], theirs[PIECE_SIZE];
+	int size;
 
-	for (;;) {
-		const int size = gzread(packed, ours, sizeof(ours));
-
-		if (size <= 0)
-			return !size;
-		if (read(original, theirs, size) != size || memcmp(ours, theirs, size) != 0)
-			return false;
-	}
+	do
+		size = gzread(part, ours, sizeof(ours));
+	while (size > 0 && gzread(whole, theirs, size) == size && !memcmp(ours, theirs, size));
+	gzclose(part);
+	gzclose(whole);
+	return !size;
 }
 
-bool gf_is_being_packed(const struct gf_directory *directory, const struct gf_scan *scan,
-			const struct gf_member *member)
+static bool is_copy(const struct gf_records *records, const struct gf_scan *scan,
+		    const struct gf_member *member)
 {
-	const struct gf_found *original = find_original(scan, member->name);
-	int fd, original_fd;
-	bool is_copy = false;
-	gzFile packed = NULL;
+	const struct gf_directory *directory = records->folder.directory;
+	const struct gf_found *twin;
+	struct twin_name name;
+	int fd, twin_fd;
+	bool found;
 
-	if (!original)
+	name_twin(member->name, &name);
+	twin = gf_scan_find(scan, name.text);
+	if (!twin || !twin->is_taken)
 		return false;
 	fd = gf_open_member(directory, member->name);
 	if (fd < 0)
 		return false;
-	original_fd = gf_open_member(directory, original->name);
-	if (original_fd >= 0 && gf_quiesce(directory, fd, &member->seen))
-		packed = gzdopen(fd, "r");
-	if (packed) {
-		is_copy = unpacks_to_start(packed, original_fd) &&
-			  gf_is_still(directory, original_fd, "", &original->now);
-		gzclose(packed);
-	} else {
-		close(fd);
+	twin_fd = gf_open_member(directory, twin->name);
+	found = twin_fd >= 0 && gf_quiesce(directory, fd, &member->seen) &&
+		is_start_of(fd, twin_fd) && gf_is_still(directory, twin_fd, "", &twin->now);
+	if (twin_fd >= 0)
+		close(twin_fd);
+	close(fd);
+	return found && !gf_has_copy(records, member);
+}
+
+static bool mark(struct gf_records *records, const struct gf_scan *scan, bool packed)
+{
+	bool found = false;
+
+	gf_for_each_member(member, records) {
+		if (member->flags & (GF_ADDED | GF_MATCHES) || is_packed(member->name) != packed)
+			continue;
+		member->is_copy = is_copy(records, scan, member);
+		found |= member->is_copy;
 	}
-	if (original_fd >= 0)
-		close(original_fd);
-	return is_copy;
+	return found;
+}
+
+bool gf_mark_copies(struct gf_records *records, const struct gf_scan *scan)
+{
+	bool found;
+
+	gf_for_each_member(member, records)
+		member->is_copy = false;
+	/* Of two that hold the same, the packed one is the copy: it may still lack its checksum. */
+	found = mark(records, scan, true);
+	return mark(records, scan, false) || found;
 }
 
 bool gf_has_copy(const struct gf_records *records, const struct gf_member *member)
 {
-	const size_t length = strlen(member->name);
+	struct twin_name name;
 
+	name_twin(member->name, &name);
 	gf_for_each_member(other, records)
-		if (other->is_copy && !strncmp(other->name, member->name, length) &&
-		    !strcmp(other->name + length, SUFFIX))
+		if (other->is_copy && !strcmp(other->name, name.text))
 			return true;
 	return false;
 }

@@ -254,19 +254,6 @@ static int update_members(struct survey *survey)
 	return err;
 }
 
-/* Gives whether there are any. */
-static bool mark_copies(struct gf_records *records, const struct gf_scan *scan)
-{
-	bool found = false;
-
-	gf_for_each_member(member, records) {
-		member->is_copy = !(member->flags & (GF_ADDED | GF_MATCHES)) &&
-				  gf_is_being_packed(records->folder.directory, scan, member);
-		found |= member->is_copy;
-	}
-	return found;
-}
-
 /* Without stamps, each view makes a survey of its own. */
 static int take_stamps(struct gf_records *records, struct gf_scan *scan, bool has_copies)
 {
@@ -305,7 +292,7 @@ int gf_survey(struct gf_records *records, struct gf_hold hold)
 	if (!err)
 		err = update_members(&survey);
 	if (!err)
-		err = take_stamps(records, &survey.scan, mark_copies(records, &survey.scan));
+		err = take_stamps(records, &survey.scan, gf_mark_copies(records, &survey.scan));
 	gf_scan_free(&survey.scan);
 	free(survey.files);
 	return err;

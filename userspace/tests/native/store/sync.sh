@@ -76,6 +76,26 @@ test_rows_count_once_while_gzip_works_on_them() {
 	has '1,a 2,b 3,more 5,a' 1 5
 }
 
+test_rows_count_once_while_gunzip_works_on_them() {
+	logs
+	cp db/a.log plain
+	gzip db/a.log
+	grafitectl sync db
+	exec 3>db/a.log
+	head -c -2 plain >&3
+	has '1,a 2,b 5,a' 1 5
+	tail -c 2 plain >&3
+	has '1,a 2,b 5,a' 1 5
+	exec 4>>db/a.log.gz
+	has '1,a 2,b 5,a' 1 5
+	exec 4>&-
+	echo 3,more >&3
+	has 3,more 3 3
+	exec 3>&-
+	rm db/a.log.gz
+	has '1,a 2,b 3,more 5,a' 1 5
+}
+
 test_a_copy_needs_no_new_filter_unless_it_differs() {
 	logs
 	mv db original
