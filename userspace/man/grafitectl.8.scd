@@ -34,14 +34,16 @@ store take *--keyspace* _N_, which is 0 by default; *verify* then takes all.
 *sync* _DIRECTORY_ [_option_...]
 	Builds the filters that the directory's files lack. *read* is right without
 	it, and searches those files whole. The first call takes the options of *ROWS*
-	and *FILTERS*, and the keyspace keeps them.
+	and *FILTERS*, and the keyspace keeps them. Later *FILTERS* options serve the
+	filters that are built from then on.
 
 	*--match* _GLOB_
 		The files to search, now and in future. One must match, unless
-		*--allow-empty*. A later pattern must match all files that the earlier did.
+		*--allow-empty*. A later pattern replaces it, and must match every file that
+		is a run now.
 
 	*--immutable*
-		Your word that no file is ever changed in place.
+		Your word that no file is ever changed in place, or appended to.
 
 *add* _STORE_ _FILE_... [_option_...]
 	Makes an extent of each file, in one commit. On a device, which must be
@@ -97,7 +99,8 @@ store take *--keyspace* _N_, which is 0 by default; *verify* then takes all.
 
 *repair* _STORE_ _ID_...|*--all* [_option_...]
 	Builds the extents' filters from the rows that are there now. *--all* takes
-	every stale extent and, after a lost log, every run that can be found. For an
+	every stale extent, which on a device means those of *--keyspace*. After a lost
+	log it takes every run that can be found. For an
 	extent from *load*, give the options that *build* had, or *--format text*.
 
 	*--length* _BYTES_
@@ -199,8 +202,8 @@ All but *load* and *status* need root.
 # COMMANDS FOR FILTERS
 
 *build* _KEYS_ *-o*|*--output* _FILTER_ [_option_...]
-	Makes a filter, with the options of *ROWS* and *FILTERS*. Its file gets no
-	reader that _KEYS_ did not have.
+	Makes a filter, with the options of *ROWS* and *FILTERS*. Only those who can
+	read _KEYS_ can read it.
 
 *probe* _FILTER_ _RANGES_
 	Prints "empty" or "maybe" for each range.
@@ -303,8 +306,8 @@ line and the option that settles it.
 Most keys need none of these.
 
 *--bits* _B_
-	Bits per key, from 3 to 64; 16 by default. An empty range of _L_ numbers is
-	"maybe" at a rate of at most _L_ / 2^(_B_-2). If the exact set of keys fits in
+	Bits per key, from 3 to 64; 16 by default. In the hashed mode, an empty range
+	of _L_ numbers is "maybe" at a rate of at most _L_ / 2^(_B_-2). If the exact set of keys fits in
 	these bits, that is built instead.
 
 *--fit* [*--tail* _K_]

@@ -66,9 +66,9 @@ const struct command cmd_build = {
 	.usage = "KEYS -o FILTER [OPTION...]",
 	.details = "Makes a filter from a list of keys, a column of a CSV file, or binary keys.\n"
 		   "They may be in any order, except with --fences. KEYS may be - for standard\n"
-		   "input. At B bits per key, an empty range of L values is \"maybe\" at a rate\n"
-		   "of at most L / 2^(B-2). For wider ranges give --fit. Standard error shows the\n"
-		   "first key, and what the filter serves.",
+		   "input. With B hashed bits per key, an empty range of L values is \"maybe\" at\n"
+		   "a rate of at most L / 2^(B-2). For wider ranges give --fit. Standard error\n"
+		   "shows the first key, and what the filter serves.",
 	.example = "build data.csv --key 1 --fences 4K -o data.grf\n"
 		   "build log.csv --key at --type time --fit -o log.grf\n"
 		   "build paths.txt --type bytes --cut / -o paths.grf",

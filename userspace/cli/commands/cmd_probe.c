@@ -92,7 +92,8 @@ const struct command cmd_probe = {
 	.details =
 		"Prints one line for each range: \"empty\", which is never wrong, or \"maybe\".\n"
 		"Bounds are written as the filter's keys were. Both are included, unless you\n"
-		"give --exclusive. As HI, 10:07 covers its minute. Negative bounds follow --.",
+		"give --exclusive. As HI, 2026-04-03T10:07 covers its minute. Negative bounds\n"
+		"follow --.",
 	.example = "probe data.grf 1000 1999\n"
 		   "probe log.grf 2026-04-03 2026-04-03\n"
 		   "probe paths.grf --prefix /usr/share/\n"

@@ -11,7 +11,7 @@ static struct optional_u64 length;
 static bool all;
 
 static const struct option_spec options[] = {
-	{ "all", NULL, "every stale extent, and every run that a lost log had", option_flag, &all },
+	{ "all", NULL, "the stale extents, and every run that a lost log had", option_flag, &all },
 	{ "unfiltered", NULL, "read no rows: make the extents \"maybe\" for every range",
 	  option_flag, &indexer.unfiltered },
 	{ "length", "BYTES", "the size of the rows that are on the device now, for one ID",
