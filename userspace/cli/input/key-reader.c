@@ -35,9 +35,9 @@ static enum status begin_binary(struct key_reader *reader)
 	enum status status = STATUS_OK;
 	struct text start;
 
-	reader->unit = reader->types.key == GRAFITE_KEY_TIME ?
-			       time_unit(reader->recipe.time_format) :
-			       1;
+	reader->unit = 1;
+	if (reader->types.key == GRAFITE_KEY_TIME)
+		reader->unit = time_unit(reader->recipe.time_format);
 	if (!reader->unit)
 		return fail(
 			STATUS_INPUT,

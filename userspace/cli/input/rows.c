@@ -326,9 +326,8 @@ enum status rows_continue(struct rows *rows, struct splitter *trial,
 		if (split_row(trial, line, &rows->dialect) == SPLIT_NO_MEMORY)
 			return fail_memory();
 		/* After a fault the rest starts within the line. */
-		trial->rest = text_from(trial->rest, line_end_length(trial->rest) ?
-							     0 :
-							     strcspn(trial->rest.bytes, "\r\n"));
+		if (!line_end_length(trial->rest))
+			trial->rest = text_from(trial->rest, strcspn(trial->rest.bytes, "\r\n"));
 		if (!is_whole(input, trial->rest) && input->window.length < 2 * MAX_ROW_BYTES) {
 			status = read_on(input);
 			has_moved = true;

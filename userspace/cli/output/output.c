@@ -28,11 +28,10 @@ enum status output_check(const char *path, const char *input_path)
 {
 	struct stat out, in;
 
+	if (!strcmp(path, "-") && isatty(STDOUT_FILENO))
+		return fail(STATUS_INPUT, "a filter is binary: give -o a file, or use a pipe");
 	if (!strcmp(path, "-"))
-		return isatty(STDOUT_FILENO) ?
-			       fail(STATUS_INPUT,
-				    "a filter is binary: give -o a file, or use a pipe") :
-			       STATUS_OK;
+		return STATUS_OK;
 	if (stat(path, &out))
 		return errno != ENOENT || access(folder_of(path), W_OK) ? fail_file(path) :
 									  STATUS_OK;

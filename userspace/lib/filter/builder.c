@@ -77,10 +77,10 @@ static int start(struct grafite_builder *builder, const struct grafite_options *
 	if (!is_bytes(builder)) {
 		builder->grouped = gf_types_valid(options->types,
 						  (struct grafite_key){ .group = 1 });
-		return options->nr_cuts || gf_wants(options, AUTO_CUTS) ||
-				       gf_wants(options, SCANS_ONLY) ?
-			       -EINVAL :
-			       0;
+		if (options->nr_cuts || gf_wants(options, AUTO_CUTS) ||
+		    gf_wants(options, SCANS_ONLY))
+			return -EINVAL;
+		return 0;
 	}
 	if (!gf_byte_options_valid(options))
 		return -EINVAL;

@@ -364,10 +364,9 @@ int gf_edit_start_afresh(struct gf_edit *edit)
 	file = files.items;
 	for (size_t i = 0; i < files.count && !err; i++)
 		if (file[i].kind == GF_FILE_INTENT &&
-		    file[i].keyspace == file_of(edit, file[i].kind).keyspace)
-			err = gf_folder_remove(&records->folder, file[i]) ?
-				      gf_fail_path(records->folder.directory, GF_FOLDER) :
-				      0;
+		    file[i].keyspace == file_of(edit, file[i].kind).keyspace &&
+		    gf_folder_remove(&records->folder, file[i]))
+			err = gf_fail_path(records->folder.directory, GF_FOLDER);
 	free(files.items);
 	gf_records_clear(records);
 	return err;
