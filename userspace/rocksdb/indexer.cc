@@ -273,10 +273,10 @@ bool Indexer::publish()
 
 	const auto before = tables();
 	std::shared_ptr<const Tables> after;
+	const uint32_t flags = GRAFITE_STORE_COPY | (writes ? GRAFITE_STORE_WRITE : 0);
 	grafite_store *opened;
 
-	if (!store &&
-	    !grafite_store_open(directory.c_str(), 0, writes ? GRAFITE_STORE_WRITE : 0, &opened))
+	if (!store && !grafite_store_open(directory.c_str(), 0, flags, &opened))
 		store.reset(opened, grafite_store_close);
 	if (store)
 		after = writes ? store_filters(std::move(filters), before.get()) :

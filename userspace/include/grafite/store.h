@@ -26,10 +26,14 @@ struct grafite_store;
  * enum grafite_store_flags - how to open a store
  * @GRAFITE_STORE_WRITE: to change it too
  * @GRAFITE_STORE_EMBEDDED: a directory: do not ask the module, even where it could serve
+ * @GRAFITE_STORE_COPY: a directory that the module does not serve: copy each filter when it is
+ *	first used. Otherwise filters are mapped, which lets processes share them, but then nobody
+ *	may overwrite or truncate the files of .grafite while a view is open.
  */
 enum grafite_store_flags {
 	GRAFITE_STORE_WRITE = 1 << 0,
 	GRAFITE_STORE_EMBEDDED = 1 << 1,
+	GRAFITE_STORE_COPY = 1 << 2,
 };
 
 /*

@@ -20,7 +20,7 @@ int grafite_store_open(const char *path, uint32_t keyspace, uint32_t flags,
 {
 	char node[PATH_MAX];
 
-	if (flags & ~(GRAFITE_STORE_WRITE | GRAFITE_STORE_EMBEDDED))
+	if (flags & ~(GRAFITE_STORE_WRITE | GRAFITE_STORE_EMBEDDED | GRAFITE_STORE_COPY))
 		return gf_fail(-EOPNOTSUPP, "%s: a store has an unknown flag", path);
 	/* A bare name is a device's, if there is such a device. */
 	snprintf(node, sizeof(node), "/dev/mapper/%s", path);

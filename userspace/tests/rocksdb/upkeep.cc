@@ -100,6 +100,17 @@ TEST(the_folder_may_vanish_or_be_in_the_way_while_the_database_is_open)
 	CHECK(skips_tables(*db));
 }
 
+TEST(the_folders_files_may_be_emptied_while_the_database_is_open)
+{
+	const auto db = filled_sample();
+
+	for (const auto &entry : fs::directory_iterator("db/.grafite"))
+		fs::resize_file(entry, 0);
+	CHECK(skips_tables(*db));
+	CHECK_OK(grafite::WaitForFilters(db.get()));
+	CHECK(skips_tables(*db));
+}
+
 TEST(later_families_ingested_files_and_checkpoints_are_served)
 {
 	const auto db = open_sample();

@@ -16,12 +16,14 @@
 struct opened {
 	struct grafite_filter *filter;
 	uint32_t fingerprint;
+	uint8_t copy[]; /* of the image, if the shelf makes copies */
 };
 
 struct gf_shelf {
 	atomic_uint users;
 	uint64_t epoch;
 	ino_t inode;
+	bool makes_copies;
 	uint8_t *bytes;
 	size_t size;
 	size_t nr_slots;
@@ -33,7 +35,8 @@ uint32_t gf_fingerprint(const void *image, size_t size)
 	return gf_crc32(0, image, min(size, FINGERPRINTED));
 }
 
-static struct gf_shelf *create(int fd, ino_t inode, const struct gf_head *head)
+static struct gf_shelf *create(const struct grafite_store *store, int fd, ino_t inode,
+			       const struct gf_head *head)
 {
 	const size_t nr_slots = 2 * (size_t)head->nr_images + SPARE_SLOTS;
 	struct gf_shelf *shelf = calloc(1, sizeof(*shelf) + nr_slots * sizeof(*shelf->slots));
@@ -43,6 +46,7 @@ static struct gf_shelf *create(int fd, ino_t inode, const struct gf_head *head)
 	shelf->users = 1;
 	shelf->epoch = head->epoch;
 	shelf->inode = inode;
+	shelf->makes_copies = store->flags & GRAFITE_STORE_COPY && !store->device;
 	shelf->nr_slots = nr_slots;
 	shelf->size = 2 * head->log_size[GF_LOG_FILTERS] + SPARE_BYTES;
 	shelf->bytes = mmap(NULL, shelf->size, PROT_READ, MAP_SHARED, fd, 0);
@@ -73,7 +77,7 @@ struct gf_shelf *gf_shelf_get(const struct gf_folder *folder, const struct gf_he
 		pthread_mutex_lock(&directory->lock);
 		if (!serves(directory->shelf, file.st_ino, head)) {
 			gf_shelf_put(directory->shelf);
-			directory->shelf = create(fd, file.st_ino, head);
+			directory->shelf = create(&directory->store, fd, file.st_ino, head);
 		}
 		shelf = directory->shelf;
 		if (shelf)
@@ -111,11 +115,15 @@ const void *gf_shelf_image(const struct gf_shelf *shelf, const struct gf_shelved
 static struct opened *open_filter(struct gf_shelf *shelf, const struct gf_shelved *filter)
 {
 	const void *image = gf_shelf_image(shelf, filter);
-	struct opened *opened = image ? calloc(1, sizeof(*opened)) : NULL, *other = NULL;
+	const size_t copied = shelf->makes_copies ? filter->size : 0;
+	struct opened *opened = image ? malloc(sizeof(*opened) + copied) : NULL, *other = NULL;
 
 	if (!opened)
 		return NULL;
+	opened->filter = NULL;
 	opened->fingerprint = filter->fingerprint;
+	if (copied)
+		image = memcpy(opened->copy, image, copied);
 	if (!grafite_filter_open(image, filter->size, &opened->filter, NULL) &&
 	    atomic_compare_exchange_strong(&shelf->slots[filter->slot], &other, opened))
 		return opened;
