@@ -140,6 +140,18 @@ static bool damage_device(const struct model *backup)
 	return true;
 }
 
+/* No read minds damage while the module has its copy, or the keyspace is empty. A writer does. */
+static void mend_for_writers(void)
+{
+	const struct command repair = { .verb = REPAIR, .way = LIBRARY };
+	struct client client;
+
+	start(&client, &repair, false);
+	finish(&client, false);
+	if (client.state == FAILED && model.stored & EXISTS)
+		follow_advice(client.said);
+}
+
 /* A command on the damaged store may fail, but must not make a part of it pass for the whole. */
 void damage(const struct model *backup)
 {
@@ -167,6 +179,8 @@ void damage(const struct model *backup)
 		die("a read has failed, though the runs are known");
 	if (error)
 		follow_advice(error);
+	else if (may_fail && (place == MODULE || !(model.stored & EXISTS)))
+		mend_for_writers();
 	if (try_check(model.stored, false))
 		die("a read still fails");
 }
