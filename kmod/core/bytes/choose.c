@@ -116,8 +116,16 @@ static void nominate_marks(struct chooser *chooser, struct grafite_bytes key, si
 	nominate(chooser, GRAFITE_CUT_DELIMITER, gf_bytes_data(key)[stem - 1], end - stem);
 	if (stem < end)
 		return;
-	for (size_t at = 0; at < end; at++)
-		nth += gf_bytes_data(key)[at] == gf_bytes_data(key)[end - 1];
+	for (size_t at = 0; at < end; at++) {
+		if (gf_bytes_data(key)[at] != gf_bytes_data(key)[end - 1])
+			continue;
+		/* Zeros in a row are the high bytes of a number, and how many depends on its size.
+		 */
+		if (chooser->guessed && at && !gf_bytes_data(key)[at] &&
+		    !gf_bytes_data(key)[at - 1])
+			return;
+		nth++;
+	}
 	nominate(chooser, GRAFITE_CUT_FIELD, gf_bytes_data(key)[end - 1], nth);
 }
 

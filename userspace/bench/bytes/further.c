@@ -16,18 +16,6 @@ static void myrocks(struct draft *draft)
 	number(draft, 1ULL << 63 | row_hash(draft) >> 36, 8);
 }
 
-/* 'I', inode (8), 'C', chunk (4) | slice (8), as a file system's metadata */
-static void inodes(struct draft *draft)
-{
-	text(draft, "I");
-	number(draft, 2 + draft->outer, 8);
-	end_outer(draft);
-	text(draft, "C");
-	number(draft, draft->inner, 4);
-	end_inner(draft);
-	number(draft, row_hash(draft) >> 34, 8);
-}
-
 /* 2, topic, 0, 2, group, 0 | 0x18, offset (4), as FoundationDB's tuples */
 static void tuples(struct draft *draft)
 {
@@ -109,7 +97,6 @@ static void cities(struct draft *draft)
 
 const struct layout further_layouts[] = {
 	{ "myrocks", myrocks, 3, { GRAFITE_CUT_FIXED, 0, 9 } },
-	{ "inodes", inodes, 4, { GRAFITE_CUT_FIXED, 0, 14 } },
 	{ "tuples", tuples, 6, { GRAFITE_CUT_FIELD, 0, 2 } },
 	{ "partitions", partitions, 1, { GRAFITE_CUT_COUNTED, 1, 0 } },
 	{ "chat", chat, 20, { GRAFITE_CUT_FIXED, 0, 12 } },

@@ -220,6 +220,18 @@ static void varints(struct draft *draft)
 	}
 }
 
+/* 'I', inode (8), 'C', chunk (4) | slice (8), as a file system's metadata */
+static void inodes(struct draft *draft)
+{
+	text(draft, "I");
+	number(draft, 2 + draft->outer, 8);
+	end_outer(draft);
+	text(draft, "C");
+	number(draft, draft->inner, 4);
+	end_inner(draft);
+	number(draft, row_hash(draft) >> 34, 8);
+}
+
 const struct layout known_layouts[] = {
 	{ "linkbench", linkbench, 3, { GRAFITE_CUT_FIXED, 0, 16 } },
 	{ "tenants", tenants, 10, { GRAFITE_CUT_FIELD, ':', 2 } },
@@ -229,6 +241,7 @@ const struct layout known_layouts[] = {
 	{ "kvrocks", kvrocks, 1, { GRAFITE_CUT_COUNTED, 15, 8 } },
 	{ "ceph", omap, 1, { GRAFITE_CUT_FIXED, 0, 21 } },
 	{ "flink", flink, 1, { GRAFITE_CUT_FIXED, 0, 6 } },
+	{ "inodes", inodes, 4, { GRAFITE_CUT_FIXED, 0, 14 } },
 	{ "tidb", tidb_index, 20000, { GRAFITE_CUT_FIXED, 0, 27 } },
 	{ "opentsdb", opentsdb, 40, { GRAFITE_CUT_FIXED, 0, 13 } },
 	{ "ethereum", ethereum, 1, { GRAFITE_CUT_FIXED, 0, 33 } },

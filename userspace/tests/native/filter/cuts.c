@@ -76,6 +76,18 @@ static void engines_get_their_scans_served(void)
 	}
 }
 
+static void the_zeros_of_a_number_are_not_counted_as_delimiters(void)
+{
+	const struct layout *inodes = &known_layouts[NR_ENGINES + 1];
+	struct trial trial = trial_of_layout(inodes, 10UL * NR_KEYS, 30);
+	struct grafite_filter *filter = build(&trial.keys, AUTO, NULL);
+
+	CHECK(!strcmp(inodes->name, "inodes"));
+	CHECK(rate(filter, &trial, OUTER_SCAN) <= 0.04);
+	check_and_free(filter, &trial.keys);
+	trial_free(&trial);
+}
+
 struct offering {
 	const struct trial *trial;
 	struct grafite_scans *scans;
@@ -207,6 +219,7 @@ static void flags_that_do_not_apply_are_refused(void)
 
 static const struct tap_case cases[] = {
 	TAP_CASE(engines_get_their_scans_served),
+	TAP_CASE(the_zeros_of_a_number_are_not_counted_as_delimiters),
 	TAP_CASE(a_sample_from_many_threads_overrules_the_guess),
 	TAP_CASE(a_sample_finds_a_number_within_the_key),
 	TAP_CASE(cuts_with_too_many_entries_are_dropped),
