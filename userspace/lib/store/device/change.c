@@ -323,8 +323,10 @@ int gf_change_publish(struct gf_device_change *change)
 		return ret;
 	err = grafite_commit(change->transaction, change->common.flags, NULL);
 	if (err) {
-		/* After a commit past the store, nothing would tell that these entries never
-		 * counted. */
+		/*
+		 * After a commit past the store, nothing would tell that these entries never
+		 * counted.
+		 */
 		store->roster.is_current = false;
 		if (!ret)
 			gf_record_all(store, false);
