@@ -219,7 +219,7 @@ static __always_inline void probe_many(struct batch batch, size_t count, u8 *res
 	struct gf_memo memo;
 
 	memo.range = NULL;
-	for (size_t first = 0; first < count || old; first += GF_WAVE) {
+	for (size_t first = 0;; first += GF_WAVE) {
 		new->first = first;
 		if (first < count)
 			begin_wave(batch, new, min(count - first, (size_t)GF_WAVE), &memo, answers);

@@ -186,8 +186,7 @@ static int grafite_map(struct dm_target *ti, struct bio *bio)
 	struct gf_catalog *catalog = target->catalog;
 	bool must_wait;
 
-	/* A filesystem that was mounted under an earlier table is not stopped by the block layer.
-	 */
+	/* The block layer does not stop a filesystem that was mounted under an earlier table. */
 	if (unlikely(target->table.settings.read_only) && op_is_write(bio_op(bio)) &&
 	    bio_sectors(bio))
 		return DM_MAPIO_KILL;

@@ -3,6 +3,7 @@
 #define ARRAY_H
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -37,6 +38,14 @@ static inline bool array_append(struct array *array, const void *item, size_t it
 		return false;
 	memcpy((char *)array->items + array->count++ * item_size, item, item_size);
 	return true;
+}
+
+/* For qsort() and bsearch() on uint64_t. */
+static inline int compare_u64(const void *left, const void *right)
+{
+	const uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+
+	return (a > b) - (a < b);
 }
 
 #endif

@@ -119,8 +119,7 @@ static void nominate_marks(struct chooser *chooser, struct grafite_bytes key, si
 	for (size_t at = 0; at < end; at++) {
 		if (gf_bytes_data(key)[at] != gf_bytes_data(key)[end - 1])
 			continue;
-		/* Zeros in a row are the high bytes of a number, and how many depends on its size.
-		 */
+		/* Zeros in a row are a number's high bytes, so their count varies. */
 		if (chooser->guessed && at && !gf_bytes_data(key)[at] &&
 		    !gf_bytes_data(key)[at - 1])
 			return;

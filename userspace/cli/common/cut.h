@@ -13,7 +13,7 @@
 /* Adds a cut to the recipe at @target, unless it is there. Returns as in number.h. */
 const char *option_cut(const char *text, void *target);
 
-/* As option_cut() takes it. A delimiter that a shell would misread is written as \xNN. */
+/* As option_cut() takes it. A delimiter that a shell would misread is written as 0xNN. */
 struct label format_cut(struct grafite_cut cut);
 
 /* All of them, with spaces between. */

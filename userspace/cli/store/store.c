@@ -32,15 +32,10 @@ const char *option_ids(const char *text, void *target)
 	return NULL;
 }
 
-static int ascending(const void *left, const void *right)
-{
-	const uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-
-	return (a > b) - (a < b);
-}
-
 enum status ids_parse(char *const *operands, struct array *ids)
 {
+	const uint64_t *sorted;
+
 	for (; *operands; operands++) {
 		uint64_t id;
 		const char *why = parse_u64(text_of(*operands), &id);
@@ -51,9 +46,10 @@ enum status ids_parse(char *const *operands, struct array *ids)
 			return fail_memory();
 	}
 	if (ids->count)
-		qsort(ids->items, ids->count, sizeof(uint64_t), ascending);
+		qsort(ids->items, ids->count, sizeof(uint64_t), compare_u64);
+	sorted = ids->items;
 	for (size_t i = 1; i < ids->count; i++)
-		if (!ascending((uint64_t *)ids->items + i - 1, (uint64_t *)ids->items + i))
+		if (sorted[i] == sorted[i - 1])
 			return fail_usage("give each ID once");
 	return STATUS_OK;
 }

@@ -42,7 +42,7 @@ static size_t expect(const struct command *read, const struct model *state, uint
 				    *row / SERIALS <= read->ranges[i].hi.key)
 					rows[count++] = *row;
 	}
-	qsort(rows, count, sizeof(*rows), ascending);
+	qsort(rows, count, sizeof(*rows), compare_u64);
 	return count;
 }
 
@@ -59,7 +59,7 @@ bool agrees(struct client *reader, const struct model *state)
 	if (reader->state != SUCCEEDED)
 		return false;
 	count = expect(reader->command, state, rows);
-	qsort(reader->rows, reader->nr_rows, sizeof(*rows), ascending);
+	qsort(reader->rows, reader->nr_rows, sizeof(*rows), compare_u64);
 	while (same < count && same < reader->nr_rows && rows[same] == reader->rows[same])
 		same++;
 	if (same == count && same == reader->nr_rows)

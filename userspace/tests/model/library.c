@@ -26,7 +26,7 @@ struct grafite_filter *filter_of(const void *bytes, size_t size)
 
 	for (size_t i = 0; i < count; i++)
 		keys[i] /= SERIALS;
-	qsort(keys, count, sizeof(*keys), ascending);
+	qsort(keys, count, sizeof(*keys), compare_u64);
 	must(!grafite_recipe_encode(&recipe, note, &options.note_size) &&
 	     !grafite_build(keys, count, &options, &filter));
 	return filter;

@@ -78,7 +78,6 @@ uint64_t new_row(void);
 size_t spell_rows(const uint64_t *rows, size_t count, char *text);
 /* Takes gzip too. Gives the number of rows. */
 size_t parse_rows(const void *bytes, size_t size, uint64_t *rows);
-int ascending(const void *left, const void *right);
 
 /* files.c: what other programs do to a directory's files */
 

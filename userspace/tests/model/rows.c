@@ -26,13 +26,6 @@ int pick(uint32_t set)
 	return __builtin_ctz(left);
 }
 
-int ascending(const void *left, const void *right)
-{
-	const uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-
-	return (a > b) - (a < b);
-}
-
 /* Some keys come from a small pool, so that runs share them. */
 uint64_t new_row(void)
 {
@@ -54,7 +47,7 @@ int new_run(const char *suffix)
 	for (uint32_t i = 0; i < run->nr_rows; i++)
 		run->rows[i] = new_row();
 	if (!one_in(4))
-		qsort(run->rows, run->nr_rows, sizeof(*run->rows), ascending);
+		qsort(run->rows, run->nr_rows, sizeof(*run->rows), compare_u64);
 	sprintf(run->name, "%sr%" PRIu32 ".%s", !strcmp(suffix, "csv") && one_in(4) ? "sub/" : "",
 		below(SERIALS) * NR_RUNS + index, suffix);
 	write_run(run);

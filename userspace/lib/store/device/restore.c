@@ -200,8 +200,7 @@ int gf_device_commit(struct grafite_change *common)
 		err = spell_out(change, &list, is_missing);
 	if (!err)
 		err = gf_change_check_overlaps(change);
-	/* A partial list cannot stand for another keyspace, which waits for a manifest of its own.
-	 */
+	/* A partial list cannot stand for another keyspace, which needs its own manifest. */
 	if (completes && (flags & GF_ROSTER_PARTIAL) && lists_other_missing(change, &list))
 		common->flags &= ~GRAFITE_COMMIT_COMPLETE;
 	else if (!err && completes)

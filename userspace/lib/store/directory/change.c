@@ -105,11 +105,9 @@ static bool follow_rename(struct gf_records *records, struct gf_member *member)
 	const char *kept;
 
 	if (!(member->flags & GF_ADDED) ||
-	    !gf_find_new_name(records->folder.directory, member, name) || !gf_is_member_name(name))
+	    !gf_find_new_name(records->folder.directory, member, name) ||
+	    !gf_is_member_name(name) || gf_records_have_name(records, name))
 		return false;
-	gf_for_each_member(other, records)
-		if (!strcmp(other->name, name))
-			return false;
 	kept = gf_records_keep(records, name, strlen(name));
 	if (!kept)
 		return false;

@@ -29,14 +29,6 @@ static int sync_folder(const struct gf_folder *folder)
 	return fsync(folder->fd) ? gf_fail_path(folder->directory, GF_FOLDER) : 0;
 }
 
-static bool is_member(const struct gf_records *records, const char *name)
-{
-	gf_for_each_member(member, records)
-		if (!strcmp(member->name, name))
-			return true;
-	return false;
-}
-
 static bool is_left_over(const struct gf_records *records, struct gf_folder_file file)
 {
 	if (file.keyspace != records->folder.directory->store.keyspace)
@@ -53,7 +45,7 @@ static int remove_left_over(const struct gf_records *records, struct gf_folder_f
 	const struct gf_file_name placed = gf_placed_name(file.keyspace, file.number);
 	const int top = records->folder.directory->fd;
 
-	if (file.kind == GF_FILE_INTENT && !is_member(records, placed.text) &&
+	if (file.kind == GF_FILE_INTENT && !gf_records_have_name(records, placed.text) &&
 	    (unlinkat(top, placed.text, 0) ? errno != ENOENT : fsync(top)))
 		return -errno;
 	return gf_folder_remove(&records->folder, file);

@@ -384,6 +384,14 @@ struct gf_member *gf_records_find(const struct gf_records *records, uint64_t id)
 		       by_id);
 }
 
+bool gf_records_have_name(const struct gf_records *records, const char *name)
+{
+	gf_for_each_member(member, records)
+		if (!strcmp(member->name, name))
+			return true;
+	return false;
+}
+
 int gf_records_add(struct gf_records *records, const char *name, const uint64_t *id,
 		   struct gf_member **out)
 {

@@ -68,6 +68,7 @@ void gf_records_free(struct gf_records *records);
 void *gf_records_keep(struct gf_records *records, const void *bytes, size_t size);
 
 struct gf_member *gf_records_find(const struct gf_records *records, uint64_t id);
+bool gf_records_have_name(const struct gf_records *records, const char *name);
 
 /* Adds a member with this name, and with an id above all others unless one is given. */
 int gf_records_add(struct gf_records *records, const char *name, const uint64_t *id,

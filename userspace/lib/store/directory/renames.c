@@ -38,13 +38,6 @@ bool gf_find_new_name(const struct gf_directory *directory, const struct gf_memb
 	return found;
 }
 
-static int ascending(const void *left, const void *right)
-{
-	const uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-
-	return (a > b) - (a < b);
-}
-
 static bool is_apart(const struct statx *file)
 {
 	return S_ISLNK(file->stx_mode) || (file->stx_attributes & STATX_ATTR_MOUNT_ROOT);
@@ -72,7 +65,7 @@ static int search_below(struct seeker *seeker)
 			err = search_below(seeker);
 		else if (gf_is_member_name(seeker->path) &&
 			 bsearch(&file.stx_ino, seeker->inodes.items, seeker->inodes.count,
-				 sizeof(uint64_t), ascending))
+				 sizeof(uint64_t), compare_u64))
 			err = seeker->found(seeker->context, seeker->path);
 	}
 	if (folder)
@@ -112,7 +105,7 @@ int gf_find_added(const struct gf_records *records, int (*found)(void *context, 
 		    !array_append(&seeker.inodes, &member->seen.inode, sizeof(uint64_t)))
 			err = gf_fail_memory();
 	if (!err && seeker.inodes.count) {
-		qsort(seeker.inodes.items, seeker.inodes.count, sizeof(uint64_t), ascending);
+		qsort(seeker.inodes.items, seeker.inodes.count, sizeof(uint64_t), compare_u64);
 		err = search_below(&seeker);
 	}
 	gf_for_each_member(member, records) {

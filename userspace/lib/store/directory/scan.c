@@ -50,8 +50,10 @@ static int take_file(struct scanner *scanner, int folder, const char *name, cons
 	struct statx file;
 
 	if (look_at(scanner, folder, name, &file)) {
-		if (!matches || !is_absent(errno))
-			return matches ? gf_fail_path(scanner->directory, path) : 0;
+		if (!matches)
+			return 0;
+		if (!is_absent(errno))
+			return gf_fail_path(scanner->directory, path);
 		/* Its rows may be on a volume that is not mounted. */
 		if (!gf_stat(folder, name, AT_SYMLINK_NOFOLLOW, &file) && S_ISLNK(file.stx_mode))
 			return gf_fail(

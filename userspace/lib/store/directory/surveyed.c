@@ -172,41 +172,54 @@ static bool has_outdated_filter(const struct gf_records *records)
 	return false;
 }
 
-/*
- * A file that is read whole may grow. But a rotation that copies and truncates it moves its rows to
- * a file that the view does not search, and it may have grown again since.
- */
-static bool may_have_lost_rows(const struct gf_records *records, const struct gf_member *member,
-			       const struct grafite_span *span)
+enum growth { GROWTH_NONE, GROWTH_SHRUNK, GROWTH_CHANGED };
+
+/* Of a file that is read whole. One that has lost its name has kept its rows. */
+static enum growth growth_of(const struct gf_directory *directory, const struct gf_member *member,
+			     const struct grafite_span *span)
 {
-	const struct gf_directory *directory = records->folder.directory;
 	struct gf_identity now;
 
 	if (!gf_identify(directory, directory->fd, member->name, &now) ||
 	    !gf_is_same_file(&member->seen, &now))
-		return false;
+		return GROWTH_NONE;
 	if (now.size < max(member->seen.size, (uint64_t)span->length))
-		return true;
-	return (now.changed != member->seen.changed || now.size != member->seen.size) &&
-	       (gf_has_copy(records, member) || has_newcomer(records) ||
-		has_outdated_filter(records));
+		return GROWTH_SHRUNK;
+	if (now.changed != member->seen.changed || now.size != member->seen.size)
+		return GROWTH_CHANGED;
+	return GROWTH_NONE;
 }
 
+/*
+ * A file that is read whole may grow. But a rotation that copies and truncates it moves its rows to
+ * a file that the view does not search, and it may have grown again since.
+ */
 static int check(struct grafite_view *view, const struct grafite_span *spans, size_t count)
 {
 	const struct gf_directory *directory = gf_directory_of(view->store);
 	const struct gf_records *records = records_of(view);
+	const struct gf_member *grown = NULL;
 
 	for (size_t i = 0; i < count && !records->head.is_immutable; i++) {
 		const struct gf_member *member = gf_records_find(records, spans[i].id);
+		enum growth growth;
 
 		if (!member)
 			return gf_fail_no_run(view->store, spans[i].id);
-		if (spans[i].flags ?
-			    may_have_lost_rows(records, member, &spans[i]) :
-			    !gf_is_still(directory, directory->fd, member->name, &member->seen))
+		if (!spans[i].flags) {
+			if (!gf_is_still(directory, directory->fd, member->name, &member->seen))
+				return gf_fail_changed(view, member->name);
+			continue;
+		}
+		growth = growth_of(directory, member, &spans[i]);
+		if (growth == GROWTH_SHRUNK ||
+		    (growth == GROWTH_CHANGED && gf_has_copy(records, member)))
 			return gf_fail_changed(view, member->name);
+		if (growth == GROWTH_CHANGED && !grown)
+			grown = member;
 	}
+	if (grown && (has_newcomer(records) || has_outdated_filter(records)))
+		return gf_fail_changed(view, grown->name);
 	return 0;
 }
 

@@ -233,8 +233,7 @@ static int get_ready_to_sync(struct gf_edit *edit, const struct grafite_sync *sy
 	is_blank = sync->match && gf_is_blank(records);
 	is_new_pattern = sync->match && *records->head.match &&
 			 strcmp(sync->match, records->head.match) != 0;
-	/* The old pattern's files must be known, and so must changes from before the owner's word.
-	 */
+	/* Learn the old pattern's files, and any change from before the owner's word. */
 	if (is_new_pattern ||
 	    (is_immutable && !records->head.is_immutable && records->members.count)) {
 		err = gf_survey(records, gf_peek(records->folder.directory, edit->base_tag));

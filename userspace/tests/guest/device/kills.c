@@ -14,6 +14,7 @@
 #include <zlib.h>
 
 #include "area.h"
+#include "indexers.h"
 
 static struct grafite_store *kept;
 
@@ -248,14 +249,6 @@ static void check_golden_rows(void)
 					  result->spans[i].length, rows[row], 4);
 	CHECK_EQ(found, 4);
 	grafite_result_free(result);
-}
-
-static int index_nothing(void *context __attribute__((unused)),
-			 const struct grafite_rows *rows __attribute__((unused)),
-			 struct grafite_filter **filter)
-{
-	*filter = NULL;
-	return 0;
 }
 
 /* The first open upgrades the labels and makes the roster, which the repair then needs. */

@@ -2,18 +2,11 @@
 /* A store's view for which the module answers alone must know when its copy falls short. */
 #include <grafite.h>
 
+#include "indexers.h"
 #include "mounts.h"
 
 static struct grafite_store *directory;
 static struct grafite_result *result;
-
-static int index_nothing(void *context __attribute__((unused)),
-			 const struct grafite_rows *rows __attribute__((unused)),
-			 struct grafite_filter **filter)
-{
-	*filter = NULL;
-	return 0;
-}
 
 /* The one file has no filter, so it is in every answer. */
 static void sync_a_log(void)

@@ -11,6 +11,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "indexers.h"
 #include "tap.h"
 
 static char folder[64];
@@ -289,14 +290,6 @@ static void a_shared_mapping_hides_no_key(void)
 {
 	mappings_in("/tmp");
 	mappings_in("/dev/shm");
-}
-
-static int index_nothing(void *context __attribute__((unused)),
-			 const struct grafite_rows *rows __attribute__((unused)),
-			 struct grafite_filter **filter)
-{
-	*filter = NULL;
-	return 0;
 }
 
 static void a_view_keeps_its_recipe_when_the_keyspace_goes(void)
