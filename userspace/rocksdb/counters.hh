@@ -3,9 +3,10 @@
 #ifndef COUNTERS_HH
 #define COUNTERS_HH
 
-#include <atomic>
+#include <array>
 #include <cstdint>
-#include <iterator>
+
+#include "shards.hh"
 
 namespace grafite
 {
@@ -37,33 +38,26 @@ inline constexpr const char *COUNTER_NAMES[] = {
 };
 static_assert(std::size(COUNTER_NAMES) == NR_COUNTERS);
 
-/* Threads count in different cache lines, so that scans do not wait for each other. */
 class Counters
 {
       public:
 	void count(Counter counter)
 	{
-		static std::atomic<unsigned int> nr_threads;
-		static thread_local const unsigned int shard = nr_threads++ % NR_SHARDS;
-
-		shards[shard].values[counter].fetch_add(1, std::memory_order_relaxed);
+		shards.mine()[counter].fetch_add(1, std::memory_order_relaxed);
 	}
 
 	uint64_t operator[](Counter counter) const
 	{
 		uint64_t sum = 0;
 
-		for (const Shard &shard : shards)
-			sum += shard.values[counter].load(std::memory_order_relaxed);
+		shards.for_each([&](const Values &values) { sum += values[counter]; });
 		return sum;
 	}
 
       private:
-	static constexpr unsigned int NR_SHARDS = 16;
+	using Values = std::array<std::atomic<uint64_t>, NR_COUNTERS>;
 
-	struct alignas(64) Shard {
-		std::atomic<uint64_t> values[NR_COUNTERS] = {};
-	} shards[NR_SHARDS];
+	Shards<Values> shards;
 };
 } // namespace grafite
 

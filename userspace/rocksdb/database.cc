@@ -17,6 +17,16 @@ void Listener::OnTableFileDeleted(const TableFileDeletionInfo &table)
 	indexer.table_went(table.file_path);
 }
 
+void Listener::OnFlushCompleted(DB *, const FlushJobInfo &)
+{
+	families.for_each_handle(&Handle::drop_spares);
+}
+
+void Listener::OnCompactionCompleted(DB *, const CompactionJobInfo &)
+{
+	families.for_each_handle(&Handle::drop_spares);
+}
+
 void Listener::OnExternalFileIngested(DB *, const ExternalFileIngestionInfo &)
 {
 	indexer.notice();
@@ -67,6 +77,7 @@ void Database::leave()
 	if (std::exchange(has_left, true))
 		return;
 	listener->indexer.stop();
+	listener->families.for_each_handle(&Handle::revoke);
 	log_stats();
 }
 
@@ -91,18 +102,21 @@ Status Database::Close()
 Iterator *Database::NewIterator(const ReadOptions &options, ColumnFamilyHandle *family)
 {
 	auto handle = listener->families.find(family);
-	std::unique_ptr<Iterator> own;
 
 	if (!handle || !is_worth_wrapping(options, *handle->family, primary))
 		return db_->NewIterator(options, family);
 
+	auto own = handle->spares.take(options);
+
+	own->can_be_spare &= primary;
+
 	const auto sequence = sequence_of(*db_, options.snapshot, [&] {
-		own.reset(db_->NewIterator(options, family));
+		own->renew(*db_, family);
 		return true;
 	});
 
-	return wrap_iterator(own.release(), options, sequence, std::move(handle), listener->indexer,
-			     primary);
+	return wrap_iterator(std::move(own), options, sequence, std::move(handle),
+			     listener->indexer, primary);
 }
 
 Status Database::NewIterators(const ReadOptions &options,
@@ -123,8 +137,8 @@ Status Database::NewIterators(const ReadOptions &options,
 		Iterator *&iterator = (*iterators)[i];
 
 		if (handle && is_worth_wrapping(options, *handle->family, primary))
-			iterator = wrap_iterator(iterator, options, sequence, std::move(handle),
-						 listener->indexer, primary);
+			iterator = wrap_iterator(std::make_unique<Own>(iterator), options, sequence,
+						 std::move(handle), listener->indexer, primary);
 	}
 	return status;
 }

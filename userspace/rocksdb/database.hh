@@ -16,6 +16,8 @@ struct Listener : EventListener {
 
 	void OnTableFileCreated(const TableFileCreationInfo &table) override;
 	void OnTableFileDeleted(const TableFileDeletionInfo &table) override;
+	void OnFlushCompleted(DB *, const FlushJobInfo &) override;
+	void OnCompactionCompleted(DB *, const CompactionJobInfo &) override;
 	void OnExternalFileIngested(DB *, const ExternalFileIngestionInfo &) override;
 	void OnColumnFamilyHandleDeletionStarted(ColumnFamilyHandle *handle) override;
 

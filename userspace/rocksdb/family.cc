@@ -60,9 +60,17 @@ bool Handle::has_prefixes(const std::string &super_version)
 	return true;
 }
 
+void Handle::drop_spares()
+{
+	const std::shared_lock lock(in_use);
+
+	spares.drop();
+}
+
 void Handle::revoke()
 {
 	revoked = true;
+	spares.close();
 
 	const std::lock_guard wait_for_users(in_use);
 }
@@ -104,5 +112,16 @@ std::map<std::string, std::shared_ptr<Family>> Families::all() const
 		if (auto family = known.lock())
 			families[name] = std::move(family);
 	return families;
+}
+
+/* The calls may delete iterators, and so reach listeners. They are made without the lock. */
+void Families::for_each_handle(void (Handle::*call)()) const
+{
+	std::shared_lock lock(mutex);
+	const auto copies = handles;
+
+	lock.unlock();
+	for (const auto &[given, handle] : copies)
+		std::invoke(call, handle);
 }
 } // namespace grafite

@@ -8,6 +8,7 @@
 #include <shared_mutex>
 
 #include "counters.hh"
+#include "own.hh"
 #include "trial.hh"
 
 namespace grafite
@@ -51,10 +52,12 @@ class Handle
 	std::unique_ptr<Iterator> new_iterator(const ReadOptions &options);
 	/* Whether iterators of this super version take their prefixes from family->extractor. */
 	bool has_prefixes(const std::string &super_version);
+	void drop_spares();
 	void revoke();
 
 	DB &db;
 	const std::shared_ptr<Family> family;
+	Spares spares;
 
       private:
 	ColumnFamilyHandle *const handle;
@@ -71,6 +74,7 @@ class Families
 	/* Null for a handle that did not come through the plug-in. */
 	std::shared_ptr<Handle> find(ColumnFamilyHandle *handle) const;
 	std::map<std::string, std::shared_ptr<Family>> all() const;
+	void for_each_handle(void (Handle::*call)()) const;
 
       private:
 	mutable std::shared_mutex mutex;

@@ -185,6 +185,16 @@ std::string Indexer::trouble() const
 	return last_trouble;
 }
 
+/* Tables can go with no word to a listener, as by DeleteFilesInRange(). No spare keeps them long.
+ */
+void Indexer::rest(std::unique_lock<std::mutex> &lock, Clock::time_point until)
+{
+	wake.wait_until(lock, until);
+	lock.unlock();
+	families.for_each_handle(&Handle::drop_spares);
+	lock.lock();
+}
+
 /* What iterators notice is looked into ever more rarely, as long as nothing comes of it. */
 void Indexer::run()
 {
@@ -197,7 +207,7 @@ void Indexer::run()
 		const bool look = round > rounds_done || (Clock::now() >= next_look && noticed);
 
 		if (!look && !must_publish()) {
-			wake.wait_until(lock, (changed ? published : Clock::now()) + MIN_PAUSE);
+			rest(lock, (changed ? published : Clock::now()) + MIN_PAUSE);
 			continue;
 		}
 		lock.unlock();
@@ -314,7 +324,7 @@ bool Indexer::pace()
 			publish();
 			lock.lock();
 		} else {
-			wake.wait_until(lock, until);
+			rest(lock, until);
 		}
 	}
 	working_since = Clock::now();

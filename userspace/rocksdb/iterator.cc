@@ -54,11 +54,12 @@ static std::string super_version_of(Iterator &iterator)
 class SkippingIterator final : public Iterator
 {
       public:
-	SkippingIterator(Iterator *given, const ReadOptions &given_options,
+	SkippingIterator(std::unique_ptr<Own> given, const ReadOptions &given_options,
 			 std::optional<SequenceNumber> sequence, std::shared_ptr<Handle> its_handle,
 			 Indexer &its_indexer, bool is_primary)
 	    : handle(std::move(its_handle)), family(*handle->family), indexer(its_indexer),
-	      primary(is_primary), options(given_options), own(given), current(given)
+	      primary(is_primary), options(given_options), own(std::move(given)),
+	      current(own->rows.get())
 	{
 		/* Other instances take no snapshot, and their sequence number seldom moves. */
 		options.snapshot = primary ? &moment : nullptr;
@@ -66,6 +67,11 @@ class SkippingIterator final : public Iterator
 			return admits(table);
 		};
 		show(sequence);
+	}
+
+	~SkippingIterator() override
+	{
+		handle->spares.offer(std::move(own));
 	}
 
 	void SeekToFirst() override
@@ -137,13 +143,14 @@ class SkippingIterator final : public Iterator
 
 	Status Refresh() override
 	{
-		return refresh(nullptr, [&] { return own->Refresh(); });
+		return refresh(nullptr, [&] { return own->rows->Refresh(); });
 	}
 
 #if ROCKSDB_MAJOR >= 10
 	Status Refresh(const Snapshot *snapshot) override
 	{
-		const Status status = refresh(snapshot, [&] { return own->Refresh(snapshot); });
+		const Status status = refresh(snapshot,
+					      [&] { return own->rows->Refresh(snapshot); });
 
 		if (snapshot && !primary)
 			super_version.clear();
@@ -159,16 +166,23 @@ class SkippingIterator final : public Iterator
 	void Prepare(const MultiScanArgs &scans) override
 	{
 		prepared = true;
-		current = own.get();
-		own->Prepare(scans);
+		use_own();
+		current->Prepare(scans);
 	}
 #endif
 
       private:
+	void use_own()
+	{
+		own->follow(options);
+		own->can_be_spare = false;
+		current = own->rows.get();
+	}
+
 	void show(std::optional<SequenceNumber> sequence)
 	{
 		moment.sequence = sequence.value_or(0);
-		super_version = sequence ? super_version_of(*own) : "";
+		super_version = sequence ? super_version_of(*own->rows) : "";
 		reusable = false;
 	}
 
@@ -176,12 +190,15 @@ class SkippingIterator final : public Iterator
 	template <class Call> Status refresh(const Snapshot *snapshot, Call call)
 	{
 		Status status;
+
+		own->follow(options);
+
 		const auto sequence = sequence_of(handle->db, snapshot,
 						  [&] { return (status = call()).ok(); });
 
 		if (status.IsNotSupported())
 			return status;
-		current = own.get();
+		use_own();
 		if (!options.pin_data)
 			narrow.reset();
 		show(sequence);
@@ -193,10 +210,10 @@ class SkippingIterator final : public Iterator
 		/* The target may be a key of the iterator that this seek replaces. */
 		std::unique_ptr<Iterator> replaced;
 
-		current = own.get();
 		going_back = backward;
 		if (!find_range(target)) {
 			family.counters.count(PLAIN_NO_RANGE);
+			use_own();
 			return call();
 		}
 
@@ -211,6 +228,8 @@ class SkippingIterator final : public Iterator
 		family.counters.count(outcome);
 		if (outcome == SEEKS_FILTERED)
 			current = narrow.get();
+		else
+			use_own();
 		call();
 		replaced.reset();
 		if (turn.timed && (outcome == SEEKS_FILTERED || !turn.filtered))
@@ -329,15 +348,19 @@ class SkippingIterator final : public Iterator
 	bool prepare_step(bool backward)
 	{
 		going_back = backward;
-		if (current == own.get() || range.holds_step(options, backward) || !narrow->Valid())
+		if (current != narrow.get()) {
+			own->follow(options);
+			return true;
+		}
+		if (range.holds_step(options, backward) || !narrow->Valid())
 			return true;
 		family.counters.count(PLAIN_LEFT_RANGE);
-		current = own.get();
+		use_own();
 		if (backward)
-			own->SeekForPrev(narrow->key());
+			current->SeekForPrev(narrow->key());
 		else
-			own->Seek(narrow->key());
-		return own->Valid() && own->key() == narrow->key();
+			current->Seek(narrow->key());
+		return current->Valid() && current->key() == narrow->key();
 	}
 
 	const std::shared_ptr<Handle> handle;
@@ -364,7 +387,7 @@ class SkippingIterator final : public Iterator
 	bool sampled = false;
 	std::vector<const Table *> admitted;
 
-	const std::unique_ptr<Iterator> own;
+	std::unique_ptr<Own> own;
 	std::unique_ptr<Iterator> narrow;
 	Iterator *current;
 };
@@ -397,10 +420,11 @@ bool is_worth_wrapping(const ReadOptions &options, Family &family, bool primary)
 	return false;
 }
 
-Iterator *wrap_iterator(Iterator *own, const ReadOptions &options,
+Iterator *wrap_iterator(std::unique_ptr<Own> own, const ReadOptions &options,
 			std::optional<SequenceNumber> sequence, std::shared_ptr<Handle> handle,
 			Indexer &indexer, bool primary)
 {
-	return new SkippingIterator(own, options, sequence, std::move(handle), indexer, primary);
+	return new SkippingIterator(std::move(own), options, sequence, std::move(handle), indexer,
+				    primary);
 }
 } // namespace grafite

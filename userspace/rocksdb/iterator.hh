@@ -32,7 +32,7 @@ std::optional<SequenceNumber> sequence_of(DB &db, const Snapshot *snapshot, Make
 bool is_worth_wrapping(const ReadOptions &options, Family &family, bool primary);
 
 /* Takes RocksDB's own iterator, which was made with @options and shows @sequence. */
-Iterator *wrap_iterator(Iterator *own, const ReadOptions &options,
+Iterator *wrap_iterator(std::unique_ptr<Own> own, const ReadOptions &options,
 			std::optional<SequenceNumber> sequence, std::shared_ptr<Handle> handle,
 			Indexer &indexer, bool primary);
 } // namespace grafite

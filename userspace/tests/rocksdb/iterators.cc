@@ -223,6 +223,67 @@ TEST(what_is_not_understood_is_left_to_rocksdb)
 	CHECK_EQ(counter(*db, "seeks-filtered"), 0);
 }
 
+#if ROCKSDB_MAJOR < 11
+TEST(a_scan_makes_about_one_of_rocksdbs_iterators)
+{
+	Options options = sample_options();
+
+	options.statistics = CreateDBStatistics();
+
+	const auto db = filled_sample(options);
+
+	CHECK(skips_tables(*db));
+	CHECK(options.statistics->getTickerCount(NO_ITERATOR_CREATED) < NR_LISTS * 5 / 4);
+}
+#endif
+
+/* A seek with no end goes to the own iterator, which the scan before has left as a spare. */
+TEST(a_spare_has_the_rows_bounds_and_options_of_a_new_iterator)
+{
+	const auto db = filled_sample();
+	const auto rows_before = [&](int list, bool ignores_range_deletions) {
+		Bounds bounds(list - 1);
+
+		bounds.iterate_lower_bound = nullptr;
+		CHECK_OK(db->Put({}, list_key(0, "0"), "v"));
+		Rows(db->NewIterator(bounds))->Seek(list_key(list - 1));
+		CHECK_OK(db->DeleteRange({}, db->DefaultColumnFamily(), "", list_key(0, "1")));
+
+		Bounds others(list);
+
+		others.iterate_lower_bound = nullptr;
+		others.ignore_range_deletions = ignores_range_deletions;
+
+		const Rows rows(db->NewIterator(others));
+
+		rows->SeekToFirst();
+		return count_rows(*rows);
+	};
+
+	CHECK_EQ(rows_before(1, false), 2 * ROWS_PER_LIST - 1);
+	CHECK_EQ(rows_before(2, false), 3 * ROWS_PER_LIST - 1);
+	CHECK_EQ(rows_before(2, true), 3 * ROWS_PER_LIST);
+}
+
+TEST(a_spare_does_not_keep_dead_tables)
+{
+	const auto db = filled_sample();
+	const auto nr_versions = [&] {
+		uint64_t count = 0;
+
+		CHECK(db->GetIntProperty("rocksdb.num-live-versions", &count));
+		return count;
+	};
+
+	CHECK_EQ(rows_of(*db, 0), ROWS_PER_LIST);
+	CHECK_OK(db->CompactRange({}, nullptr, nullptr));
+	CHECK_EQ(nr_versions(), 1);
+	CHECK_OK(grafite::WaitForFilters(db.get()));
+	CHECK_EQ(rows_of(*db, 0), ROWS_PER_LIST);
+	CHECK_OK(DeleteFilesInRange(db.get(), db->DefaultColumnFamily(), nullptr, nullptr));
+	await([&] { return nr_versions() == 1; });
+}
+
 /* Later versions of RocksDB use the handle themselves at each seek. */
 #if ROCKSDB_MAJOR < 9
 TEST(an_iterator_outlives_its_familys_handle)

@@ -220,6 +220,8 @@ class Twins
 		options.prefix_same_as_start = dice.one_in(2);
 		options.total_order_seek = !options.prefix_same_as_start;
 		options.snapshot = has_snapshot ? life.db->GetSnapshot() : nullptr;
+		if (dice.one_in(2))
+			leave_spare();
 		at_one_moment([&] { make(); });
 	}
 
@@ -242,6 +244,13 @@ class Twins
 	}
 
       private:
+	void leave_spare()
+	{
+		delete life.db->NewIterator(options, life.handles[family]);
+		usleep(dice.below(300));
+		choose_bounds();
+	}
+
 	void make()
 	{
 		std::vector<Iterator *> all;
