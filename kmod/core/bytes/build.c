@@ -15,6 +15,7 @@
 struct key_array {
 	const struct grafite_bytes *keys;
 	size_t count;
+	u16 *shares; /* with automatic cuts */
 };
 
 /*
@@ -181,7 +182,7 @@ static int build_with_cuts(struct gf_filter *filter, const struct gf_options *op
 	int err = gf_entries_init(&entries, options);
 
 	if (!err)
-		err = gf_entries_add(&entries, array->keys, array->count);
+		err = gf_entries_add(&entries, array->keys, array->count, array->shares);
 	if (!err)
 		err = separate(&separators, &options->run, &entries);
 	if (!err)
@@ -215,7 +216,8 @@ static int build_if_sorted(struct gf_filter *filter, const struct key_array *arr
 			   const struct gf_options *options)
 {
 	struct gf_survey *survey = gf_survey_new(options->scans, options->nr_scans);
-	int err = survey ? gf_survey_keys(survey, array->keys, array->count) : -ENOMEM;
+	int err = survey ? gf_survey_keys(survey, array->keys, array->count, array->shares) :
+			   -ENOMEM;
 
 	if (!err)
 		err = gf_build_from_survey(filter, survey, options, build_with_cuts, array);
@@ -226,8 +228,8 @@ static int build_if_sorted(struct gf_filter *filter, const struct key_array *arr
 int gf_build_bytes(struct gf_filter *filter, const struct grafite_bytes *keys, size_t count,
 		   const struct gf_options *options)
 {
-	struct key_array array = { keys, count };
-	struct grafite_bytes *sorted;
+	struct key_array array = { keys, count, NULL };
+	struct grafite_bytes *sorted = NULL;
 	int err;
 
 	if (!gf_byte_options_valid(options))
@@ -237,15 +239,16 @@ int gf_build_bytes(struct gf_filter *filter, const struct grafite_bytes *keys, s
 	if (!gf_byte_keys_fit(keys, count))
 		return -E2BIG;
 
-	err = build_if_sorted(filter, &array, options);
-	if (err != -EAGAIN)
-		return err;
-	err = gf_sort_bytes(keys, count, &sorted);
-	if (err)
-		return err;
-	array.keys = sorted;
-	err = build_if_sorted(filter, &array, options);
+	array.shares = gf_alloc((u64)count * sizeof(*array.shares));
+	err = array.shares ? build_if_sorted(filter, &array, options) : -ENOMEM;
+	if (err == -EAGAIN) {
+		err = gf_sort_bytes(keys, count, &sorted);
+		array.keys = sorted;
+		if (!err)
+			err = build_if_sorted(filter, &array, options);
+	}
 	gf_free(sorted);
+	gf_free(array.shares);
 	return err;
 }
 

@@ -167,22 +167,12 @@ static noinline void widen_bounds(struct gf_entries *entries, struct grafite_byt
 		entries->last = key;
 }
 
-static __always_inline int add_key(struct gf_entries *entries, struct grafite_bytes key)
+static __always_inline int add_new_key(struct gf_entries *entries, struct grafite_bytes key,
+				       size_t shared)
 {
-	size_t shared = 0;
 	struct grafite_key own = { 0, 0 };
 	int err = 0;
 
-	if (likely(entries->nr_keys)) {
-		int order;
-
-		shared = gf_bytes_shared(entries->previous, key);
-		order = gf_bytes_order(entries->previous, key, shared);
-		if (!order)
-			return 0;
-		if (unlikely(order > 0))
-			entries->sorted = false;
-	}
 	if (likely(entries->sorted && entries->nr_keys))
 		entries->last = key;
 	else
@@ -201,13 +191,36 @@ static __always_inline int add_key(struct gf_entries *entries, struct grafite_by
 	return err;
 }
 
+static __always_inline int add_key(struct gf_entries *entries, struct grafite_bytes key,
+				   const u16 *known)
+{
+	const size_t shared = known ? *known : gf_bytes_shared(entries->previous, key);
+
+	if (likely(entries->nr_keys)) {
+		const int order = known ? -(shared < key.length) :
+					  gf_bytes_order(entries->previous, key, shared);
+
+		if (!order)
+			return 0;
+		if (unlikely(order > 0))
+			entries->sorted = false;
+	}
+	return add_new_key(entries, key, shared);
+}
+
+int gf_entries_add_next(struct gf_entries *entries, struct grafite_bytes key, size_t shared)
+{
+	return add_new_key(entries, key, shared);
+}
+
 int gf_entries_reserve(struct gf_entries *entries, u64 count)
 {
 	return entries->needs_own ? gf_buffer_reserve(&entries->own, count * entry_size(entries)) :
 				    0;
 }
 
-int gf_entries_add(struct gf_entries *entries, const struct grafite_bytes *keys, size_t count)
+int gf_entries_add(struct gf_entries *entries, const struct grafite_bytes *keys, size_t count,
+		   const u16 *shares)
 {
 	u32 work = 0;
 	int err;
@@ -221,7 +234,7 @@ int gf_entries_add(struct gf_entries *entries, const struct grafite_bytes *keys,
 		if (keys[i].length > GRAFITE_MAX_KEY_LENGTH)
 			return -E2BIG;
 		gf_bytes_prefetch(keys, i, count);
-		err = add_key(entries, keys[i]);
+		err = add_key(entries, keys[i], shares ? &shares[i] : NULL);
 		if (err)
 			return err;
 		work += keys[i].length + sizeof(*keys);

@@ -53,10 +53,18 @@ int gf_entries_reserve(struct gf_entries *entries, u64 count);
  * @entries: the entries so far
  * @keys: in any order, repeats allowed. Their bytes must stay until gf_entries_keep().
  * @count: how many
+ * @shares: NULL or, if the keys are known to be sorted, those of gf_survey_keys()
  *
  * Return: 0, -E2BIG, -ENOMEM or -EINTR. After a failure, only gf_entries_free() may follow.
  */
-int gf_entries_add(struct gf_entries *entries, const struct grafite_bytes *keys, size_t count);
+int gf_entries_add(struct gf_entries *entries, const struct grafite_bytes *keys, size_t count,
+		   const u16 *shares);
+
+/*
+ * The same for one key that is known to lie above the one before, and to share @shared bytes with
+ * it. It may have been written over that one, unless that was the first.
+ */
+int gf_entries_add_next(struct gf_entries *entries, struct grafite_bytes key, size_t shared);
 
 /* Copies the few keys that @entries still points to. 0 or -ENOMEM. */
 int gf_entries_keep(struct gf_entries *entries);

@@ -63,7 +63,8 @@ void gf_question_init(struct gf_question *question, const struct grafite_byte_ra
  * enough that lo has an entry there: the other keys share the stem, and are above lo, so
  * they go on past the stem if lo does.
  */
-static bool next_stem(const struct gf_question *question, struct grafite_cut cut, size_t *stem)
+static __always_inline bool next_stem(const struct gf_question *question, struct grafite_cut cut,
+				      size_t *stem)
 {
 	if (gf_cut_has_one_stem(cut)) {
 		const size_t above = *stem;
@@ -78,14 +79,15 @@ static bool next_stem(const struct gf_question *question, struct grafite_cut cut
 }
 
 /* The x of the range's top. */
-static u64 top_number(const struct gf_question *question, size_t stem, unsigned int x_bytes)
+static __always_inline u64 top_number(const struct gf_top *top, size_t stem, unsigned int x_bytes)
 {
-	u64 number = 0;
+	const size_t end = stem + x_bytes;
+	u64 number = gf_bytes_number(gf_bytes_of(top->data, top->length), stem, x_bytes);
 
-	if (stem + x_bytes <= question->shared)
-		return gf_bytes_number(question->lo, stem, x_bytes);
-	for (unsigned int i = 0; i < x_bytes; i++)
-		number = number << 8 | top_byte(&question->top, stem + i);
+	if (stem < top->length && top->length <= end)
+		number -= (u64)(top->data[top->length - 1] - top->last) << 8 * (end - top->length);
+	if (top->open && x_bytes && top->length < end)
+		number |= U64_MAX >> (64 - 8 * (end - max(stem, top->length)));
 	return number;
 }
 
@@ -100,7 +102,7 @@ u32 gf_question_units(const struct gf_question *question, struct grafite_cut cut
 
 		if (!next_stem(question, cut, &stem) || stem + x_bytes <= nearest)
 			break;
-		extra = top_number(question, stem, x_bytes) -
+		extra = top_number(&question->top, stem, x_bytes) -
 			gf_bytes_number(question->lo, stem, x_bytes);
 		fewest = min(fewest - 1, extra) + 1;
 	}
@@ -115,7 +117,7 @@ static struct gf_ask ask_at(const struct gf_cuts *cuts, const struct gf_question
 	const unsigned int x_bytes = gf_cut_x_bytes(cut);
 
 	return (struct gf_ask){ entry.group, entry.key,
-				x_bytes ? top_number(question, stem, x_bytes) : entry.key };
+				x_bytes ? top_number(&question->top, stem, x_bytes) : entry.key };
 }
 
 /* Finds the cut and stem that are likeliest to rule the range out, if it may ask any. */

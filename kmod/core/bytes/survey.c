@@ -11,6 +11,7 @@ struct gf_survey *gf_survey_new(const struct grafite_byte_range *scans, u32 nr_s
 	if (!survey)
 		return NULL;
 	memset(survey, 0, offsetof(struct gf_survey, places));
+	survey->after = &survey->no_example;
 	survey->scans = scans;
 	survey->nr_scans = nr_scans;
 	for (u32 i = 0; i < nr_scans; i++)
@@ -38,8 +39,8 @@ static u32 nearest_to(const struct grafite_byte_range *scan, struct grafite_byte
 	return max(shared, gf_bytes_shared(below, scan->lo));
 }
 
-static void pass_scans(struct gf_survey *survey, struct grafite_bytes previous,
-		       struct grafite_bytes key)
+static noinline void pass_scans(struct gf_survey *survey, struct grafite_bytes previous,
+				struct grafite_bytes key)
 {
 	for (; survey->nr_passed < survey->nr_scans; survey->nr_passed++) {
 		const struct grafite_byte_range *scan = &survey->scans[survey->nr_passed];
@@ -73,20 +74,19 @@ static noinline int keep(struct gf_survey *survey, struct grafite_bytes key, u32
 	example->length = length;
 	example->after = 0;
 	gf_bytes_put(gf_bytes_of(gf_bytes_data(key), example->length), example->bytes);
-	survey->latest = example;
+	survey->after = &example->after;
 	return 0;
 }
 
-int gf_survey_add(struct gf_survey *survey, struct grafite_bytes previous, struct grafite_bytes key,
-		  size_t shared)
+static __always_inline int add(struct gf_survey *survey, struct grafite_bytes previous,
+			       struct grafite_bytes key, size_t shared)
 {
 	const u32 depth = min_t(size_t, shared, GF_DEPTHS - 1);
 	u32 index = survey->branches[depth]++;
 
-	if (survey->latest)
-		survey->latest->after = shared;
-	survey->latest = NULL;
-	if (survey->nr_scans)
+	*survey->after = shared;
+	survey->after = &survey->no_example;
+	if (unlikely(survey->nr_scans))
 		pass_scans(survey, previous, key);
 	if (key.length < GF_DEPTHS)
 		survey->lengths[key.length]++;
@@ -98,7 +98,14 @@ int gf_survey_add(struct gf_survey *survey, struct grafite_bytes previous, struc
 	return index < GF_EXAMPLES_PER_DEPTH ? keep(survey, key, depth, index) : 0;
 }
 
-int gf_survey_keys(struct gf_survey *survey, const struct grafite_bytes *keys, size_t count)
+int gf_survey_add(struct gf_survey *survey, struct grafite_bytes previous, struct grafite_bytes key,
+		  size_t shared)
+{
+	return add(survey, previous, key, shared);
+}
+
+int gf_survey_keys(struct gf_survey *survey, const struct grafite_bytes *keys, size_t count,
+		   u16 *shares)
 {
 	struct grafite_bytes previous = gf_bytes_of(NULL, 0);
 
@@ -110,8 +117,10 @@ int gf_survey_keys(struct gf_survey *survey, const struct grafite_bytes *keys, s
 		gf_bytes_prefetch(keys, i, count);
 		if (order > 0)
 			return -EAGAIN;
-		if (order && gf_survey_add(survey, previous, key, shared))
+		if (order && add(survey, previous, key, shared))
 			return -ENOMEM;
+		if (shares)
+			shares[i] = shared;
 		previous = key;
 		if ((i & 0xff) == 0xff && gf_interrupted())
 			return -EINTR;

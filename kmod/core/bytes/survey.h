@@ -33,7 +33,8 @@ struct gf_example {
  * @branches: how many branch at each depth. The first key does at 0.
  * @lengths: how many have each length
  * @examples: each a struct gf_example, one after the other
- * @latest: the example that the previous key became, if it did
+ * @after: that of the example which the previous key became, or else @no_example
+ * @no_example: never read. It spares a branch that no CPU can predict.
  * @scans: a sample of scans, in the order of their lo
  * @nr_scans: how many
  * @nr_passed: how many of them the keys have reached
@@ -45,7 +46,8 @@ struct gf_survey {
 	u32 branches[GF_DEPTHS];
 	u32 lengths[GF_DEPTHS];
 	struct gf_buffer examples;
-	struct gf_example *latest;
+	u16 *after;
+	u16 no_example;
 	const struct grafite_byte_range *scans;
 	u32 nr_scans;
 	u32 nr_passed;
@@ -71,8 +73,12 @@ void gf_survey_free(struct gf_survey *survey);
 int gf_survey_add(struct gf_survey *survey, struct grafite_bytes previous, struct grafite_bytes key,
 		  size_t shared);
 
-/* Takes all the keys, repeats allowed. 0, -ENOMEM, -EINTR, or -EAGAIN if they are unsorted. */
-int gf_survey_keys(struct gf_survey *survey, const struct grafite_bytes *keys, size_t count);
+/*
+ * Takes all the keys, repeats allowed. Unless @shares is NULL, it gets how many bytes each shares
+ * with the one before. 0, -ENOMEM, -EINTR, or -EAGAIN if they are unsorted.
+ */
+int gf_survey_keys(struct gf_survey *survey, const struct grafite_bytes *keys, size_t count,
+		   u16 *shares);
 
 /* @index is below GF_EXAMPLES_PER_DEPTH, and below the count of branches at @depth. */
 static inline struct gf_example *gf_survey_example(const struct gf_survey *survey, u32 depth,

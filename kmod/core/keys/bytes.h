@@ -36,16 +36,21 @@ static __always_inline size_t gf_bytes_shared(struct grafite_bytes a, struct gra
 	const size_t most = min(a.length, b.length);
 	size_t at = 0;
 
-	for (; at + sizeof(u64) <= most; at += sizeof(u64)) {
+	if (most < sizeof(u64)) {
+		while (at < most && gf_bytes_data(a)[at] == gf_bytes_data(b)[at])
+			at++;
+		return at;
+	}
+	/* The last word overlaps the one before. */
+	for (const size_t last = most - sizeof(u64);; at = min(at + sizeof(u64), last)) {
 		const u64 differ = get_unaligned_le64(gf_bytes_data(a) + at) ^
 				   get_unaligned_le64(gf_bytes_data(b) + at);
 
 		if (differ)
 			return at + __ffs64(differ) / 8;
+		if (at == last)
+			return most;
 	}
-	while (at < most && gf_bytes_data(a)[at] == gf_bytes_data(b)[at])
-		at++;
-	return at;
 }
 
 /* gf_bytes_compare() for keys that are known to share exactly @shared bytes. */
@@ -62,14 +67,17 @@ static __always_inline u64 gf_bytes_number(struct grafite_bytes key, size_t at, 
 {
 	u64 number = 0;
 
-	if (width && at + sizeof(u64) <= key.length)
-		return get_unaligned_be64(gf_bytes_data(key) + at) >> 8 * (sizeof(u64) - width);
-	for (size_t i = at; i < at + width; i++) {
-		number <<= 8;
-		if (i < key.length)
-			number |= gf_bytes_data(key)[i];
+	if (!width || at >= key.length)
+		return 0;
+	if (key.length >= sizeof(u64)) {
+		const size_t from = min_t(size_t, at, key.length - sizeof(u64));
+
+		number = get_unaligned_be64(gf_bytes_data(key) + from) << 8 * (at - from);
+	} else {
+		for (size_t i = at; i < key.length; i++)
+			number |= (u64)gf_bytes_data(key)[i] << 8 * (sizeof(u64) - 1 - (i - at));
 	}
-	return number;
+	return number >> 8 * (sizeof(u64) - width);
 }
 
 /**

@@ -33,8 +33,13 @@ u32 gf_cut_count_new(struct grafite_cut cut, struct grafite_bytes key, size_t sh
 	size_t stem, end;
 	u32 count = 0;
 
-	for (gf_cut_new_stems(cut, key, shared, &stem, &end); stem <= end; stem++)
-		count += gf_cut_has_stem(cut, key, stem);
+	gf_cut_new_stems(cut, key, shared, &stem, &end);
+	if (stem > end)
+		return 0;
+	if (cut.kind != GRAFITE_CUT_DELIMITER)
+		return gf_cut_has_one_stem(cut) ? 1 : end - stem;
+	for (stem -= !!stem; stem < end; stem++)
+		count += gf_bytes_data(key)[stem] == cut.delimiter;
 	return count;
 }
 

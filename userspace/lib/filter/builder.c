@@ -174,7 +174,7 @@ static int add_bytes(struct grafite_builder *builder, const struct grafite_bytes
 		return err;
 	if (log)
 		return gf_key_log_add(log, keys, count);
-	return gf_entries_add(entries, keys, count) ?: gf_entries_keep(entries);
+	return gf_entries_add(entries, keys, count, NULL) ?: gf_entries_keep(entries);
 }
 
 int grafite_builder_add_bytes(struct grafite_builder *builder, const struct grafite_bytes *keys,

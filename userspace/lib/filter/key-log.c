@@ -3,10 +3,6 @@
 
 #include "lib/array.h"
 
-/* Keys are spelled out again this many at a time, or as many as fit the bytes. */
-#define BATCH_KEYS 256
-#define BATCH_BYTES (3 * (size_t)GRAFITE_MAX_KEY_LENGTH)
-
 /* The bytes that are not shared follow. */
 struct record {
 	u16 shared;
@@ -18,7 +14,6 @@ struct gf_key_log {
 	struct array records; /* of bytes */
 	u64 nr_keys;
 	u64 nr_bytes;
-	const struct gf_separators *separators;
 	size_t length;
 	u8 latest[GRAFITE_MAX_KEY_LENGTH];
 };
@@ -101,52 +96,49 @@ int gf_key_log_add(struct gf_key_log *log, const struct grafite_bytes *keys, siz
 	return 0;
 }
 
-/* Spells the key at *@at out into @out, and moves on. @previous does not overlap @out. */
-static struct grafite_bytes next_key(const u8 **at, struct grafite_bytes previous, u8 *out)
+/* Writes the key at *@at over the one before it, and moves on. */
+static struct record next_key(const u8 **at, u8 *key)
 {
 	const struct record record = *(const struct record *)*at;
 	const size_t rest = record.length - record.shared;
 
-	gf_bytes_put(gf_bytes_of(gf_bytes_data(previous), record.shared), out);
-	memcpy(out + record.shared, *at + sizeof(record), rest);
+	memcpy(key + record.shared, *at + sizeof(record), rest);
 	*at += sizeof(record) + rest;
-	return gf_bytes_of(out, record.length);
+	return record;
 }
 
-static int replay(const struct gf_key_log *log, struct gf_entries *entries)
+/* The entries keep pointing to the first key, so that is taken from the log, where it is whole. */
+static int replay(struct gf_key_log *log, struct gf_entries *entries)
 {
 	const u8 *at = log->records.items;
-	struct grafite_bytes keys[BATCH_KEYS];
-	u8 *bytes = malloc(BATCH_BYTES);
-	int err = bytes ? gf_entries_reserve(entries, log->nr_keys) : -ENOMEM;
+	int err = gf_entries_reserve(entries, log->nr_keys);
 
-	for (u64 left = log->nr_keys; left && !err;) {
-		struct grafite_bytes key = entries->previous;
-		size_t count = 0;
+	for (u64 i = 0; i < log->nr_keys && !err; i++) {
+		const struct record record = next_key(&at, log->latest);
+		const u8 *bytes = i ? log->latest : at - record.length;
 
-		for (size_t used = 0;
-		     left && count < BATCH_KEYS && used <= BATCH_BYTES - GRAFITE_MAX_KEY_LENGTH;
-		     left--, used += key.length)
-			keys[count++] = key = next_key(&at, key, bytes + used);
-		err = gf_entries_add(entries, keys, count);
-		if (!err)
-			err = gf_entries_keep(entries);
+		err = gf_entries_add_next(entries, gf_bytes_of(bytes, record.length),
+					  record.shared);
 	}
-	free(bytes);
 	return err;
 }
+
+struct sorted_run {
+	struct gf_key_log *log;
+	const struct gf_separators *separators;
+};
 
 static int build_sorted(struct gf_filter *filter, const struct gf_options *options,
 			const void *context)
 {
-	const struct gf_key_log *log = context;
+	const struct sorted_run *run = context;
 	struct gf_entries entries;
 	int err = gf_entries_init(&entries, options);
 
 	if (!err)
-		err = replay(log, &entries);
+		err = replay(run->log, &entries);
 	if (!err)
-		err = gf_build_from_entries(filter, &entries, log->separators, options);
+		err = gf_build_from_entries(filter, &entries, run->separators, options);
 	gf_entries_free(&entries);
 	return err;
 }
@@ -155,7 +147,6 @@ static int build_unsorted(struct gf_key_log *log, const struct gf_options *optio
 			  struct gf_filter *filter)
 {
 	struct grafite_bytes *keys = gf_alloc(log->nr_keys * sizeof(*keys) + log->nr_bytes);
-	struct grafite_bytes key = gf_bytes_of(NULL, 0);
 	const u8 *at = log->records.items;
 	u8 *out;
 	int err;
@@ -163,8 +154,10 @@ static int build_unsorted(struct gf_key_log *log, const struct gf_options *optio
 	if (!keys)
 		return -ENOMEM;
 	out = (u8 *)(keys + log->nr_keys);
-	for (u64 i = 0; i < log->nr_keys; i++, out += key.length)
-		keys[i] = key = next_key(&at, key, out);
+	for (u64 i = 0; i < log->nr_keys; out += keys[i++].length) {
+		keys[i] = gf_bytes_of(out, next_key(&at, log->latest).length);
+		memcpy(out, log->latest, keys[i].length);
+	}
 	free(log->records.items);
 	log->records.items = NULL;
 	err = gf_build_bytes(filter, keys, log->nr_keys, options);
@@ -177,6 +170,6 @@ int gf_key_log_build(struct gf_key_log *log, const struct gf_separators *separat
 {
 	if (!log->survey)
 		return build_unsorted(log, options, filter);
-	log->separators = separators;
-	return gf_build_from_survey(filter, log->survey, options, build_sorted, log);
+	return gf_build_from_survey(filter, log->survey, options, build_sorted,
+				    &(struct sorted_run){ log, separators });
 }

@@ -152,7 +152,7 @@ static int try_automatic(const struct tuner *tuner, size_t nr_scans)
 		for (size_t i = 0; i < nr_scans; i++)
 			scans[i] =
 				tuner->choosing.ranges[(u64)i * tuner->choosing.count / nr_scans];
-		ret = gf_survey_keys(survey, tuner->keys, tuner->nr_keys) ?:
+		ret = gf_survey_keys(survey, tuner->keys, tuner->nr_keys, NULL) ?:
 			      gf_choose_cuts(survey, &options, cuts);
 	}
 	gf_survey_free(survey);
