@@ -18,7 +18,7 @@
 #define ONE (1U << 21)
 /* Without a sample, lookups may get this many more wrong answers, for the sake of scans. */
 #define MOST_RATE (ONE / 53)
-/* A sample with fewer scans than this says too little. */
+/* A sample with fewer scans than this says too little to do without the guess. */
 #define FEWEST_SCANS 8
 
 /**
@@ -330,6 +330,11 @@ static void guess_scans(struct chooser *chooser)
 	}
 }
 
+static void allow_only_cheap_cuts(struct chooser *chooser)
+{
+	chooser->most_rate = min(chooser->most_rate, 2 * rate_with(chooser, 0) + ONE / 256);
+}
+
 /*
  * Cuts that cost little are worth taking for scans that the keys only hint at. A prefix
  * with several rows may be followed by a field in which no keys happen to branch, so that
@@ -342,7 +347,7 @@ static void guess_rare_scans(struct chooser *chooser)
 	const struct grafite_bytes other = fields->branches[0].key;
 
 	chooser->nr_candidates = 0;
-	chooser->most_rate = min(chooser->most_rate, 2 * rate_with(chooser, 0) + ONE / 256);
+	allow_only_cheap_cuts(chooser);
 	for (u32 i = 0; i < fields->nr_branches; i++) {
 		const struct gf_branch *branch = &fields->branches[i];
 		const u64 weight = (u64)branch->count * GF_USUAL_WORTH / 16;
@@ -423,17 +428,27 @@ static void nominate_shorter(struct chooser *chooser)
 			nominate(chooser, GRAFITE_CUT_FIXED, 0, chooser->scans[i].nearest + 1);
 }
 
+/* The sample comes first, however small. A guess may then add to it only what is cheap. */
 static int choose(struct chooser *chooser)
 {
 	take_sample(chooser);
-	chooser->guessed = chooser->nr_scans < FEWEST_SCANS;
-	if (chooser->guessed)
-		guess_scans(chooser);
-	else
+	if (chooser->nr_scans) {
 		nominate_shorter(chooser);
+		if (take_cuts(chooser))
+			return -ENOMEM;
+	}
+	if (chooser->nr_scans >= FEWEST_SCANS) {
+		take_all(chooser);
+		return 0;
+	}
+
+	chooser->guessed = true;
+	guess_scans(chooser);
+	if (chooser->nr_taken)
+		allow_only_cheap_cuts(chooser);
 	if (take_cuts(chooser))
 		return -ENOMEM;
-	if (take_all(chooser) || !chooser->guessed)
+	if (take_all(chooser))
 		return 0;
 	guess_rare_scans(chooser);
 	return take_cuts(chooser);

@@ -135,6 +135,25 @@ static void a_sample_from_many_threads_overrules_the_guess(void)
 	trial_free(&trial);
 }
 
+static void a_sample_of_three_scans_counts(void)
+{
+	struct trial trial = trial_of_layout(&known_layouts[0], NR_KEYS, 1);
+	struct grafite_filter *filter;
+	struct grafite_scans *scans;
+
+	CHECK_EQ(grafite_scans_new(&scans), 0);
+	for (size_t i = 0; i < 3; i++) {
+		const struct grafite_byte_range range = trial_range(&trial, OUTER_SCAN, i);
+
+		grafite_scans_add(scans, &range);
+	}
+	filter = build(&trial.keys, AUTO, scans);
+	CHECK(rate(filter, &trial, OUTER_SCAN) < 0.01);
+	check_and_free(filter, &trial.keys);
+	grafite_scans_free(scans);
+	trial_free(&trial);
+}
+
 /* Keys are a number and a tail. Each scan is a window of 31 numbers, right after a key. */
 static void a_sample_finds_a_number_within_the_key(void)
 {
@@ -221,6 +240,7 @@ static const struct tap_case cases[] = {
 	TAP_CASE(engines_get_their_scans_served),
 	TAP_CASE(the_zeros_of_a_number_are_not_counted_as_delimiters),
 	TAP_CASE(a_sample_from_many_threads_overrules_the_guess),
+	TAP_CASE(a_sample_of_three_scans_counts),
 	TAP_CASE(a_sample_finds_a_number_within_the_key),
 	TAP_CASE(cuts_with_too_many_entries_are_dropped),
 	TAP_CASE(flags_that_do_not_apply_are_refused),
