@@ -55,16 +55,28 @@ static __always_inline u64 gf_spread(u64 word, u64 fields, u64 bits, bool bmi2)
 
 	if (bmi2)
 		return gf_pdep(word, fields);
+#pragma GCC unroll 4
 	for (unsigned int i = 0; i < 4; i++, field <<= bits)
 		spread |= (word & field) << i;
 	return spread & fields;
 }
 
+/* Byte i of the result counts the set bits of bytes 0 to i. */
+static __always_inline u64 gf_byte_sums(u64 word)
+{
+	const u64 bytes = 0x0101010101010101ULL;
+
+	word -= (word >> 1) & 0x55 * bytes;
+	word = (word & 0x33 * bytes) + ((word >> 2) & 0x33 * bytes);
+	return ((word + (word >> 4)) & 0x0f * bytes) * bytes;
+}
+
+/* Without POPCNT the builtin is a call, which would cost a probe its registers. */
 static __always_inline u64 gf_popcount(u64 word, bool bmi2)
 {
 	if (bmi2)
 		return (unsigned int)__builtin_popcountll(word);
-	return (unsigned int)hweight64(word);
+	return gf_byte_sums(word) >> 56;
 }
 
 /* @word without its lowest @rank set bits, or 0 if it has no others. @rank is below 64. */
@@ -77,10 +89,7 @@ static __always_inline u64 gf_select_from(u64 word, u64 rank, bool bmi2)
 	if (bmi2)
 		return gf_pdep(U64_MAX << rank, word);
 
-	/* Byte i of sums counts the set bits of bytes 0 to i. */
-	sums = word - ((word >> 1) & 0x55 * bytes);
-	sums = (sums & 0x33 * bytes) + ((sums >> 2) & 0x33 * bytes);
-	sums = ((sums + (sums >> 4)) & 0x0f * bytes) * bytes;
+	sums = gf_byte_sums(word);
 	if (rank >= sums >> 56)
 		return 0;
 	at = __ffs64((sums + (127 - rank) * bytes) & 0x80 * bytes) - 7;

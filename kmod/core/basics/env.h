@@ -139,7 +139,6 @@ static inline u64 get_unaligned_be64(const void *at)
 	return __builtin_bswap64(get_unaligned_le64(at));
 }
 
-#define hweight64(word) ((unsigned int)__builtin_popcountll(word))
 #define __ffs64(word) ((unsigned int)__builtin_ctzll(word))
 
 static inline int fls64(u64 word)
