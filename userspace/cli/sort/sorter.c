@@ -2,6 +2,8 @@
 /* Records gather in memory. Whenever that is full, they are sorted and spilled as one batch. */
 #include "sorter.h"
 
+#include <malloc.h>
+
 #define MIN_SORT_MEMORY (UINT64_C(1) << 20)
 
 /* The part and the head are here too, so that most comparisons need not fetch the record. */
@@ -57,8 +59,12 @@ static enum status drain_memory(struct sorter *sorter, record_consumer *consume,
 
 static enum status spill_batch(struct sorter *sorter)
 {
-	enum status status = drain_memory(sorter, spill_add, &sorter->spill);
+	enum status status;
 
+	/* Left to itself, malloc() would keep a freed batch, and what comes next would add to it.
+	 */
+	mallopt(M_MMAP_THRESHOLD, 128 << 10);
+	status = drain_memory(sorter, spill_add, &sorter->spill);
 	if (!status)
 		status = spill_end_batch(&sorter->spill);
 	return status;

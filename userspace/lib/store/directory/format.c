@@ -261,8 +261,10 @@ static bool is_on_the_shelf(const struct gf_head *head, const struct gf_shelved 
 	       filter->offset <= end - filter->size;
 }
 
-int gf_decode_members(const struct gf_head *head, struct grafite_bytes entries,
-		      struct grafite_bytes bounds, struct array *members)
+/* With all calls inlined, the coder is known to read, and each field is one load. */
+__attribute__((flatten)) int gf_decode_members(const struct gf_head *head,
+					       struct grafite_bytes entries,
+					       struct grafite_bytes bounds, struct array *members)
 {
 	struct coder open = reader_of(entries), secret = reader_of(bounds);
 	bool is_plain = true; /* the ids rise, and none is removed */

@@ -430,11 +430,14 @@ int gf_records_prune(struct gf_records *records)
 	struct gf_member *kept = records->members.items;
 
 	gf_for_each_member(member, records) {
-		if (!(member->flags & GF_REMOVED))
-			*kept++ = *member;
-		else if (member->is_recorded &&
-			 !array_append(&records->dropped, &member->id, sizeof(member->id)))
+		if (!(member->flags & GF_REMOVED)) {
+			if (kept != member)
+				*kept = *member;
+			kept++;
+		} else if (member->is_recorded &&
+			   !array_append(&records->dropped, &member->id, sizeof(member->id))) {
 			return gf_fail_memory();
+		}
 	}
 	/* Another name of such a member's file may match the pattern. */
 	if (kept && kept != (struct gf_member *)records->members.items + records->members.count)
