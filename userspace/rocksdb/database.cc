@@ -19,12 +19,12 @@ void Listener::OnTableFileDeleted(const TableFileDeletionInfo &table)
 
 void Listener::OnFlushCompleted(DB *, const FlushJobInfo &)
 {
-	families.for_each_handle(&Handle::drop_spares);
+	families.drop_spares();
 }
 
 void Listener::OnCompactionCompleted(DB *, const CompactionJobInfo &)
 {
-	families.for_each_handle(&Handle::drop_spares);
+	families.drop_spares();
 }
 
 void Listener::OnExternalFileIngested(DB *, const ExternalFileIngestionInfo &)
@@ -77,7 +77,7 @@ void Database::leave()
 	if (std::exchange(has_left, true))
 		return;
 	listener->indexer.stop();
-	listener->families.for_each_handle(&Handle::revoke);
+	listener->families.revoke_all();
 	log_stats();
 }
 
@@ -214,6 +214,18 @@ Status Database::TryCatchUpWithPrimary()
 {
 	listener->indexer.notice();
 	return db_->TryCatchUpWithPrimary();
+}
+
+/* RocksDB 7.8 does not tell listeners of these compactions. */
+Status Database::CompactFiles(const CompactionOptions &options, ColumnFamilyHandle *family,
+			      const std::vector<std::string> &inputs, int level, int path_id,
+			      std::vector<std::string> *outputs, CompactionJobInfo *job)
+{
+	const Status status = db_->CompactFiles(options, family, inputs, level, path_id, outputs,
+						job);
+
+	listener->families.drop_spares();
+	return status;
 }
 
 Options Database::GetOptions(ColumnFamilyHandle *family) const

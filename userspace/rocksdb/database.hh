@@ -73,6 +73,11 @@ class Database final : public WholeStackableDB
 #endif
 	Status TryCatchUpWithPrimary() override;
 
+	using DB::CompactFiles;
+	Status CompactFiles(const CompactionOptions &options, ColumnFamilyHandle *family,
+			    const std::vector<std::string> &inputs, int level, int path_id,
+			    std::vector<std::string> *outputs, CompactionJobInfo *job) override;
+
 	/* The options as the program gave them, since it may open other things with them. */
 	using DB::GetOptions;
 	Options GetOptions(ColumnFamilyHandle *family) const override;

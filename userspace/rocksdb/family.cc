@@ -114,14 +114,23 @@ std::map<std::string, std::shared_ptr<Family>> Families::all() const
 	return families;
 }
 
-/* The calls may delete iterators, and so reach listeners. They are made without the lock. */
-void Families::for_each_handle(void (Handle::*call)()) const
+/* To delete an iterator can call the program's listeners, so that is done without the lock. */
+Families::Handles Families::copy_handles() const
 {
-	std::shared_lock lock(mutex);
-	const auto copies = handles;
+	const std::shared_lock lock(mutex);
 
-	lock.unlock();
-	for (const auto &[given, handle] : copies)
-		std::invoke(call, handle);
+	return handles;
+}
+
+void Families::drop_spares() const
+{
+	for (const auto &[given, handle] : copy_handles())
+		handle->drop_spares();
+}
+
+void Families::revoke_all() const
+{
+	for (const auto &[given, handle] : copy_handles())
+		handle->revoke();
 }
 } // namespace grafite

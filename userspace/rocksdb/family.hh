@@ -74,11 +74,16 @@ class Families
 	/* Null for a handle that did not come through the plug-in. */
 	std::shared_ptr<Handle> find(ColumnFamilyHandle *handle) const;
 	std::map<std::string, std::shared_ptr<Family>> all() const;
-	void for_each_handle(void (Handle::*call)()) const;
+	void drop_spares() const;
+	void revoke_all() const;
 
       private:
+	using Handles = std::unordered_map<ColumnFamilyHandle *, std::shared_ptr<Handle>>;
+
+	Handles copy_handles() const;
+
 	mutable std::shared_mutex mutex;
-	std::unordered_map<ColumnFamilyHandle *, std::shared_ptr<Handle>> handles;
+	Handles handles;
 	/* A family's collector keeps it for as long as RocksDB has the family. */
 	std::map<std::string, std::weak_ptr<Family>> names;
 };

@@ -185,16 +185,6 @@ std::string Indexer::trouble() const
 	return last_trouble;
 }
 
-/* Tables can go with no word to a listener, as by DeleteFilesInRange(). No spare keeps them long.
- */
-void Indexer::rest(std::unique_lock<std::mutex> &lock, Clock::time_point until)
-{
-	wake.wait_until(lock, until);
-	lock.unlock();
-	families.for_each_handle(&Handle::drop_spares);
-	lock.lock();
-}
-
 /* What iterators notice is looked into ever more rarely, as long as nothing comes of it. */
 void Indexer::run()
 {
@@ -207,7 +197,11 @@ void Indexer::run()
 		const bool look = round > rounds_done || (Clock::now() >= next_look && noticed);
 
 		if (!look && !must_publish()) {
-			rest(lock, (changed ? published : Clock::now()) + MIN_PAUSE);
+			wake.wait_until(lock, (changed ? published : Clock::now()) + MIN_PAUSE);
+			/* Tables can go with no word to a listener, as by DeleteFilesInRange(). */
+			lock.unlock();
+			families.drop_spares();
+			lock.lock();
 			continue;
 		}
 		lock.unlock();
@@ -315,6 +309,8 @@ bool Indexer::publish()
 /* Rests, unless somebody waits. The filters of new tables do not wait for a long read. */
 bool Indexer::pace()
 {
+	families.drop_spares();
+
 	const auto until = Clock::now() + (Clock::now() - working_since) * REST_PER_WORK;
 	std::unique_lock lock(mutex);
 
@@ -324,7 +320,7 @@ bool Indexer::pace()
 			publish();
 			lock.lock();
 		} else {
-			rest(lock, until);
+			wake.wait_until(lock, until);
 		}
 	}
 	working_since = Clock::now();

@@ -47,7 +47,6 @@ class Indexer
 	using Filters = std::map<std::string, Filter>;
 
 	void run();
-	void rest(std::unique_lock<std::mutex> &lock, Clock::time_point until);
 	bool must_publish() const;
 	bool publish();
 	std::shared_ptr<const Tables> store_filters(Filters filters, const Tables *before);

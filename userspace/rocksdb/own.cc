@@ -65,21 +65,27 @@ std::unique_ptr<Own> Spares::take(const ReadOptions &options)
 
 	if (!own || !own->has_options(options))
 		own = std::make_unique<Own>(options);
+	own->round = round;
 	own->follow(options);
 	return own;
 }
 
 void Spares::offer(std::unique_ptr<Own> own)
 {
+	const uint64_t its_round = own->round;
+	std::atomic<Own *> &slot = slots.mine();
+
 	if (!own->can_be_spare)
 		return;
-	own.reset(slots.mine().exchange(own.release()));
-	if (closed)
-		drop();
+	own.reset(slot.exchange(own.release()));
+	/* Checked afterwards, since a drop may pass this slot at any moment. */
+	if (round != its_round || closed)
+		delete slot.exchange(nullptr);
 }
 
 void Spares::drop()
 {
+	round++;
 	slots.for_each([](std::atomic<Own *> &slot) { delete slot.exchange(nullptr); });
 }
 

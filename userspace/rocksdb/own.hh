@@ -2,7 +2,7 @@
 /*
  * The iterator that RocksDB would have handed out, which the plug-in keeps for when there is doubt.
  * Most are never moved. Such a one becomes a spare, since to refresh it for the next scan costs a
- * tenth of making one.
+ * fraction of making one. An I/O error in making it shows only when it moves, in whichever scan.
  */
 #ifndef OWN_HH
 #define OWN_HH
@@ -35,6 +35,8 @@ class Own
 	std::unique_ptr<Iterator> rows;
 	/* To be cleared when it moves, after which it holds blocks and remembers its reads. */
 	bool can_be_spare = false;
+	/* How often the spares had been dropped when it was taken. */
+	uint64_t round = 0;
 
       private:
 	ReadOptions options;
@@ -50,12 +52,14 @@ class Spares
 	/* A spare or a new one. Either needs renew(). */
 	std::unique_ptr<Own> take(const ReadOptions &options);
 	void offer(std::unique_ptr<Own> own);
+	/* Those that are in use now will not be taken back either. */
 	void drop();
 	/* Drops them, and takes no more. */
 	void close();
 
       private:
 	Shards<std::atomic<Own *>> slots;
+	std::atomic<uint64_t> round = 0;
 	std::atomic<bool> closed = false;
 };
 } // namespace grafite

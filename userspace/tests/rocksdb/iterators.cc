@@ -274,9 +274,13 @@ TEST(a_spare_does_not_keep_dead_tables)
 		CHECK(db->GetIntProperty("rocksdb.num-live-versions", &count));
 		return count;
 	};
+	const Bounds bounds(0);
+	Rows in_use(db->NewIterator(bounds));
 
 	CHECK_EQ(rows_of(*db, 0), ROWS_PER_LIST);
 	CHECK_OK(db->CompactRange({}, nullptr, nullptr));
+	CHECK_EQ(nr_versions(), 2);
+	in_use.reset();
 	CHECK_EQ(nr_versions(), 1);
 	CHECK_OK(grafite::WaitForFilters(db.get()));
 	CHECK_EQ(rows_of(*db, 0), ROWS_PER_LIST);
