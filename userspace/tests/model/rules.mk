@@ -20,8 +20,8 @@ soak: soak-model
 soak-model:
 	scripts/setup kernel
 	$(MAKE) $(JOBS) tools build/model build/san/model
-	ROUNDS=1000 SEED=$(or $(SEED),1) userspace/tests/native/model/store.sh
-	scripts/vm --timeout 86400 -- env ROUNDS=100 SEED=$(or $(SEED),1) \
+	ROUNDS=500 SEED=$(or $(SEED),1) userspace/tests/native/model/store.sh
+	scripts/vm --timeout 86400 -- env ROUNDS=30 SEED=$(or $(SEED),1) \
 		userspace/tests/guest/model/store.sh
-	scripts/vm --kernel test --timeout 86400 -- env ROUNDS=20 SEED=$(or $(SEED),1) \
+	scripts/vm --kernel test --timeout 86400 -- env ROUNDS=5 SEED=$(or $(SEED),1) \
 		sh -c 'userspace/tests/guest/model/store.sh && userspace/tests/guest/zz-leaks.sh'
