@@ -120,27 +120,35 @@ static struct gf_ask ask_at(const struct gf_cuts *cuts, const struct gf_question
 				x_bytes ? top_number(&question->top, stem, x_bytes) : entry.key };
 }
 
-/* Finds the cut and stem that are likeliest to rule the range out, if it may ask any. */
+/*
+ * Finds the cut and stem that are likeliest to rule the range out, if it may ask any. That is the
+ * longest entry, unless it goes on past lo: the range would ask for every value of the rest.
+ */
 static bool best_stem(const struct gf_cuts *cuts, const struct gf_question *question,
-		      struct grafite_cut *best, size_t *longest)
+		      struct grafite_cut *best, size_t *its_stem)
 {
-	bool found = false;
+	size_t best_rank = 0;
 
 	if (question->one_key && !cuts->scans_only) {
 		*best = gf_own_cut(cuts, question->lo);
-		*longest = question->lo.length - gf_cut_x_bytes(*best);
+		*its_stem = question->lo.length - gf_cut_x_bytes(*best);
 		return true;
 	}
 	for (const struct grafite_cut *cut = cuts->list; cut < cuts->list + cuts->count; cut++) {
-		size_t stem = question->shared + 1;
+		size_t stem = question->shared + 1, rank;
 
-		if (next_stem(question, *cut, &stem) && (!found || stem >= *longest)) {
+		if (!next_stem(question, *cut, &stem))
+			continue;
+		rank = stem + gf_cut_x_bytes(*cut);
+		if (rank > question->lo.length)
+			rank = 1;
+		if (rank > best_rank) {
 			*best = *cut;
-			*longest = stem;
-			found = true;
+			*its_stem = stem;
+			best_rank = rank;
 		}
 	}
-	return found;
+	return best_rank;
 }
 
 /* Puts the entries to ask first into @memo, unless those of the last filter serve again. */

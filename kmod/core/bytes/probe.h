@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR MIT */
 /*
  * Probes of byte keys. A range may ask several entries, and is empty if any says so. Most
- * ranges are empty, and the longest stem usually shows it. So that one goes through the
+ * ranges are empty, and the longest entry usually shows it. So that one goes through the
  * steps of probe.h, and only a "maybe" from it is put to the bounds and the other entries.
  */
 #ifndef GF_BYTES_PROBE_H
