@@ -218,8 +218,8 @@ class SkippingIterator final : public Iterator
 		}
 
 		const Trial::Turn turn = family.trial.next_turn();
-		const auto start = turn.timed ? Trial::Clock::now() : Trial::Clock::time_point();
 
+		stopwatch = Trial::Stopwatch(turn.timed);
 		sampled = turn.sampled;
 		admitted.clear();
 
@@ -233,7 +233,7 @@ class SkippingIterator final : public Iterator
 		call();
 		replaced.reset();
 		if (turn.timed && (outcome == SEEKS_FILTERED || !turn.filtered))
-			family.trial.report(turn, Trial::Clock::now() - start);
+			family.trial.report(turn, stopwatch.read());
 		if (sampled)
 			learn_from_seek();
 		sampled = false;
@@ -276,7 +276,9 @@ class SkippingIterator final : public Iterator
 		needed.swap(answer);
 		replaced = std::move(narrow);
 		reusable = opening = true;
-		narrow = handle->new_iterator(options);
+		/* If the own iterator is left as a spare, a scan makes this one in its place. */
+		stopwatch.leave_out_if(own->can_be_spare && !replaced,
+				       [&] { narrow = handle->new_iterator(options); });
 		opening = false;
 		if (narrow && super_version_of(*narrow) == super_version &&
 		    (primary || handle->db.GetLatestSequenceNumber() == moment.sequence))
@@ -384,6 +386,7 @@ class SkippingIterator final : public Iterator
 	/* The narrow iterator is being made; it can serve another range with the same answer. */
 	bool opening = false, reusable = false;
 
+	Trial::Stopwatch stopwatch{ false };
 	bool sampled = false;
 	std::vector<const Table *> admitted;
 

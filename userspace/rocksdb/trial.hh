@@ -23,6 +23,38 @@ class Trial
 		bool filtered, timed, sampled;
 	};
 
+	/* Unless it @runs, it never looks at the clock. */
+	class Stopwatch
+	{
+	      public:
+		explicit Stopwatch(bool is_running) : runs(is_running), start(now())
+		{
+		}
+
+		template <class Work> void leave_out_if(bool condition, Work work)
+		{
+			const Clock::duration before = read();
+
+			work();
+			if (condition)
+				start = now() - before;
+		}
+
+		Clock::duration read() const
+		{
+			return now() - start;
+		}
+
+	      private:
+		Clock::time_point now() const
+		{
+			return runs ? Clock::now() : Clock::time_point();
+		}
+
+		bool runs;
+		Clock::time_point start;
+	};
+
 	static constexpr unsigned int SAMPLE_EVERY = 8;
 
 	/* Whether a new iterator is to be RocksDB's own. That counts as a turn. */
