@@ -160,7 +160,8 @@ static __always_inline enum gf_answer finish(struct batch batch, size_t i,
 static __always_inline void begin_wave(struct batch batch, struct wave *wave, size_t count,
 				       struct gf_memo *memo, u8 *restrict answers)
 {
-	const bool seeks = batch.kind == RANGES && batch.filter->has_segments;
+	const bool seeks = batch.kind == RANGES && batch.filter->has_segments &&
+			   !batch.filter->segments.start_mask.high;
 	struct flight *flight = wave->flights;
 	u32 segments[GF_WAVE];
 

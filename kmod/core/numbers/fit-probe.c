@@ -200,26 +200,26 @@ static __always_inline bool begin(const struct gf_filter *filter, const struct g
 	return false;
 }
 
-static noinline GF_TARGET_BMI2 bool begin_narrow_bmi2(const struct gf_filter *filter,
-						      const struct grafite_range *range, u64 from,
-						      u64 to, u32 index, struct gf_interval *codes,
-						      enum gf_answer *answer)
-{
-	return begin(filter, range, from, to, index, codes, answer, true);
-}
+#define DEFINE_BEGIN(name, target, narrow)                                                    \
+	static noinline target bool name(const struct gf_filter *filter,                      \
+					 const struct grafite_range *range, u64 from, u64 to, \
+					 u32 index, struct gf_interval *codes,                \
+					 enum gf_answer *answer)                              \
+	{                                                                                     \
+		return begin(filter, range, from, to, index, codes, answer, narrow);          \
+	}
 
-static noinline bool begin_portable(const struct gf_filter *filter,
-				    const struct grafite_range *range, u64 from, u64 to, u32 index,
-				    struct gf_interval *codes, enum gf_answer *answer)
-{
-	return begin(filter, range, from, to, index, codes, answer, false);
-}
+DEFINE_BEGIN(begin_narrow_bmi2, GF_TARGET_BMI2, true)
+DEFINE_BEGIN(begin_narrow, , true)
+DEFINE_BEGIN(begin_wide, , false)
 
 bool gf_fitted_begin(const struct gf_filter *filter, const struct grafite_range *range, u64 from,
 		     u64 to, u32 index, struct gf_interval *codes, enum gf_answer *answer)
 {
-	if (GF_BMI2 && filter->bmi2 && !filter->segments.start_mask.high &&
-	    range->lo.group == filter->segments.grid.first_group)
+	if (filter->segments.start_mask.high ||
+	    range->lo.group != filter->segments.grid.first_group)
+		return begin_wide(filter, range, from, to, index, codes, answer);
+	if (GF_BMI2 && filter->bmi2)
 		return begin_narrow_bmi2(filter, range, from, to, index, codes, answer);
-	return begin_portable(filter, range, from, to, index, codes, answer);
+	return begin_narrow(filter, range, from, to, index, codes, answer);
 }
