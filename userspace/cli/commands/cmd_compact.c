@@ -16,6 +16,13 @@ static const struct option_spec options[] = {
 	{},
 };
 
+static void note_difference(void *context __attribute__((unused)),
+			    const struct grafite_extent *extent, enum grafite_checksum checksum)
+{
+	if (checksum == GRAFITE_CHECKSUM_DIFFERS)
+		note_differs(&store, extent->id);
+}
+
 /* The merged run gets a new checksum, which must not vouch for bytes that have gone bad. */
 static enum status read_rows(const struct grafite_description *run)
 {
@@ -36,13 +43,15 @@ static enum status read_rows(const struct grafite_description *run)
 		return status;
 	bytes.wants_crc = true;
 	status = sorted_file_add(&merged, &bytes, &recipe, true);
-	if (!status && bytes.crc != details->data_crc)
-		status = fail(
-			STATUS_INCOMPLETE,
-			"%s: %s is not what its filter was built from: run 'grafitectl verify'",
-			store.name, name.text);
 	error = span_close(&spans, &all, &bytes);
-	return checked(error) ?: status;
+	if (error || (!status && bytes.crc == details->data_crc))
+		return checked(error);
+	/* Rows that no longer parse may have changed too. This marks the runs that differ. */
+	return checked(grafite_store_verify(store.handle, note_difference, NULL)) ?:
+		       status							  ?:
+		       fail(STATUS_INCOMPLETE,
+			    "%s: %s did not read as it was stored, so nothing was merged",
+			    store.name, name.text);
 }
 
 static enum status take_run(uint64_t id)

@@ -31,9 +31,7 @@ static void print_result(void *context __attribute__((unused)), const struct gra
 	counts[checksum]++;
 	printed = printed ?: table_add(&table, cells, ARRAY_SIZE(cells));
 	if (checksum == GRAFITE_CHECKSUM_DIFFERS)
-		note("%s: extent %" PRIu64 " of keyspace %" PRIu32
-		     " is not what its filter was built from: put its rows back or, to take those that are there, run 'grafitectl repair --all'",
-		     store.name, (uint64_t)extent->id, store.keyspace);
+		note_differs(&store, extent->id);
 }
 
 static int verify_as(uint32_t flags)

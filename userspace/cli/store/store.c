@@ -2,6 +2,7 @@
 #include "store.h"
 
 #include <errno.h>
+#include <inttypes.h>
 
 #include "cli/common/progress.h"
 
@@ -168,6 +169,13 @@ bool store_looks_again(struct store *store, int error, unsigned int *attempts)
 		return false;
 	after = store_types(store);
 	return before.key == after.key && before.group == after.group;
+}
+
+void note_differs(const struct store *store, uint64_t id)
+{
+	note("%s: extent %" PRIu64 " of keyspace %" PRIu32
+	     " is not what its filter was built from: put its rows back or, to take those that are there, run 'grafitectl repair --all'",
+	     store->name, id, store->keyspace);
 }
 
 enum status drop_all(struct grafite_change *change, const struct array *ids)

@@ -68,6 +68,9 @@ int store_read(const struct store *store, const struct range_batch *batch, size_
 /* After a call has given @error: whether a new view was begun, in which to try again. */
 bool store_looks_again(struct store *store, int error, unsigned int *attempts);
 
+/* Tells of a run that grafite_store_verify() has found to differ. */
+void note_differs(const struct store *store, uint64_t id);
+
 /* Drops each uint64_t id of an array. */
 enum status drop_all(struct grafite_change *change, const struct array *ids);
 

@@ -74,4 +74,20 @@ test_what_verify_finds_stays_stale() {
 	has 7,b
 }
 
+test_so_does_what_compact_finds() {
+	local row
+	on_one_kernel
+	new_store
+	grafitectl add store - --key 1 <<<$'1,a\n1,b'
+	grafitectl add store - <<<2,a
+	for row in 7,b x,b; do
+		printf '1,a\n%s\n' $row | put "$disk" 256
+		! grafitectl compact store 2>said || fail "it merged '$row'"
+		grep 'extent 1 .*is not what its filter was built from' said
+		refuses 6 'stale.*repair' grafitectl read store 7 7 --rows
+		printf '1,a\n1,b\n' | put /dev/mapper/store
+		grafitectl repair store --all
+	done
+}
+
 tap_main "$@"
