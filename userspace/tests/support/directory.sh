@@ -23,3 +23,8 @@ synced() {
 overwrite() {
 	printf '%b' "$2" | dd of="$1" conv=notrunc status=none
 }
+
+# killed_at CALL N ARGUMENT...: whether the tool was killed as it entered its Nth such call.
+killed_at() {
+	! strace -o /dev/null -e "inject=$1:signal=KILL:when=$2" "$top/build/grafitectl" "${@:3}"
+}

@@ -420,6 +420,13 @@ static int migrate(struct gf_edit *edit)
 	return err ?: gf_records_read(&edit->records);
 }
 
+/* With a log lost, the module's copy has members that the records no longer know, and cannot drop.
+ */
+static uint64_t base_tag_of(const struct gf_records *records)
+{
+	return records->can_append ? records->head.tag : 0;
+}
+
 int gf_edit_begin(struct gf_edit *edit, struct gf_directory *directory, bool wait)
 {
 	struct gf_records *records = &edit->records;
@@ -434,7 +441,7 @@ int gf_edit_begin(struct gf_edit *edit, struct gf_directory *directory, bool wai
 	if (err && records->state == GF_RECORDS_NONE)
 		return fail_on(edit, GF_FILE_HEAD, err);
 	err = records->state == GF_RECORDS_OLD ? migrate(edit) : 0;
-	edit->base_tag = records->head.tag;
+	edit->base_tag = base_tag_of(records);
 	return err;
 }
 
@@ -450,7 +457,7 @@ int gf_edit_resume(struct gf_edit *edit)
 	if (!err)
 		swap(now.folder, records->folder);
 	gf_records_free(&now);
-	edit->base_tag = records->head.tag;
+	edit->base_tag = base_tag_of(records);
 	return err;
 }
 

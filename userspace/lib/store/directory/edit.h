@@ -11,7 +11,7 @@
 /**
  * struct gf_edit - a change under way
  * @records: the copy to change
- * @base_tag: the tag that they had
+ * @base_tag: the tag that they had, or zero if no copy with that tag can be built on
  * @logs: their descriptors, once @has_logs
  * @has_logs: see @logs
  * @is_anew: the logs are of a new epoch

@@ -85,6 +85,26 @@ test_added_files_are_sealed_and_need_no_load() {
 	has 9,a 9 9
 }
 
+test_a_repair_of_many_files_survives_a_kill() {
+	local call file
+	start
+	seq 40 | split -l 1 - db/part
+	chown 1000:1000 db/part*
+	grafitectl add db db/part*
+	for call in renameat fsync; do
+		remount
+		for file in db/part*; do echo 99 >>"$file"; done
+		killed_at $call 1 repair db --all
+		states >before
+		remount
+		same "$(states)" "$(<before)"
+	done
+	remount
+	for file in db/part*; do echo 99 >>"$file"; done
+	(ulimit -n 32 && grafitectl repair db --all)
+	same "$(loaded) $(grafitectl read db 99 99 --rows | wc -l)" '40 0 120'
+}
+
 test_synced_files_are_watched() {
 	start
 	run a.log 1,a 9,a
@@ -103,6 +123,12 @@ test_synced_files_are_watched() {
 	same "$(loaded)" '3 0'
 	rm db/a.log
 	has '4,new 7,b' 2 8
+
+	# The files come back under new ids, and the module must not keep the old ones too.
+	truncate -s 20 db/.grafite/*.members
+	synced 2
+	has '4,new 7,b' 2 8
+	same "$(loaded)" '2 0'
 }
 
 test_a_crash_that_loses_a_ctime_hides_no_row() {
