@@ -150,6 +150,9 @@ static void mend_for_writers(void)
 	finish(&client, false);
 	if (client.state == FAILED && model.stored & EXISTS)
 		follow_advice(client.said);
+	/* A device that turns out to have no runs says so by an empty keyspace. */
+	else if (client.state == SUCCEEDED && place == DEVICE)
+		check(model.stored | EXISTS);
 }
 
 /* A command on the damaged store may fail, but must not make a part of it pass for the whole. */
