@@ -3,9 +3,10 @@
  * Usage: bytes-choosing COUNT...
  *
  * What automatic cuts add to a build: its time and its peak memory, beside those of a build that
- * is given the same cuts. The two take turns, and the median counts.
+ * is given the same cuts. The two take turns, and the median counts. Also what a sample costs.
  */
 #include <err.h>
+#include <pthread.h>
 #include <stdio.h>
 
 #include "bench/timing.h"
@@ -14,6 +15,7 @@
 
 #define ROUNDS 5
 #define ROWS 3
+#define NR_OFFERS 10000000
 
 static void build_array(const struct byte_set *keys, const struct grafite_options *options)
 {
@@ -92,6 +94,35 @@ static void report(const struct layout *layout, size_t count)
 	trial_free(&trial);
 }
 
+static void *offer_scans(void *scans)
+{
+	const struct grafite_bytes prefix = grafite_bytes_of("user12/thread7/", 15);
+	const struct grafite_byte_range range = grafite_byte_range_of(prefix, prefix,
+								      GRAFITE_UPPER_PREFIX);
+
+	for (size_t i = 0; i < NR_OFFERS; i++)
+		grafite_scans_add(scans, &range);
+	return NULL;
+}
+
+static void report_sampling(bool has_two_threads)
+{
+	const double start = nanoseconds();
+	struct grafite_scans *scans;
+	pthread_t other;
+
+	if (grafite_scans_new(&scans) ||
+	    (has_two_threads && pthread_create(&other, NULL, offer_scans, scans)))
+		errx(EXIT_FAILURE, "cannot begin a sample");
+	offer_scans(scans);
+	if (has_two_threads)
+		pthread_join(other, NULL);
+	printf("# to offer a scan to the sample, in %s: %.1f ns\n",
+	       has_two_threads ? "each of two threads" : "one thread",
+	       (nanoseconds() - start) / NR_OFFERS);
+	grafite_scans_free(scans);
+}
+
 int main(int argc, char **argv)
 {
 	puts("# nanoseconds per key; the share of them for choosing; bytes per key with it and without");
@@ -99,5 +130,7 @@ int main(int argc, char **argv)
 	for (int i = 1; i < argc; i++)
 		for (size_t layout = 0; layout < NR_ENGINES; layout++)
 			report(&known_layouts[layout], strtoul(argv[i], NULL, 10));
+	report_sampling(false);
+	report_sampling(true);
 	return EXIT_SUCCESS;
 }

@@ -203,11 +203,11 @@ int main(int argc, char **argv)
 	puts("#                       | automatic                    | scans only            | inner, with");
 	puts("# layout      keys rows |   inner   outer lookup  bits |   inner   outer  bits |  sample by hand   Bloom | cuts | for scans only");
 	report_layouts(known_layouts, argv + 3);
-	if (is_wanted("words"))
-		report("words", 0, trial_of_lines(argv[1], 0),
+	for (char **count = argv + 3; *count && is_wanted("words"); count++)
+		report("words", 0, trial_of_lines(argv[1], 0, strtoul(*count, NULL, 10)),
 		       (struct grafite_cut){ GRAFITE_CUT_ALL, 0, 0 });
-	if (is_wanted("paths"))
-		report("paths", 0, trial_of_lines(argv[2], '/'),
+	for (char **count = argv + 3; *count && is_wanted("paths"); count++)
+		report("paths", 0, trial_of_lines(argv[2], '/', strtoul(*count, NULL, 10)),
 		       (struct grafite_cut){ GRAFITE_CUT_DELIMITER, '/', 0 });
 	puts("# layouts that the rule was not fitted to");
 	report_layouts(further_layouts, argv + 3);

@@ -50,8 +50,9 @@ struct trial trial_of_layout(const struct layout *layout, size_t count, unsigned
 /*
  * The same for the lines of a file. With a @delimiter, half of the prefixes up to a line's last
  * one have keys. Otherwise half of the lines are keys, and the others are scanned as prefixes.
+ * It takes lines in sorted order, until there are @most keys.
  */
-struct trial trial_of_lines(const char *path, char delimiter);
+struct trial trial_of_lines(const char *path, char delimiter, size_t most);
 
 void trial_free(struct trial *trial);
 

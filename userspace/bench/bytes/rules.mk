@@ -34,7 +34,7 @@ bench-cuts:
 	find /usr -xdev -type f >build/paths.txt
 	build/bytes-cuts "$$(scripts/words)" build/paths.txt 10000 100000 1000000
 	build/bytes-choosing 10000 100000 1000000
-	GLIBC_TUNABLES=glibc.malloc.hugetlb=1 build/bytes-many 10000 1000000
+	GLIBC_TUNABLES=glibc.malloc.hugetlb=1 build/bytes-many 10000 1000000 4000000
 
 # `make bench` runs this too.
 bench-bytes:

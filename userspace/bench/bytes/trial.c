@@ -136,7 +136,7 @@ struct trial trial_of_layout(const struct layout *layout, size_t count, unsigned
 	return trial;
 }
 
-struct trial trial_of_lines(const char *path, char delimiter)
+struct trial trial_of_lines(const char *path, char delimiter, size_t most)
 {
 	struct trial trial = { .keys = byte_set_of_lines(path, 1) };
 	struct reservoir asked[NR_KINDS_OF_QUESTION];
@@ -145,7 +145,7 @@ struct trial trial_of_lines(const char *path, char delimiter)
 
 	begin(&trial, asked);
 	trial.keys.count = 0;
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < count && trial.keys.count < most; i++) {
 		const struct grafite_bytes line = trial.keys.keys[i];
 		const char *text = grafite_bytes_data(line);
 		const char *last = delimiter ? memrchr(text, delimiter, line.length) : NULL;
