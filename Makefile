@@ -33,7 +33,7 @@ build/san/%.o: %.c
 
 include userspace/lib/rules.mk
 include $(filter-out build/% userspace/lib/%,$(wildcard */rules.mk */*/rules.mk */*/*/rules.mk))
--include $(shell find build/obj build/san -name '*.d' 2>/dev/null)
+-include $(shell find build/obj build/san build/tsan -name '*.d' 2>/dev/null)
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
 

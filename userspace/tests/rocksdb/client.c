@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
  * Usage: client plain|read-only|secondary|ttl|optimistic|pessimistic|destroy DIRECTORY
+ *        client families|families-read-only|families-secondary DIRECTORY
  *
  * A program that knows nothing of the plug-in, on RocksDB's C API. It writes two tables if it may,
  * scans lists of which half are empty, and prints the rows found and the blocks touched.
@@ -90,6 +91,27 @@ static rocksdb_transaction_t *begin(const char *kind, rocksdb_options_t *options
 					 NULL);
 }
 
+static rocksdb_t *open_families(const char *kind, const rocksdb_options_t *options,
+				const char *name)
+{
+	static const char *const names[] = { "default" };
+	rocksdb_column_family_handle_t *handle;
+	rocksdb_t *db;
+
+	if (!strcmp(kind, "families-read-only"))
+		db = rocksdb_open_for_read_only_column_families(options, name, 1, names, &options,
+								&handle, 0, &error);
+	else if (!strcmp(kind, "families-secondary"))
+		db = rocksdb_open_as_secondary_column_families(options, name, "secondary", 1, names,
+							       &options, &handle, &error);
+	else
+		db = rocksdb_open_column_families(options, name, 1, names, &options, &handle,
+						  &error);
+	check();
+	rocksdb_column_family_handle_destroy(handle);
+	return db;
+}
+
 int main(int argc, char **argv)
 {
 	rocksdb_options_t *options = rocksdb_options_create();
@@ -100,7 +122,7 @@ int main(int argc, char **argv)
 
 	if (argc != 3)
 		errx(EXIT_FAILURE, "name a kind of database and its directory");
-	rocksdb_options_set_create_if_missing(options, strcmp(kind, "read-only") != 0);
+	rocksdb_options_set_create_if_missing(options, !strstr(kind, "read-only"));
 	if (!strcmp(kind, "destroy"))
 		rocksdb_destroy_db(options, name, &error);
 	else if (!strcmp(kind, "plain"))
@@ -109,6 +131,8 @@ int main(int argc, char **argv)
 		db = rocksdb_open_for_read_only(options, name, 0, &error);
 	else if (!strcmp(kind, "secondary"))
 		db = rocksdb_open_as_secondary(options, name, "secondary", &error);
+	else if (strstr(kind, "families"))
+		db = open_families(kind, options, name);
 	else if (!strcmp(kind, "ttl"))
 		db = rocksdb_open_with_ttl(options, name, 0, &error);
 	else

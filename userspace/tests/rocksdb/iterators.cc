@@ -56,6 +56,69 @@ TEST(one_iterator_serves_bounds_that_change_and_a_refresh)
 	CHECK(skips_tables(rows_in));
 }
 
+TEST(snapshots_and_several_iterators_at_once_skip_tables)
+{
+	const auto db = filled_sample();
+	ManagedSnapshot before(db.get());
+
+	CHECK(skips_tables([&](int list) {
+		const Bounds bounds(list);
+		std::vector<Iterator *> all;
+
+		CHECK_OK(db->NewIterators(bounds, { db->DefaultColumnFamily() }, &all));
+
+		const Rows rows(all[0]);
+
+		rows->SeekToFirst();
+		return count_rows(*rows);
+	}));
+	CHECK_OK(db->Put({}, list_key(3), "too late"));
+	CHECK(skips_tables([&](int list) {
+		Bounds bounds(list);
+
+		bounds.snapshot = before.snapshot();
+
+		const Rows rows(db->NewIterator(bounds));
+
+		rows->SeekToFirst();
+		return count_rows(*rows);
+	}));
+}
+
+#if ROCKSDB_MAJOR >= 10
+TEST(the_calls_of_later_versions_work)
+{
+	const auto db = filled_sample();
+	ManagedSnapshot before(db.get());
+	Bounds bounds(0);
+
+	bounds.allow_unprepared_value = true;
+	CHECK_OK(db->Put({}, list_key(3), "too late"));
+
+	const Rows rows(db->NewIterator(bounds));
+
+	CHECK_OK(rows->Refresh(before.snapshot()));
+	CHECK(skips_tables([&](int list) {
+		bounds.set(list, list);
+		rows->SeekToFirst();
+		CHECK(!rows->Valid() || (rows->PrepareValue() && rows->value() == "v"));
+		return count_rows(*rows);
+	}));
+
+	MultiScanArgs scans(BytewiseComparator());
+
+	bounds.set(1, 1);
+	scans.insert(bounds.lower, bounds.upper);
+
+	const Rows prepared(db->NewIterator(bounds));
+
+	prepared->Prepare(scans);
+	prepared->Seek(bounds.lower);
+	CHECK_EQ(count_rows(*prepared), ROWS_PER_LIST);
+	CHECK_EQ(counter(*db, "plain-read-options"), 1);
+}
+#endif
+
 TEST(a_step_out_of_the_range_sees_all_tables)
 {
 	const auto db = filled_sample();
@@ -221,6 +284,30 @@ TEST(what_is_not_understood_is_left_to_rocksdb)
 	CHECK_EQ(counter(*db, "plain-read-options"), 3);
 	CHECK_EQ(counter(*db, "plain-no-range"), 1);
 	CHECK_EQ(counter(*db, "seeks-filtered"), 0);
+
+	Options reversed = sample_options();
+	std::map<std::string, std::string> stats;
+	ColumnFamilyHandle *family;
+	std::string text;
+
+	reversed.comparator = ReverseBytewiseComparator();
+	CHECK_OK(db->CreateColumnFamily(reversed, "reversed", &family));
+	delete db->NewIterator(Bounds(1), family);
+	CHECK(db->GetMapProperty(family, "grafite.stats", &stats) &&
+	      stats["plain-family-options"] == "1");
+	CHECK(db->GetProperty(family, "grafite.stats", &text) &&
+	      text.find("\nplain-family-options 1\n") != text.npos);
+	CHECK(counter(*db, "filter-bytes") > 0);
+	delete family;
+}
+
+TEST(some_seeks_are_plain_for_the_trial)
+{
+	const auto db = filled_sample();
+
+	for (int i = 0; i < 4500; i++)
+		rows_of(*db, 3);
+	CHECK(counter(*db, "plain-no-gain") > 0);
 }
 
 #if ROCKSDB_MAJOR < 11

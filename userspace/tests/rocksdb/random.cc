@@ -410,23 +410,25 @@ static void damage(const fs::path &file, Dice &dice)
 		bytes.seekp(dice.below(size)).put(dice.below(256));
 }
 
-static void harm_filters(Dice &dice)
+enum class Harm { NONE, LOSS, COPY_OR_RESTORE, SOME_DAMAGE, MUCH_DAMAGE };
+
+static void harm_filters(Harm harm, Dice &dice)
 {
 	const fs::path folder = "db/.grafite", older = "older-filters";
-	const unsigned int kind = dice.below(8);
 
-	if (!fs::exists(folder))
+	if (harm == Harm::NONE || !fs::exists(folder))
 		return;
-	if (kind == 0) {
+	if (harm == Harm::LOSS) {
 		fs::remove_all(folder);
-	} else if (kind <= 2 && fs::exists(older)) {
+	} else if (harm == Harm::COPY_OR_RESTORE && fs::exists(older)) {
 		fs::remove_all(folder);
 		fs::rename(older, folder);
-	} else if (kind <= 2) {
+	} else if (harm == Harm::COPY_OR_RESTORE) {
 		fs::copy(folder, older, fs::copy_options::recursive);
-	} else if (kind <= 4) {
+	} else {
 		for (const auto &entry : fs::recursive_directory_iterator(folder))
-			if (entry.is_regular_file() && dice.one_in(kind == 3 ? 2 : 10))
+			if (entry.is_regular_file() &&
+			    dice.one_in(harm == Harm::MUCH_DAMAGE ? 2 : 10))
 				damage(entry, dice);
 	}
 }
@@ -442,6 +444,11 @@ TEST(random_calls_give_what_rocksdb_gives)
 					       Instance::READ_ONLY, Instance::WITHOUT_PLUG_IN,
 					       Instance::PRIMARY,   Instance::PRIMARY,
 					       Instance::SECONDARY };
+	/* The first lives meet each of these in turn, and later ones any. */
+	static constexpr Harm HARMS[] = {
+		Harm::COPY_OR_RESTORE, Harm::NONE,	  Harm::NONE, Harm::COPY_OR_RESTORE,
+		Harm::MUCH_DAMAGE,     Harm::SOME_DAMAGE, Harm::LOSS, Harm::NONE
+	};
 	Totals &totals = *new (mmap(nullptr, sizeof(Totals), PROT_READ | PROT_WRITE,
 				    MAP_SHARED | MAP_ANONYMOUS, -1, 0)) Totals();
 	Dice dice{ std::mt19937_64(setting("SEED", 1)) };
@@ -463,7 +470,7 @@ TEST(random_calls_give_what_rocksdb_gives)
 		CHECK_EQ(waitpid(child, &status, 0), child);
 		if (!is_killed || status != SIGKILL)
 			CHECK_EQ(status, 0);
-		harm_filters(dice);
+		harm_filters(HARMS[i < std::size(HARMS) ? i : dice.below(std::size(HARMS))], dice);
 	}
 	printf("# %ju rows compared, %ju tables skipped\n", uintmax_t(totals.rows),
 	       uintmax_t(totals.skipped));

@@ -16,9 +16,15 @@ rocksdb_flags_thread := -fsanitize=thread
 $(ROCKSDB_OBJECTS)/tests/rocksdb/with-%.o: $(wildcard userspace/tests/rocksdb/*.cc) $(ROCKSDB_SOURCES)
 	$(call compile_together,$(rocksdb_flags_$*) -O0 -g1 -Iuserspace/tests/support)
 
+# The core shares nothing that changes, so ThreadSanitizer sees only the rest of the library.
+build/tsan/%.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE) -Ikmod -fsanitize=thread -O0 -g1 -c $< -o $@
+
 # They export nothing, or RocksDB would use their instrumented copies of templates.
 $(ROCKSDB_TESTS)/address: build/san/libgrafite.a
-$(ROCKSDB_TESTS)/thread: build/libgrafite.a
+$(ROCKSDB_TESTS)/thread: $(call objects,$(CORE_SOURCES)) \
+	$(patsubst %.c,build/tsan/%.o,$(filter-out $(CORE_SOURCES),$(LIB_SOURCES)))
 $(ROCKSDB_TESTS)/address $(ROCKSDB_TESTS)/thread: $(ROCKSDB_TESTS)/%: \
 		$(ROCKSDB_OBJECTS)/tests/rocksdb/with-%.o build/obj/userspace/tests/support/tap.o
 	@mkdir -p $(@D)

@@ -5,6 +5,7 @@
 #include <rocksdb/listener.h>
 #include <rocksdb/utilities/checkpoint.h>
 #include <rocksdb/utilities/options_util.h>
+#include <rocksdb/utilities/table_properties_collectors.h>
 #include <sstream>
 
 #include "sample.hh"
@@ -160,6 +161,7 @@ TEST(readers_use_the_writers_filters_and_write_none)
 	CHECK_OK(grafite::OpenForReadOnly(sample_options(), "bare", &read_only));
 	CHECK(!grafite::WaitForFilters(read_only.get()).ok());
 	CHECK(!skips_tables(*read_only));
+	CHECK_EQ(counter(*read_only, "plain-no-filters"), NR_LISTS);
 	CHECK(!fs::exists("bare/.grafite"));
 
 	const auto db = open_sample();
@@ -262,19 +264,37 @@ TEST(the_databases_files_and_options_stay_as_they_are)
 	CHECK(!fs::exists("db"));
 }
 
-TEST(a_database_on_another_file_system_gets_no_folder)
+TEST(a_programs_own_collector_goes_on_working)
 {
-	EnvWrapper wrapped(Env::Default());
 	Options options = sample_options();
 
-	options.env = &wrapped;
+	options.table_properties_collector_factories.push_back(
+		NewCompactOnDeletionCollectorFactory(1, 1));
 
-	const auto db = open_sample(options);
+	const auto db = filled_sample(options);
+	TablePropertiesCollection tables;
 
-	fill(*db, db->DefaultColumnFamily());
-	CHECK(grafite::WaitForFilters(db.get()).IsNotSupported());
-	CHECK(!skips_tables(*db));
-	CHECK(!fs::exists("db/.grafite"));
+	CHECK(skips_tables(*db));
+	CHECK_OK(db->GetPropertiesOfAllTables(&tables));
+	CHECK(tables.begin()->second->property_collectors_names.find("CompactOnDeletion") !=
+	      std::string::npos);
+}
+
+TEST(a_database_on_another_file_system_or_for_transactions_gets_no_folder)
+{
+	EnvWrapper wrapped(Env::Default());
+	Options elsewhere = sample_options(), two_phase = sample_options();
+
+	elsewhere.env = &wrapped;
+	two_phase.allow_2pc = true;
+	for (const Options &options : { elsewhere, two_phase }) {
+		const auto db = open_sample(options);
+
+		fill(*db, db->DefaultColumnFamily());
+		CHECK(grafite::WaitForFilters(db.get()).IsNotSupported());
+		CHECK(!skips_tables(*db));
+		CHECK(!fs::exists("db/.grafite"));
+	}
 }
 
 TEST(a_failed_open_gives_rocksdbs_status)

@@ -3,7 +3,7 @@
 
 bool gf_is_missing(const struct gf_device_store *store, uint32_t keyspace)
 {
-	struct grafite_keyspace found;
+	struct grafite_keyspace found = {};
 	struct grafite_ioc_keyspaces call = {
 		.size = sizeof(call),
 		.first = keyspace,

@@ -88,7 +88,7 @@ static int take_recipe(const struct grafite_store *store, uint32_t keyspace, uin
 static int find_last_id(const struct grafite_store *store, uint32_t keyspace, uint64_t hold,
 			uint64_t *id)
 {
-	struct grafite_extent next;
+	struct grafite_extent next = {};
 	struct grafite_ioc_list list = {
 		.size = sizeof(list),
 		.keyspace = keyspace,

@@ -91,7 +91,7 @@ test_load_drop_and_stale() {
 
 	put b.csv 64
 	same "$(grafitectl query store 100 200)" $'1\t1\t65536\t9\tstale'
-	refuses 6 'extent 1 is stale.*--stale.*repair' grafitectl read store 5 5
+	refuses 6 'extent 1 is stale.*not known to be.*--stale.*repair' grafitectl read store 5 5
 	prints "$(<b.csv)" grafitectl read store 100 200 --stale
 	grafitectl load store b.grf --id 1 --at 64K --drop 1
 	same "$(grafitectl read store 5 5)" "$(<b.csv)"

@@ -16,6 +16,8 @@
 #include "area.h"
 #include "indexers.h"
 
+#define GOLDEN "userspace/tests/golden/"
+
 static struct grafite_store *kept;
 
 static struct grafite_filter *filter_of(const uint64_t *key)
@@ -223,16 +225,21 @@ static void a_killed_first_roster_is_made_again(void)
 	}
 }
 
+static void put_golden(const char *name, const char *device, size_t size)
+{
+	static char image[4096 * 512];
+	gzFile file = gzopen(name, "r");
+
+	CHECK(file && gzread(file, image, size) == (int)size && !gzclose(file));
+	device_put(device, 0, image, size);
+}
+
 /* Its keyspace 0 has the rows of `add`, as text. */
 static void restore_golden_disk(void)
 {
-	static char image[4096 * 512];
-	gzFile file = gzopen("userspace/tests/golden/disk-1.img.gz", "r");
-
-	CHECK(file && gzread(file, image, sizeof(image)) == sizeof(image) && !gzclose(file));
 	unmap();
 	mapper_set(BELOW, "0 4096 linear " DISK " 0");
-	device_put(BELOW_PATH, 0, image, sizeof(image));
+	put_golden(GOLDEN "disk-1.img.gz", BELOW_PATH, 4096UL * 512);
 }
 
 static void check_golden_rows(void)
@@ -271,6 +278,32 @@ static void a_killed_migration_is_made_again(void)
 	}
 }
 
+static void map_with_area(void)
+{
+	const struct grafite_map_options separate = { sizeof(separate), .metadata = OTHER_PATH };
+
+	CHECK_EQ(grafite_map(BELOW_PATH, STORE, &separate), 0);
+	open_kept();
+}
+
+static void so_is_one_of_a_disk_with_a_separate_area(void)
+{
+	bool was_cut = true;
+
+	on_one_kernel();
+	mapper_set(BELOW, "0 4096 linear " DISK " 0");
+	mapper_set(OTHER, "0 256 linear " DISK " 4096");
+	for (int number = 0; was_cut; number++) {
+		put_golden(GOLDEN "disk-1-data.img.gz", BELOW_PATH, 4096UL * 512);
+		put_golden(GOLDEN "disk-1-area.img.gz", OTHER_PATH, 256UL * 512);
+		was_cut = kill_at(map_with_area, number);
+		unmap();
+		map_with_area();
+		check_golden_rows();
+		unmap();
+	}
+}
+
 static void moves_the_area(void)
 {
 	struct grafite_format_options options = { sizeof(options), .metadata = OTHER_PATH,
@@ -281,7 +314,6 @@ static void moves_the_area(void)
 
 static void a_killed_move_of_the_area_can_be_run_again(void)
 {
-	const struct grafite_map_options separate = { sizeof(separate), .metadata = OTHER_PATH };
 	struct grafite_format_options again = { sizeof(again), .metadata = OTHER_PATH,
 						.flags = GRAFITE_FORMAT_KEEP_DATA };
 	bool was_cut = true;
@@ -297,8 +329,7 @@ static void a_killed_move_of_the_area_can_be_run_again(void)
 		device_put(OTHER_PATH, 0, zeros, sizeof(zeros));
 		was_cut = kill_at(moves_the_area, number);
 		CHECK_EQ(grafite_format(BELOW_PATH, &again), 0);
-		CHECK_EQ(grafite_map(BELOW_PATH, STORE, &separate), 0);
-		open_kept();
+		map_with_area();
 		CHECK_EQ(keys(), 0x7);
 	}
 }
@@ -352,6 +383,7 @@ static const struct tap_case cases[] = {
 	TAP_CASE(a_killed_repair_can_be_run_again),
 	TAP_CASE(a_killed_first_roster_is_made_again),
 	TAP_CASE(a_killed_migration_is_made_again),
+	TAP_CASE(so_is_one_of_a_disk_with_a_separate_area),
 	TAP_CASE(a_killed_move_of_the_area_can_be_run_again),
 	TAP_CASE(the_roster_goes_on_through_both_halves),
 	TAP_CASE(a_commit_past_the_store_is_noticed),

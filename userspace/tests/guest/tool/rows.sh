@@ -47,6 +47,7 @@ test_several_files_are_one_commit_and_none_comes_twice() {
 	grafitectl add store a b --key 1
 	prints $'1,a\n2,b' grafitectl read store 1 2
 	refuses 1 'extent 2 has these very rows.*--again' grafitectl add store c b
+	refuses 1 "recipe in the key's column" grafitectl add store - --key 2 <<<d,4
 	refuses 1 'line 2' grafitectl add store c - <<<$'4,d\nfive,e'
 	grafitectl add store b c --again --drop 1
 	has '2,b 2,b 3,c'
@@ -126,6 +127,12 @@ test_a_loaded_run_takes_the_key_options() {
 	has 3,c
 }
 
+# lists_for KEY...: how many LIST calls, number 0xc5, it takes to read them from stale runs.
+lists_for() {
+	printf '%s\n' "$@" | strace -o calls -e trace=ioctl grafitectl read store --keys - --stale >/dev/null
+	grep -c '0xfd, 0xc5' calls || true
+}
+
 test_repair_takes_the_rows_that_are_there() {
 	on_one_kernel
 	new_store
@@ -134,6 +141,9 @@ test_repair_takes_the_rows_that_are_there() {
 	refuses 6 'extent 1 is stale' grafitectl read store 75 75 --rows
 	refuses 6 'extent 1 is stale' grafitectl compact store 1 2
 	prints 75,b grafitectl read store 75 75 --rows --stale
+	prints "$(lists_for 75)" lists_for {1..100}
+	grep -q '0xfd, 0xc4' calls
+	grafitectl list store --json | grep 'a filter that is known to describe its bytes'
 	grafitectl repair store --all
 	same "$(grafitectl list store | cut -f 4,8,10)" $'ok\thashed\t9.5'
 

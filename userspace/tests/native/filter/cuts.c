@@ -76,6 +76,57 @@ static void engines_get_their_scans_served(void)
 	}
 }
 
+/* Tuning pays for the whole image from the bits, and so gets the half that the others take more. */
+static struct grafite_filter *tune(const struct byte_set *keys,
+				   const struct grafite_byte_range *sample, size_t count)
+{
+	struct grafite_options options = {
+		.size = sizeof(options), .flags = GRAFITE_BUILD_SEED, .bits = 16, .millibits = 500
+	};
+	struct grafite_tuning_info info = { .size = sizeof(info) };
+	struct grafite_tuning *tuning;
+	struct grafite_filter *filter;
+
+	CHECK_EQ(grafite_tune_bytes(keys->keys, keys->count, sample, count, &options, &tuning), 0);
+	CHECK_EQ(grafite_tuning_describe(tuning, &info) ?:
+			 grafite_tuning_options(tuning, info.best, &options),
+		 0);
+	filter = byte_set_build(keys, &options);
+	grafite_tuning_free(tuning);
+	return filter;
+}
+
+/* One row to a prefix gives rates of about 2%, which these few questions can measure. */
+static void a_sample_comes_within_twice_the_rate_of_cuts_by_hand(void)
+{
+	for (const struct layout *layout = known_layouts; layout < known_layouts + NR_ENGINES;
+	     layout++) {
+		const struct grafite_options named = { .size = sizeof(named),
+						       .flags = GRAFITE_BUILD_SEED,
+						       .cuts = &layout->by_hand,
+						       .nr_cuts = 1 };
+		struct trial trial = trial_of_layout(layout, NR_KEYS, 1);
+		struct grafite_filter *filters[3] = { byte_set_build(&trial.keys, &named) };
+		const double by_hand = rate(filters[0], &trial, INNER_SCAN);
+		struct grafite_byte_range sample[200];
+		struct grafite_scans *scans;
+
+		CHECK_EQ(grafite_scans_new(&scans), 0);
+		for (size_t i = 0; i < 200; i++) {
+			sample[i] = trial_range(&trial, INNER_SCAN, i);
+			grafite_scans_add(scans, &sample[i]);
+		}
+		filters[1] = build(&trial.keys, AUTO, scans);
+		filters[2] = tune(&trial.keys, sample, 200);
+		for (size_t i = 0; i < 3; i++) {
+			CHECK(rate(filters[i], &trial, INNER_SCAN) <= 2 * by_hand);
+			check_and_free(filters[i], &trial.keys);
+		}
+		grafite_scans_free(scans);
+		trial_free(&trial);
+	}
+}
+
 static void the_zeros_of_a_number_are_not_counted_as_delimiters(void)
 {
 	const struct layout *inodes = &known_layouts[NR_ENGINES + 1];
@@ -238,6 +289,7 @@ static void flags_that_do_not_apply_are_refused(void)
 
 static const struct tap_case cases[] = {
 	TAP_CASE(engines_get_their_scans_served),
+	TAP_CASE(a_sample_comes_within_twice_the_rate_of_cuts_by_hand),
 	TAP_CASE(the_zeros_of_a_number_are_not_counted_as_delimiters),
 	TAP_CASE(a_sample_from_many_threads_overrules_the_guess),
 	TAP_CASE(a_sample_of_three_scans_counts),

@@ -127,6 +127,25 @@ static struct grafite_byte_range bytes_around(struct grafite_bytes key, unsigned
 				     GRAFITE_UPPER_EXCLUDED);
 }
 
+/* Each lies around a key with one byte changed, so that some are empty. */
+static struct grafite_scans *draw_scans(const struct grafite_bytes *keys, size_t count)
+{
+	struct grafite_scans *scans;
+
+	CHECK_EQ(grafite_scans_new(&scans), 0);
+	for (size_t left = rng_below(&rng, 40); left; left--) {
+		const struct grafite_bytes key = keys[rng_below(&rng, count)];
+		unsigned char other[MAX_LENGTH], end[MAX_LENGTH];
+		struct grafite_byte_range range;
+
+		memcpy(other, grafite_bytes_data(key), key.length);
+		other[rng_below(&rng, key.length + 1)] = rng_below(&rng, 256);
+		range = bytes_around(grafite_bytes_of(other, key.length), end);
+		grafite_scans_add(scans, &range);
+	}
+	return scans;
+}
+
 static uint64_t try_bytes(void)
 {
 	static const struct grafite_cut cuts[] = {
@@ -154,7 +173,10 @@ static uint64_t try_bytes(void)
 		options.flags |= GRAFITE_BUILD_SCANS_ONLY;
 	if (!options.nr_cuts && !rng_one_in(&rng, 4))
 		options.flags |= GRAFITE_BUILD_AUTO_CUTS;
+	if (options.flags & GRAFITE_BUILD_AUTO_CUTS && rng_one_in(&rng, 2))
+		options.scans = draw_scans(keys, count);
 	err = grafite_build_bytes(keys, count, &options, &filter);
+	grafite_scans_free(options.scans);
 	if (err == -ERANGE && options.nr_cuts)
 		return 0;
 	CHECK_EQ(err, 0);

@@ -44,6 +44,19 @@ cross_compiles() {
 	same "$(grep -E ' __[a-z]+[sdt][if][0-9]$' symbols)" ""
 }
 
+# flags_for DECLARATION: what Kbuild makes of a kernel whose fs.h has it.
+flags_for() {
+	mkdir -p include/linux
+	echo "bool inode_owner_or_capable($1, const struct inode *inode);" >include/linux/fs.h
+	# shellcheck disable=SC2016 # make expands it.
+	make -s -f "$top/Kbuild" srctree=. --eval 'flags:; @echo $(filter -D%,$(ccflags-y))'
+}
+
+test_a_later_kernel_gets_the_newest_forms() {
+	prints -DGF_MNT_USERNS flags_for 'struct user_namespace *mnt_userns'
+	prints '' flags_for 'const struct mnt_idmap *idmap'
+}
+
 test_compiles_for_arm64() {
 	cross_compiles arm64 aarch64-linux-gnu
 }

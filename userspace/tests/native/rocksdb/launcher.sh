@@ -17,12 +17,16 @@ skips() {
 }
 
 test_the_c_api_is_served() {
+	local kind
 	client plain db >before
 	[ "$(cut -d ' ' -f 2 before)" -gt 1900 ]
 	skips grafite-rocksdb --wait client plain db
 	grep -q '\[grafite\] \[default\] seeks-filtered 1000, tables-skipped' db/LOG
 	skips grafite-rocksdb client read-only db
 	skips grafite-rocksdb sh -c 'client secondary db'
+	for kind in families{,-read-only,-secondary}; do
+		skips grafite-rocksdb client "$kind" db
+	done
 	prints "$(<before)" client plain db
 	grafite-rocksdb client destroy db
 	[ ! -e db ]
@@ -56,6 +60,34 @@ test_db_bench_is_served_or_told_why_not() {
 		grep -q 'has RocksDB 7.8, and runs without filters: these were built for 1' said
 		[ ! -e db/.grafite ]
 	fi
+}
+
+with_debians_rocksdb() {
+	[ "$build" = "$top/build" ] || skip "this needs the build for Debian's RocksDB"
+}
+
+test_ldb_runs_as_ever() {
+	with_debians_rocksdb
+	client plain db
+	prints "$(ldb --db=db scan --from=0000 --to=0100)" grafite-rocksdb ldb --db=db scan --from=0000 --to=0100
+}
+
+test_the_demo_finds_the_same_rows_in_fewer_blocks() {
+	with_debians_rocksdb
+	"$top/userspace/demo/rocksdb" | tee /dev/stderr | awk '/scans find rows/ { found[++n] = $(NF - 6); blocks[n] = $(NF - 2) }
+		END { exit !(found[1] && found[1] == found[2] && 2 * blocks[2] < blocks[1]) }'
+}
+
+test_the_manuals_program_links_the_installed_library() {
+	local flags
+	with_debians_rocksdb
+	MAKEFLAGS='' make -C "$top" install install-rocksdb PREFIX="$PWD/usr"
+	# shellcheck disable=SC2016 # The quotes are Markdown's.
+	sed -n '/^```cpp/,/^```/ { /^```/!p }' "$top/docs/rocksdb.md" >mail.cc
+	read -ra flags < <(PKG_CONFIG_PATH=usr/lib/pkgconfig pkg-config --cflags --libs grafite-rocksdb)
+	g++ -std=c++17 mail.cc "${flags[@]}"
+	prints Hello env LD_LIBRARY_PATH=usr/lib ./a.out
+	grep -q '\[grafite\]' mail/LOG
 }
 
 test_a_program_without_rocksdb_gets_no_library_but_the_preloaded_one() {

@@ -58,19 +58,17 @@ test_the_golden_records_keep_their_filters() {
 	refuses 6 'damaged' grafitectl query db 1 1
 }
 
-# killed_at CALL N COMMAND...: whether it was killed as it entered its Nth such call.
-killed_at() {
-	! strace -o /dev/null -e "inject=$1:signal=KILL:when=$2" "$top/build/grafitectl" "${@:3}"
-}
-
 test_a_migration_survives_a_kill() {
 	local call n kills=0
-	for call in pwrite64 fdatasync fsync renameat unlinkat; do
+	# The tool without sanitizers starts ten times as fast.
+	PATH=$top/build:$PATH
+	for call in pwrite64 ftruncate fdatasync fsync renameat unlinkat; do
 		for ((n = 1; ; n++)); do
 			unpack directory-1
 			killed_at $call $n query db 2026-01-01 2026-01-01 || break
 			((++kills))
-			same "$(states)" 'ok 2026/april.csv ok 2026/may.csv'
+			has_the_golden_rows
+			takes_more_rows
 		done
 	done
 	((kills > 15))

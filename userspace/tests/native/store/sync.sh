@@ -223,6 +223,34 @@ test_overlapping_prefixes_each_get_their_rows() {
 		'abc a ab abc abd b ba ab abc abd'
 }
 
+# The sanitizers' own memory would hide the tool's, which is 4 MiB before it reads a row.
+test_read_keeps_to_its_memory() {
+	local order
+	mkdir db
+	for order in 1 7919; do
+		awk -v step=$order 'BEGIN { for (i = 0; i < 100000; i++) printf "%d,%0290d\n", i * step % 100003, i }' >db/rows
+		"$top/build/grafitectl" sync db --match rows --key 1
+		TMPDIR=. command time -f %M -o peak "$top/build/grafitectl" read db 0 999999 --rows --memory 2M | wc -l >count
+		((100000 == $(<count) && $(<peak) < 12 * 1024)) || fail "$(<count) rows took $(<peak) KiB"
+	done
+}
+
+test_byte_keys_get_cuts_unless_the_recipe_has_none() {
+	local keyspace
+	mkdir db
+	seq -f 'user%g/mail/' 1000 2 1400 | sed 'h;s/$/1/;p;g;s/$/2/' >rows
+	echo first/row >db/first.txt
+	synced 1 --match '*.txt' --type bytes --no-header
+	synced 1 --match '*.txt' --type bytes --no-header --keyspace 1 --cut none
+	cp rows db/later.txt
+	seq -f 'user%g/' 1001 2 1399 >absent
+	for keyspace in 0 1; do
+		synced 1 --keyspace $keyspace
+		grafitectl query db --prefixes absent --keyspace $keyspace | wc -l >hits.$keyspace
+	done
+	(($(<hits.0) < 20 && $(<hits.1) == 200)) || fail "$(cat hits.*)"
+}
+
 test_more_files_than_may_be_open() {
 	mkdir db
 	seq 200 | split -l 1 - db/part
