@@ -130,8 +130,15 @@ static void nominate_marks(struct chooser *chooser, struct grafite_bytes key, si
 
 static u32 units_of(const struct chooser *chooser, const struct scan *scan, struct grafite_cut cut)
 {
-	const u32 units = gf_question_units(&scan->question, cut, scan->nearest);
+	u32 units;
 
+	/* Most pairs are settled by the cut's length: its entry is present, or a guess is passed.
+	 */
+	if (cut.kind == GRAFITE_CUT_FIXED &&
+	    (cut.length <= scan->nearest ||
+	     (chooser->guessed && cut.length > scan->question.lo.length)))
+		return U32_MAX;
+	units = gf_question_units(&scan->question, cut, scan->nearest);
 	/* A guessed field may end sooner, and a cut past its end would then be of no use. */
 	return chooser->guessed && units > 1 ? U32_MAX : units;
 }
@@ -210,7 +217,7 @@ static const struct candidate *best_candidate(const struct chooser *chooser)
 		const u32 rate = rate_with(chooser, candidate->entries);
 		u64 gain;
 
-		if (rate > chooser->most_rate)
+		if (!candidate->units || rate > chooser->most_rate)
 			continue;
 		gain = before - min(before, loss_with(chooser, rate, candidate->units));
 		if (gain && chooser->guessed)
@@ -234,9 +241,17 @@ static int take_cuts(struct chooser *chooser)
 	for (u32 i = 0; i < chooser->nr_candidates; i++) {
 		struct candidate *candidate = &chooser->candidates[i];
 
+		/* The rate only rises, so such a cut is never looked at. */
+		if (rate_with(chooser, candidate->entries) > chooser->most_rate)
+			continue;
 		candidate->units = table + (size_t)i * nr_scans;
-		for (u32 j = 0; j < nr_scans; j++)
-			candidate->units[j] = units_of(chooser, &chooser->scans[j], candidate->cut);
+		for (u32 j = 0; j < nr_scans; j++) {
+			const struct scan *scan = &chooser->scans[j];
+
+			candidate->units[j] = scan->units > 1 ?
+						      units_of(chooser, scan, candidate->cut) :
+						      1;
+		}
 	}
 	while (chooser->nr_taken < GRAFITE_MAX_CUTS && (best = best_candidate(chooser))) {
 		chooser->taken[chooser->nr_taken++] = best->cut;

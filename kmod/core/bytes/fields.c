@@ -97,14 +97,16 @@ static void find_delimiters(struct gf_fields *fields, struct scratch *scratch)
 {
 	u32 most = (4 * fields->nr_branches + 6) / 7;
 
+	/* A key votes once for a byte, and none for a letter. */
+	for (u32 byte = 0; byte < ARRAY_SIZE(scratch->voter); byte++)
+		scratch->voter[byte] = is_word(byte) ? U32_MAX : 0;
 	for (u32 i = 0; i < fields->nr_branches; i++) {
 		const struct grafite_bytes key = fields->branches[i].key;
 
 		for (size_t at = 1; at < key.length; at++) {
 			const u8 byte = gf_bytes_data(key)[at];
 
-			if (is_word(byte) || scratch->voter[byte] == i + 1 ||
-			    !follows_word(gf_bytes_data(key), at))
+			if (scratch->voter[byte] > i || !follows_word(gf_bytes_data(key), at))
 				continue;
 			scratch->voter[byte] = i + 1;
 			scratch->votes[byte]++;
