@@ -253,7 +253,7 @@ std::shared_ptr<const Tables> Indexer::store_filters(Filters filters, const Tabl
 
 	for (const auto &[name, filter] : filters)
 		if (synced && synced->by_name.count(name))
-			ids.push_back(synced->by_name.at(name)->id);
+			ids.push_back(synced->by_name.at(name).id);
 	if (ids.empty())
 		return synced;
 	repair.size = sizeof(repair);
@@ -379,7 +379,7 @@ void Indexer::build_due_filters()
 		const std::string &name = file.relative_filename;
 		const auto family = family_named.find(file.column_family_name);
 		const auto table = known->by_name.find(name);
-		const Table *old = table == known->by_name.end() ? nullptr : table->second;
+		const Table *old = table == known->by_name.end() ? nullptr : &table->second;
 
 		if (old && old->file_size == file.size && !old->deserves_new_filter())
 			continue;

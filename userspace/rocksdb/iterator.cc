@@ -261,8 +261,7 @@ class SkippingIterator final : public Iterator
 			tables = indexer.tables();
 			reusable = false;
 		}
-		if (!tables || tables->by_identity.empty() ||
-		    !tables->query(range.bytes(), answer)) {
+		if (!tables || tables->by_name.empty() || !tables->query(range.bytes(), answer)) {
 			indexer.miss();
 			return PLAIN_NO_FILTERS;
 		}
@@ -377,12 +376,17 @@ class SkippingIterator final : public Iterator
 	std::string super_version;
 	bool prepared = false;
 
-	Range range;
+	/* Most iterators seek once, and then need no more memory than this. */
+	std::array<std::byte, 256> room;
+	std::pmr::monotonic_buffer_resource memory{ room.data(), room.size(),
+						    std::pmr::new_delete_resource() };
+
+	Range range{ &memory };
 	bool going_back = false;
 	std::shared_ptr<const Tables> tables;
 	/* The ids of the tables that the narrow iterator may open, and those of the latest query.
 	 */
-	std::vector<uint64_t> needed, answer;
+	std::pmr::vector<uint64_t> needed{ &memory }, answer{ &memory };
 	/* The narrow iterator is being made; it can serve another range with the same answer. */
 	bool opening = false, reusable = false;
 

@@ -4,6 +4,7 @@
 #define RANGE_HH
 
 #include <grafite.h>
+#include <memory_resource>
 #include <rocksdb/options.h>
 
 namespace grafite
@@ -14,6 +15,10 @@ using namespace rocksdb;
 class Range
 {
       public:
+	explicit Range(std::pmr::memory_resource *memory) : lo(memory), hi(memory)
+	{
+	}
+
 	/*
 	 * @target is null for a seek to the first or last key, and @prefix unless the iterator
 	 * keeps to the target's. Returns false if the range is open at one end, or holds nothing.
@@ -39,7 +44,7 @@ class Range
 		lo.assign(from->data(), from->size());
 		hi.assign(to->data(), to->size());
 		starts_with_prefix = prefix && *from == *prefix;
-		return !is_above(lo);
+		return !is_above(*from);
 	}
 
 	grafite_byte_range bytes() const
@@ -55,23 +60,28 @@ class Range
 		const Slice *upper = options.iterate_upper_bound;
 
 		if (backward)
-			return starts_with_prefix || (lower && lower->compare(lo) >= 0);
-		return end == GRAFITE_UPPER_PREFIX || (upper && upper->compare(hi) <= 0);
+			return starts_with_prefix || (lower && lower->compare(slice(lo)) >= 0);
+		return end == GRAFITE_UPPER_PREFIX || (upper && upper->compare(slice(hi)) <= 0);
 	}
 
 	bool is_below(const Slice &key) const
 	{
-		return key.compare(lo) < 0;
+		return key.compare(slice(lo)) < 0;
 	}
 
 	bool is_above(const Slice &key) const
 	{
 		if (end == GRAFITE_UPPER_PREFIX)
-			return is_past(key, hi);
-		return key.compare(hi) >= (end == GRAFITE_UPPER_INCLUDED);
+			return is_past(key, slice(hi));
+		return key.compare(slice(hi)) >= (end == GRAFITE_UPPER_INCLUDED);
 	}
 
       private:
+	static Slice slice(const std::pmr::string &key)
+	{
+		return { key.data(), key.size() };
+	}
+
 	static const Slice *greater(const Slice *a, const Slice *b)
 	{
 		return !a || (b && b->compare(*a) > 0) ? b : a;
@@ -82,7 +92,7 @@ class Range
 		return key.compare(prefix) > 0 && !key.starts_with(prefix);
 	}
 
-	std::string lo, hi;
+	std::pmr::string lo, hi;
 	grafite_upper end = GRAFITE_UPPER_EXCLUDED;
 	bool starts_with_prefix = false;
 };

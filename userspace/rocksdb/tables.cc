@@ -2,6 +2,7 @@
 #include "tables.hh"
 
 #include <algorithm>
+#include <bit>
 #include <endian.h>
 
 namespace grafite
@@ -21,13 +22,12 @@ std::optional<Identity> Identity::of(const TableProperties &table)
 	return identity;
 }
 
-/* The sessions of one process differ in their last characters. */
-size_t Identity::Hash::operator()(const Identity &identity) const noexcept
+bool Identity::is_of(const TableProperties &table) const
 {
-	uint64_t tail;
-
-	memcpy(&tail, identity.session + SESSION_LENGTH - sizeof(tail), sizeof(tail));
-	return tail + identity.number * 0x9e3779b97f4a7c15;
+	return le64toh(number) == table.orig_file_number &&
+	       le64toh(nr_entries) == table.num_entries && le64toh(data_size) == table.data_size &&
+	       table.db_session_id.size() == SESSION_LENGTH &&
+	       !memcmp(session, table.db_session_id.data(), SESSION_LENGTH);
 }
 
 /*
@@ -38,7 +38,7 @@ bool Table::deserves_new_filter() const
 {
 	constexpr uint64_t ENTRIES_PER_READ = 512, MIN_READS = 256, TOLERATED_PERCENT = 3;
 	const uint64_t doubted = service->doubted;
-	const uint64_t price = std::max(MIN_READS, nr_entries / ENTRIES_PER_READ);
+	const uint64_t price = std::max(MIN_READS, le64toh(identity.nr_entries) / ENTRIES_PER_READ);
 
 	return doubted * 100 > service->asked * TOLERATED_PERCENT &&
 	       doubted * Trial::SAMPLE_EVERY >> 3 * std::min(service->rebuilds.load(), 20U) >=
@@ -68,21 +68,19 @@ void Tables::add(const grafite_extent &extent, const Tables *before)
 	if (memcmp(note.magic, Note::MAGIC, sizeof(note.magic)))
 		return;
 
-	Table &table = by_identity[note.table];
+	const std::string name = string_of(description->label);
+	const auto old = before ? before->by_name.find(name) : by_name.end();
+	const bool is_known = before && old != before->by_name.end() &&
+			      !memcmp(&old->second.identity, &note.table, sizeof(note.table));
+	size_t slot = first_slot(le64toh(note.table.number));
 
-	table = { extent.id,
-		  extent.length,
-		  le64toh(note.table.nr_entries),
-		  string_of(description->label),
-		  string_of(description->first_key),
-		  string_of(description->last_key),
-		  note.saw_scans != 0,
-		  nullptr };
-	if (before && before->by_identity.count(note.table))
-		table.service = before->by_identity.at(note.table).service;
-	else
-		table.service = std::make_shared<Service>();
-	by_name[table.name] = &table;
+	while (slots[slot])
+		slot = next_slot(slot);
+	slots[slot] =
+		&(by_name[name] = { note.table, extent.id, extent.length,
+				    string_of(description->first_key),
+				    string_of(description->last_key), note.saw_scans != 0,
+				    is_known ? old->second.service : std::make_shared<Service>() });
 	filter_bytes += extent.memory;
 }
 
@@ -101,20 +99,32 @@ std::shared_ptr<Tables> Tables::load(std::shared_ptr<grafite_store> store, const
 
 	const Owned<grafite_listing, grafite_listing_free> listing(listed);
 
+	tables->slots.resize(std::bit_ceil(2 * listing->nr_extents + 1));
 	for (size_t i = 0; i < listing->nr_extents; i++)
 		tables->add(listing->extents[i], before);
 	return tables;
 }
 
-const Table *Tables::find(const TableProperties &table) const
+size_t Tables::first_slot(uint64_t number) const
 {
-	const auto identity = Identity::of(table);
-	const auto found = identity ? by_identity.find(*identity) : by_identity.end();
-
-	return found == by_identity.end() ? nullptr : &found->second;
+	return (number * 0x9e3779b97f4a7c15 >> 32) & (slots.size() - 1);
 }
 
-bool Tables::query(const grafite_byte_range &range, std::vector<uint64_t> &ids) const
+size_t Tables::next_slot(size_t slot) const
+{
+	return (slot + 1) & (slots.size() - 1);
+}
+
+const Table *Tables::find(const TableProperties &table) const
+{
+	size_t slot = first_slot(table.orig_file_number);
+
+	while (slots[slot] && !slots[slot]->identity.is_of(table))
+		slot = next_slot(slot);
+	return slots[slot];
+}
+
+bool Tables::query(const grafite_byte_range &range, std::pmr::vector<uint64_t> &ids) const
 {
 	/* A program may scan from a destructor that runs after this one. */
 	static thread_local struct Answer {

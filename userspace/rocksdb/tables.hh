@@ -3,6 +3,7 @@
 #ifndef TABLES_HH
 #define TABLES_HH
 
+#include <memory_resource>
 #include <optional>
 
 #include "family.hh"
@@ -21,15 +22,7 @@ struct Identity {
 
 	/* Tables from before RocksDB 6.24 have none. */
 	static std::optional<Identity> of(const TableProperties &table);
-
-	bool operator==(const Identity &other) const
-	{
-		return !memcmp(this, &other, sizeof(*this));
-	}
-
-	struct Hash {
-		size_t operator()(const Identity &identity) const noexcept;
-	};
+	bool is_of(const TableProperties &table) const;
 };
 
 /* A filter's note, as it is stored. */
@@ -53,10 +46,10 @@ struct Service {
 };
 
 struct Table {
+	Identity identity;
 	uint64_t id;
 	uint64_t file_size;
-	uint64_t nr_entries;
-	std::string name, first_key, last_key;
+	std::string first_key, last_key;
 	bool saw_scans;
 	std::shared_ptr<Service> service;
 
@@ -73,18 +66,21 @@ class Tables
 	/* Null if the table has no filter. */
 	const Table *find(const TableProperties &table) const;
 	/* Gives the ids of the tables that may have a key in the range, in ascending order. */
-	bool query(const grafite_byte_range &range, std::vector<uint64_t> &ids) const;
+	bool query(const grafite_byte_range &range, std::pmr::vector<uint64_t> &ids) const;
 
-	std::unordered_map<Identity, Table, Identity::Hash> by_identity;
-	/* Files with the same bytes are one table, under the name and id of one of them. */
-	std::unordered_map<std::string, const Table *> by_name;
+	std::unordered_map<std::string, Table> by_name;
 	uint64_t filter_bytes = 0;
 	/* There is a newer view. This one stays right, but lacks the latest filters. */
 	mutable std::atomic<bool> superseded = false;
 
       private:
 	void add(const grafite_extent &extent, const Tables *before);
+	size_t first_slot(uint64_t number) const;
+	size_t next_slot(size_t slot) const;
 
+	/* Each seek asks for several. By their numbers, with open addressing, and at most half
+	 * full. */
+	std::vector<const Table *> slots;
 	std::shared_ptr<grafite_store> store;
 	Owned<grafite_view, grafite_view_end> view;
 };
