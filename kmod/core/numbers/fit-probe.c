@@ -200,18 +200,27 @@ static __always_inline bool begin(const struct gf_filter *filter, const struct g
 	return false;
 }
 
-#define DEFINE_BEGIN(name, target, narrow)                                                    \
-	static noinline target bool name(const struct gf_filter *filter,                      \
-					 const struct grafite_range *range, u64 from, u64 to, \
-					 u32 index, struct gf_interval *codes,                \
-					 enum gf_answer *answer)                              \
-	{                                                                                     \
-		return begin(filter, range, from, to, index, codes, answer, narrow);          \
-	}
+static noinline GF_TARGET_BMI2 bool begin_narrow_bmi2(const struct gf_filter *filter,
+						      const struct grafite_range *range, u64 from,
+						      u64 to, u32 index, struct gf_interval *codes,
+						      enum gf_answer *answer)
+{
+	return begin(filter, range, from, to, index, codes, answer, true);
+}
 
-DEFINE_BEGIN(begin_narrow_bmi2, GF_TARGET_BMI2, true)
-DEFINE_BEGIN(begin_narrow, , true)
-DEFINE_BEGIN(begin_wide, , false)
+static noinline bool begin_narrow(const struct gf_filter *filter, const struct grafite_range *range,
+				  u64 from, u64 to, u32 index, struct gf_interval *codes,
+				  enum gf_answer *answer)
+{
+	return begin(filter, range, from, to, index, codes, answer, true);
+}
+
+static noinline bool begin_wide(const struct gf_filter *filter, const struct grafite_range *range,
+				u64 from, u64 to, u32 index, struct gf_interval *codes,
+				enum gf_answer *answer)
+{
+	return begin(filter, range, from, to, index, codes, answer, false);
+}
 
 bool gf_fitted_begin(const struct gf_filter *filter, const struct grafite_range *range, u64 from,
 		     u64 to, u32 index, struct gf_interval *codes, enum gf_answer *answer)

@@ -91,8 +91,9 @@ enum status sorter_add(struct sorter *sorter, const struct record *record)
 	pack(&sorter->packed, record->row.bytes, record->row.length);
 	sorter->row_bytes += record->row.length;
 
-	/* qsort_r() makes a copy of the index. */
-	if (sorter->packed.count + 2 * sorter->index.count * sizeof(entry) >= sorter->memory)
+	/* qsort_r() makes a copy of the index. The last quarter is left for the input's buffers. */
+	if (sorter->packed.count + 2 * sorter->index.count * sizeof(entry) >=
+	    sorter->memory / 4 * 3)
 		return spill_batch(sorter);
 	return STATUS_OK;
 }

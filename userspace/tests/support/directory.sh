@@ -26,5 +26,5 @@ overwrite() {
 
 # killed_at CALL N ARGUMENT...: whether the tool was killed as it entered its Nth such call.
 killed_at() {
-	! strace -o /dev/null -e "inject=$1:signal=KILL:when=$2" "$top/build/grafitectl" "${@:3}"
+	! strace -o /dev/null -e "inject=$1:signal=KILL:when=$2" "${top:?}/build/grafitectl" "${@:3}"
 }
