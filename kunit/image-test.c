@@ -114,6 +114,26 @@ static void later_versions_are_named(struct kunit *test)
 	sample_free(sample);
 }
 
+/* Nothing makes the greatest key part of one group be that of its last key. */
+static void a_batch_heeds_the_bounds_of_a_crafted_image(struct kunit *test)
+{
+	struct sample *sample = sample_new(test, HASHED);
+	struct gf_disk_shape *shape = (struct gf_disk_shape *)(sample->copy + SHAPE_AT);
+	const u64 last = sample->built.shape.bounds.hi.key;
+
+	shape->greatest = cpu_to_le64(U64_MAX);
+	KUNIT_ASSERT_EQ(test, load_resealed(sample), 0);
+	KUNIT_ASSERT_TRUE(test, sample->loaded.direct);
+	for (u64 lo = last + 1; lo < last + 100000; lo += 100) {
+		const struct grafite_range range = { { 0, lo }, { 0, lo + 99 } };
+		u8 answer;
+
+		gf_filter_probe_ranges(&sample->loaded, &range, 1, &answer);
+		KUNIT_ASSERT_EQ(test, answer, GF_OUTSIDE);
+	}
+	sample_free(sample);
+}
+
 static void works_at_any_alignment(struct kunit *test)
 {
 	struct sample *sample = sample_new(test, NESTED);
@@ -332,6 +352,7 @@ static struct kunit_case cases[] = {
 	KUNIT_CASE(later_versions_are_named),
 	KUNIT_CASE(works_at_any_alignment),
 	KUNIT_CASE(crafted_fields_are_refused),
+	KUNIT_CASE(a_batch_heeds_the_bounds_of_a_crafted_image),
 	KUNIT_CASE(crafted_directory_and_marks_are_refused),
 	KUNIT_CASE(crafted_links_are_refused),
 	KUNIT_CASE(first_and_last_must_be_codes),

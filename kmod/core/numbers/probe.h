@@ -124,7 +124,8 @@ static __always_inline bool gf_probe_begin_direct(const struct gf_filter *filter
 	const u64 lo = range->lo.key, hi = range->hi.key;
 
 	return likely(filter->direct) && likely(!(range->lo.group | range->hi.group)) &&
-	       likely(lo >= filter->shape.least) && likely(hi <= filter->shape.greatest) &&
+	       likely(lo >= filter->shape.bounds.lo.key) &&
+	       likely(hi <= filter->shape.bounds.hi.key) &&
 	       gf_hash_units(filter, 0, lo, hi, codes) && likely(lo <= hi);
 }
 
