@@ -84,7 +84,8 @@ struct gf_keyspace {
 	atomic64_t counters[GF_NR_KEYSPACE_COUNTERS];
 };
 
-/* What it is charged from its first commit to its removal, with the xarray nodes that it may need.
+/*
+ * What it is charged from its first commit to its removal, with the xarray nodes that it may need.
  */
 static inline struct gf_cost gf_keyspace_cost(const struct gf_keyspace *keyspace)
 {

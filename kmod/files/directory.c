@@ -159,7 +159,8 @@ struct gf_directory *gf_directory_open(struct file *file)
 
 	if (!S_ISDIR(inode->i_mode))
 		return ERR_PTR(-ENOTDIR);
-	/* A mark would keep an encrypted folder from being locked, and filters would outlast that.
+	/*
+	 * A mark would keep an encrypted folder from being locked, and filters would outlast that.
 	 */
 	if (!can_watch_on(inode->i_sb) || IS_ENCRYPTED(inode))
 		return ERR_PTR(-EMEDIUMTYPE);

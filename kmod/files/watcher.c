@@ -137,7 +137,8 @@ static void look_again(struct watcher *watcher, struct inode *inode, bool has_mo
 	u8 closed;
 
 	find_home(watcher, inode, has_moved);
-	/* The rights are read with no lock, so another task may have counted newer ones meanwhile.
+	/*
+	 * The rights are read with no lock, so another task may have counted newer ones meanwhile.
 	 */
 	do {
 		is_deleted = !READ_ONCE(inode->i_nlink);

@@ -113,7 +113,8 @@ static int adopt_log(struct gf_journal *journal, const struct gf_log *log)
 	struct gf_area *area = &journal->area;
 	int err = gf_label_write(&journal->headers, area, journal->backing, log);
 
-	/* No filter may outlast a crash that its data does not. The headers flush their own device.
+	/*
+	 * No filter may outlast a crash that its data does not. The headers flush their own device.
 	 */
 	if (!err && area->bdev != journal->backing && blkdev_issue_flush(journal->backing))
 		err = -EIO;

@@ -287,8 +287,10 @@ class SkippingIterator final : public Iterator
 		return PLAIN_OUTDATED;
 	}
 
-	/* RocksDB asks about level 0 when it makes the iterator, and about the rest as it gets
-	 * there. */
+	/*
+	 * RocksDB asks about level 0 when it makes the iterator, and about the rest as it gets
+	 * there.
+	 */
 	bool admits(const TableProperties &properties)
 	{
 		const Table *table = tables->find(properties);
@@ -384,7 +386,8 @@ class SkippingIterator final : public Iterator
 	Range range{ &memory };
 	bool going_back = false;
 	std::shared_ptr<const Tables> tables;
-	/* The ids of the tables that the narrow iterator may open, and those of the latest query.
+	/*
+	 * The ids of the tables that the narrow iterator may open, and those of the latest query.
 	 */
 	std::pmr::vector<uint64_t> needed{ &memory }, answer{ &memory };
 	/* The narrow iterator is being made; it can serve another range with the same answer. */

@@ -34,8 +34,10 @@ static void hand_out(OpenedDB place, DB *db)
 		*place.raw = db;
 }
 
-/* On any other file system, the directory may not exist, or be meant to hold nothing that is not
- * encrypted. */
+/*
+ * On any other file system, the directory may not exist, or be meant to hold nothing that is not
+ * encrypted.
+ */
 static bool has_plain_files(const DBOptions &options)
 {
 	return options.env && options.env->GetFileSystem() == FileSystem::Default();
@@ -54,7 +56,8 @@ static bool can_serve(const DBOptions &options, const std::string &name)
 		return false;
 	if (!has_plain_files(options))
 		obstacle = "it has a FileSystem of its own";
-	/* TransactionDB::PrepareWrap() sets this, and WrapDB() then takes only RocksDB's own class.
+	/*
+	 * TransactionDB::PrepareWrap() sets this, and WrapDB() then takes only RocksDB's own class.
 	 */
 	if (options.allow_2pc)
 		obstacle = "it is for transactions";

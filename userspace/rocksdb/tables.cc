@@ -69,18 +69,27 @@ void Tables::add(const grafite_extent &extent, const Tables *before)
 		return;
 
 	const std::string name = string_of(description->label);
-	const auto old = before ? before->by_name.find(name) : by_name.end();
-	const bool is_known = before && old != before->by_name.end() &&
-			      !memcmp(&old->second.identity, &note.table, sizeof(note.table));
+	Table &table = by_name[name];
 	size_t slot = first_slot(le64toh(note.table.number));
 
+	table = { note.table,
+		  extent.id,
+		  extent.length,
+		  string_of(description->first_key),
+		  string_of(description->last_key),
+		  note.saw_scans != 0,
+		  nullptr };
+	if (before && before->by_name.count(name)) {
+		const Table &old = before->by_name.at(name);
+
+		if (!memcmp(&old.identity, &table.identity, sizeof(Identity)))
+			table.service = old.service;
+	}
+	if (!table.service)
+		table.service = std::make_shared<Service>();
 	while (slots[slot])
 		slot = next_slot(slot);
-	slots[slot] =
-		&(by_name[name] = { note.table, extent.id, extent.length,
-				    string_of(description->first_key),
-				    string_of(description->last_key), note.saw_scans != 0,
-				    is_known ? old->second.service : std::make_shared<Service>() });
+	slots[slot] = &table;
 	filter_bytes += extent.memory;
 }
 

@@ -78,8 +78,7 @@ class Tables
 	size_t first_slot(uint64_t number) const;
 	size_t next_slot(size_t slot) const;
 
-	/* Each seek asks for several. By their numbers, with open addressing, and at most half
-	 * full. */
+	/* A hash table by the tables' numbers, with open addressing, and at most half full. */
 	std::vector<const Table *> slots;
 	std::shared_ptr<grafite_store> store;
 	Owned<grafite_view, grafite_view_end> view;

@@ -132,8 +132,7 @@ static u32 units_of(const struct chooser *chooser, const struct scan *scan, stru
 {
 	u32 units;
 
-	/* Most pairs are settled by the cut's length: its entry is present, or a guess is passed.
-	 */
+	/* Its length settles most: the entry is present, or the cut passes a guessed end. */
 	if (cut.kind == GRAFITE_CUT_FIXED &&
 	    (cut.length <= scan->nearest ||
 	     (chooser->guessed && cut.length > scan->question.lo.length)))

@@ -176,7 +176,8 @@ static int search(struct fitter *fitter, measure_fn *measure, s32 *fineness)
 		else
 			too_fine = *fineness;
 
-		/* Twice the units usually take one more bit per key. If that fails, step further.
+		/*
+		 * Twice the units usually take one more bit per key. If that fails, step further.
 		 */
 		step = div64_s64((spare - close / 2) * 8 * GF_SCALE_STEPS, nr_keys);
 		if (tries > 1 && tries < AIMED_TRIES)

@@ -47,11 +47,12 @@ static enum status read_rows(const struct grafite_description *run)
 	if (error || (!status && bytes.crc == details->data_crc))
 		return checked(error);
 	/* Rows that no longer parse may have changed too. This marks the runs that differ. */
-	return checked(grafite_store_verify(store.handle, note_difference, NULL)) ?:
-		       status							  ?:
-		       fail(STATUS_INCOMPLETE,
-			    "%s: %s did not read as it was stored, so nothing was merged",
-			    store.name, name.text);
+	error = grafite_store_verify(store.handle, note_difference, NULL);
+	if (error || status)
+		return checked(error) ?: status;
+	return fail(STATUS_INCOMPLETE,
+		    "%s: %s did not read as it was stored, so nothing was merged", store.name,
+		    name.text);
 }
 
 static enum status take_run(uint64_t id)

@@ -75,7 +75,8 @@ enum status doubt_comment(struct key_text *reader, const struct row *row)
 	    line->folds)
 		line = &reader->rows.splitter;
 	count = line->fields.count;
-	/* "#1001" is a number as people write it, and "#id" could be the header that was promised.
+	/*
+	 * "#1001" is a number as people write it, and "#id" could be the header that was promised.
 	 */
 	is_like_row = (start.length > 1 && digit_value(start.bytes[1]) < 10) ||
 		      (!reader->started && reads(reader, GRAFITE_READ_HEADER)) ||

@@ -48,7 +48,8 @@ static inline bool reads(const struct key_text *reader, uint32_t flags)
 /* The fields from the key's first up to @end, joined by blanks. Too many are cut, and no key. */
 struct text join_key(struct key_text *reader, const struct text *fields, size_t end);
 
-/* A value that is beyond the type's reach counts, so that its row is refused and not passed over.
+/*
+ * A value that is beyond the type's reach counts, so that its row is refused and not passed over.
  */
 bool has_key(struct key_text *reader, const struct text *fields, size_t count);
 

@@ -288,7 +288,8 @@ enum status map_file_read(const char *path, uint64_t backing_size, uint32_t bloc
 
 	map.input.task = TASK;
 	map.position = (struct position){ map.input.name, 1 };
-	/* An image may hold any bytes, JSON too, so its size tells. JSON has no holes to misread.
+	/*
+	 * An image may hold any bytes, JSON too, so its size tells. JSON has no holes to misread.
 	 */
 	if (!status && map.input.size && fits(&map, map.input.size))
 		status = read_holes(&map);

@@ -33,7 +33,8 @@ static void keep_field(void *bytes, size_t length, void *context)
 	char *copy = (char *)field->store->items + field->store->count;
 
 	memcpy(copy, bytes, length);
-	/* An empty field takes a byte too, for its closing quote, which marks the room as in use.
+	/*
+	 * An empty field takes a byte too, for its closing quote, which marks the room as in use.
 	 */
 	field->store->count += length + 1;
 	field->text = (struct text){ copy, length };

@@ -61,8 +61,7 @@ static enum status spill_batch(struct sorter *sorter)
 {
 	enum status status;
 
-	/* Left to itself, malloc() would keep a freed batch, and what comes next would add to it.
-	 */
+	/* Otherwise malloc() keeps a freed batch, and what comes next adds to it. */
 	mallopt(M_MMAP_THRESHOLD, 128 << 10);
 	status = drain_memory(sorter, spill_add, &sorter->spill);
 	if (!status)

@@ -85,7 +85,8 @@ enum status recipe_for_changed(const struct grafite_description *run,
 	if (run && recipe_is_recorded(run) && !given->has_format)
 		return recipe_for_run(run, given, &recorded) ?:
 			       recipe_for_new(given, &recorded, recipe);
-	/* A file has a label. An extent of a device may have been loaded from rows of another kind.
+	/*
+	 * A file has a label. An extent of a device may have been loaded from rows of another kind.
 	 */
 	if (!run || (keyspace && run->label.length && !given->has_format))
 		return recipe_for_new(given, keyspace, recipe);

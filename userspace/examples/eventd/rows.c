@@ -80,7 +80,8 @@ void rows_drop_tombstones(struct rows *rows)
 	rows->count = kept;
 }
 
-/* For sorted rows. Tombstones go in like any other key: without them, a read would skip the delete.
+/*
+ * For sorted rows. Tombstones go in like any other key: without them, a read would skip the delete.
  */
 int rows_build_filter(const struct row *rows, size_t count, struct grafite_filter **filter)
 {

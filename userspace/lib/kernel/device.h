@@ -25,7 +25,8 @@ int gf_call(int handle, unsigned long request, void *argument);
 int gf_with_retries(struct grafite_device *device, uint32_t keyspace,
 		    int (*attempt)(void *context, uint64_t hold), void *context);
 
-/* These three give what the public functions of their kind can free. NULL or -ENOMEM if they fail.
+/*
+ * These three give what the public functions of their kind can free. NULL or -ENOMEM if they fail.
  */
 struct grafite_listing *gf_listing_new(size_t count, struct grafite_extent **extents);
 int gf_description_copy(const struct grafite_description *parts, struct grafite_description **copy);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* These spellings are a stored format. They stay as they are, whatever the tool's options become.
+/*
+ * These spellings are a stored format. They stay as they are, whatever the tool's options become.
  */
 #include "recipe-words.h"
 

@@ -5,7 +5,8 @@
 
 #include <grafite/recipe.h>
 
-/* Fills a zeroed recipe, and leaves it to the caller to check its ranges. Fails as decoding does.
+/*
+ * Fills a zeroed recipe, and leaves it to the caller to check its ranges. Fails as decoding does.
  */
 int gf_recipe_from_words(const char *words, size_t size, struct grafite_recipe *recipe);
 

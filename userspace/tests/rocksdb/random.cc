@@ -303,14 +303,17 @@ class Twins
 		const std::string target = dice.one_in(3) ?
 						   group_key(group) :
 						   key_in(group + dice.below(width + 2), dice);
-		/* In RocksDB a seek to either end takes no prefix, and its Bloom filters take one.
+		/*
+		 * In RocksDB a seek to either end takes no prefix, and its Bloom filters take one.
 		 */
 		const bool by_target = !dice.one_in(3) ||
 				       (family == PREFIXED && options.prefix_same_as_start);
 
 		backward = dice.one_in(3);
-		/* With prefixes, RocksDB itself writes over such a target before it is done with
-		 * it. */
+		/*
+		 * With prefixes, RocksDB itself writes over such a target before it is done with
+		 * it.
+		 */
 		if (options.total_order_seek && ours->Valid() && dice.one_in(4))
 			both("Seek its key", [](Iterator &rows) { rows.Seek(rows.key()); });
 		else if (by_target)

@@ -420,8 +420,7 @@ static int migrate(struct gf_edit *edit)
 	return err ?: gf_records_read(&edit->records);
 }
 
-/* With a log lost, the module's copy has members that the records no longer know, and cannot drop.
- */
+/* With a log lost, the module's copy has members that the records cannot drop. */
 static uint64_t base_tag_of(const struct gf_records *records)
 {
 	return records->can_append ? records->head.tag : 0;

@@ -144,7 +144,8 @@ void gf_settle(const struct gf_identity *identity)
 
 		clock_gettime(CLOCK_REALTIME_COARSE, &now);
 		left = identity->changed + grain - (now.tv_sec * NS_PER_SECOND + now.tv_nsec);
-		/* A ctime that is far ahead is from another clock, which a change would not repeat.
+		/*
+		 * A ctime that is far ahead is from another clock, which a change would not repeat.
 		 */
 		if (!left || left > 2 * NS_PER_SECOND)
 			return;

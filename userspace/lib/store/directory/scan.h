@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* Which files a directory has: those that match the pattern, and those that have a member's name.
+/*
+ * Which files a directory has: those that match the pattern, and those that have a member's name.
  */
 #ifndef DIRECTORY_SCAN_H
 #define DIRECTORY_SCAN_H

@@ -4,7 +4,8 @@
 /* This many filters are asked in one call, so that their cache misses overlap. */
 #define FILTERS_AT_ONCE 64
 
-/* The root of each stretch of the array is its middle node, which has the stretch's greatest key.
+/*
+ * The root of each stretch of the array is its middle node, which has the stretch's greatest key.
  */
 struct node {
 	struct grafite_range bounds;

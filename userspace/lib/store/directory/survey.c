@@ -168,7 +168,8 @@ static void examine(const struct survey *survey, struct gf_member *member,
 	const struct gf_records *records = survey->records;
 	const struct gf_identity then = member->seen;
 	const uint8_t before = member->flags & VERDICT;
-	/* The module may know of what leaves the ctime alone, such as a direct read into the file.
+	/*
+	 * The module may know of what leaves the ctime alone, such as a direct read into the file.
 	 */
 	const bool is_suspect = survey->has_module && !member->is_watched &&
 				!records->head.is_immutable;

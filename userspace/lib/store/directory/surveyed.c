@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* A view that knows its members. The module, if it has a copy, answers for those that it watches.
+/*
+ * A view that knows its members. The module, if it has a copy, answers for those that it watches.
  */
 #include <unistd.h>
 

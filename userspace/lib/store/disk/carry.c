@@ -60,7 +60,8 @@ static int copy_log(struct gf_disk *from, struct gf_disk *to, struct grafite_log
 			       " bytes, and half of the new area only %" PRIu64
 			       ": give it a larger one",
 			       from->io.name, size, room / 2);
-	/* If this is cut short, a header of no moment tells the next attempt whose bytes these are.
+	/*
+	 * If this is cut short, a header of no moment tells the next attempt whose bytes these are.
 	 */
 	header->history = ~old->history;
 	if (from != to)

@@ -96,7 +96,8 @@ int gf_io_count_blank(struct gf_io *io, uint64_t offset, uint64_t length, uint64
 {
 	static const char zeros[GF_BLOCK];
 
-	/* The first read is short, since data that is there at all is mostly there from the start.
+	/*
+	 * The first read is short, since data that is there at all is mostly there from the start.
 	 */
 	for (*blank = 0; *blank < length;) {
 		const size_t size = MIN(length - *blank, *blank ? GF_IO_SIZE : 16 * GF_BLOCK);

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* Metadata areas, written and read by docs/metadata-format.md and with none of the product's code.
+/*
+ * Metadata areas, written and read by docs/metadata-format.md and with none of the product's code.
  */
 #ifndef AREA_H
 #define AREA_H
