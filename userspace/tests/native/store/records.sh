@@ -67,6 +67,7 @@ test_a_migration_survives_a_kill() {
 			unpack directory-1
 			killed_at $call $n query db 2026-01-01 2026-01-01 || break
 			((++kills))
+			same "$(states)" 'ok 2026/april.csv ok 2026/may.csv'
 			has_the_golden_rows
 			takes_more_rows
 		done
