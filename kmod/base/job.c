@@ -21,10 +21,8 @@ void gf_job_exit(void)
 }
 
 /* A caller still has its handle, and unloading waits for the queue, so the code stays. */
-static void free_now(struct kref *ref)
+static void free_job(struct gf_job *job)
 {
-	struct gf_job *job = container_of(ref, struct gf_job, ref);
-
 	fput(job->file);
 	gf_free(job);
 	module_put(THIS_MODULE);
@@ -32,12 +30,7 @@ static void free_now(struct kref *ref)
 
 static void free_work(struct work_struct *work)
 {
-	free_now(&container_of(work, struct gf_job, free)->ref);
-}
-
-static void free_later(struct kref *ref)
-{
-	queue_work(gf_job_queue, &container_of(ref, struct gf_job, ref)->free);
+	free_job(container_of(work, struct gf_job, free));
 }
 
 void *gf_job_create(struct file *file, size_t size)
@@ -46,8 +39,7 @@ void *gf_job_create(struct file *file, size_t size)
 
 	if (!job)
 		return NULL;
-	kref_init(&job->ref);
-	kref_get(&job->ref);
+	refcount_set(&job->users, 2);
 	job->file = get_file(file);
 	job->error = 0;
 	init_completion(&job->done);
@@ -56,10 +48,16 @@ void *gf_job_create(struct file *file, size_t size)
 	return job;
 }
 
+/*
+ * It lets go before it wakes the caller, so a caller that has waited is always last. Otherwise the
+ * device could still be open for a moment after the program has closed it.
+ */
 void gf_job_finish(struct gf_job *job)
 {
-	complete(&job->done);
-	kref_put(&job->ref, free_later);
+	if (refcount_dec_and_test(&job->users))
+		queue_work(gf_job_queue, &job->free);
+	else
+		complete_all(&job->done);
 }
 
 int gf_job_wait(struct gf_job *job)
@@ -71,5 +69,9 @@ int gf_job_wait(struct gf_job *job)
 
 void gf_job_put(struct gf_job *job)
 {
-	kref_put(&job->ref, free_now);
+	if (!refcount_dec_and_test(&job->users))
+		return;
+	/* A killed caller can get here just before it is woken. */
+	wait_for_completion(&job->done);
+	free_job(job);
 }

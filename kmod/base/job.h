@@ -8,19 +8,19 @@
 
 #include <linux/completion.h>
 #include <linux/fs.h>
-#include <linux/kref.h>
+#include <linux/refcount.h>
 #include <linux/workqueue.h>
 
 /**
  * struct gf_job - the start of a larger struct, which describes the I/O
- * @ref: the caller, and the I/O
+ * @users: the caller, and the I/O
  * @file: what the I/O is on
  * @error: its outcome, which is set before gf_job_finish()
  * @done: it has ended
- * @free: frees the job, if the I/O ends last
+ * @free: frees the job, if the caller has left
  */
 struct gf_job {
-	struct kref ref;
+	refcount_t users;
 	struct file *file;
 	int error;
 	struct completion done;
@@ -54,7 +54,7 @@ void gf_job_put(struct gf_job *job);
 /* For the I/O's side: whether the caller has left. */
 static inline bool gf_job_is_abandoned(const struct gf_job *job)
 {
-	return kref_read(&job->ref) == 1;
+	return refcount_read(&job->users) == 1;
 }
 
 #endif

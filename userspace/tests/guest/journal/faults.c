@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* What a metadata area keeps, in which order it writes, and what happens when it cannot. */
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -322,6 +323,20 @@ static void the_mark_of_a_killed_caller_is_recorded(void)
 	check_unchanged_by_reopening(0);
 }
 
+/* With this priority the caller runs as soon as it is woken, ahead of the thread that woke it. */
+static void a_device_is_free_as_soon_as_a_caller_has_closed_it(void)
+{
+	journaled_create();
+	CHECK(!sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ .sched_priority = 1 }));
+	for (int id = 1; id <= 30; id++) {
+		CHECK_EQ(stage_page(store.handle, id, 5, 6), 0);
+		CHECK_EQ(commit(store.handle), 0);
+		store_close();
+		CHECK_EQ(mapper_info(STORE).open_count, 0);
+		store_open();
+	}
+}
+
 static void a_device_that_grew_keeps_its_catalog(void)
 {
 	const char *larger = "0 262144 grafite " DISK " 2048 4" AREA_ARGUMENTS;
@@ -377,6 +392,7 @@ static const struct tap_case cases[] = {
 	TAP_CASE(suspends_and_reloads_under_load_lose_nothing),
 	TAP_CASE(a_commit_waits_while_suspended),
 	TAP_CASE(the_mark_of_a_killed_caller_is_recorded),
+	TAP_CASE(a_device_is_free_as_soon_as_a_caller_has_closed_it),
 	TAP_CASE(a_device_that_grew_keeps_its_catalog),
 	TAP_CASE(wrong_lines_are_refused),
 };
