@@ -234,6 +234,20 @@ static int hand_over(void *context, const grafite_rows *rows, grafite_filter **f
 	return 0;
 }
 
+/* After some kinds of damage the store cannot tell that all its runs were the pattern's. */
+static int sync_or_start_again(grafite_store *store, const grafite_sync &sync)
+{
+	grafite_change *change = nullptr;
+	int err = grafite_store_sync(store, &sync);
+
+	if (err != -ENODATA)
+		return err;
+	err = grafite_change_begin(store, GRAFITE_COMMIT_REMOVE, &change) ?:
+		      grafite_change_commit(change);
+	grafite_change_end(change);
+	return err ?: grafite_store_sync(store, &sync);
+}
+
 /* A sync asks for the files that have no filter. The filters that it leaves replace others. */
 std::shared_ptr<const Tables> Indexer::store_filters(Filters filters, const Tables *before)
 {
@@ -248,7 +262,7 @@ std::shared_ptr<const Tables> Indexer::store_filters(Filters filters, const Tabl
 	sync.index = hand_over;
 	sync.context = &filters;
 
-	const auto synced = grafite_store_sync(store.get(), &sync) ? nullptr :
+	const auto synced = sync_or_start_again(store.get(), sync) ? nullptr :
 								     Tables::load(store, before);
 
 	for (const auto &[name, filter] : filters)

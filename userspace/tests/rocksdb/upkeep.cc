@@ -112,6 +112,23 @@ TEST(the_folders_files_may_be_emptied_while_the_database_is_open)
 	CHECK(skips_tables(*db));
 }
 
+/* With no head, that flag looks like a file that was added by name, which a sync would not find. */
+TEST(damage_that_a_sync_refuses_is_mended_too)
+{
+	constexpr std::streamoff FIRST_MEMBERS_FLAGS = 24;
+
+	filled_sample();
+	fs::resize_file("db/.grafite/0.head", 0);
+	for (const auto &entry : fs::directory_iterator("db/.grafite"))
+		if (entry.path().extension() == ".members")
+			std::fstream(entry.path()).seekp(FIRST_MEMBERS_FLAGS).put(1);
+
+	const auto db = open_sample();
+
+	CHECK_OK(grafite::WaitForFilters(db.get()));
+	CHECK(skips_tables(*db));
+}
+
 TEST(later_families_ingested_files_and_checkpoints_are_served)
 {
 	const auto db = open_sample();
