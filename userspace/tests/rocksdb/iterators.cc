@@ -51,6 +51,7 @@ TEST(one_iterator_serves_bounds_that_change_and_a_refresh)
 	CHECK(skips_tables(rows_in));
 	CHECK_EQ(rows_in(NR_LISTS), 0);
 	CHECK_OK(db->Flush({}));
+	CHECK_OK(grafite::WaitForFilters(db.get()));
 	CHECK_OK(rows->Refresh());
 	CHECK_EQ(rows_in(NR_LISTS), 1);
 	CHECK(skips_tables(rows_in));
@@ -366,10 +367,10 @@ TEST(a_spare_does_not_keep_dead_tables)
 
 	CHECK_EQ(rows_of(*db, 0), ROWS_PER_LIST);
 	CHECK_OK(db->CompactRange({}, nullptr, nullptr));
+	CHECK_OK(grafite::WaitForFilters(db.get()));
 	CHECK_EQ(nr_versions(), 2);
 	in_use.reset();
 	CHECK_EQ(nr_versions(), 1);
-	CHECK_OK(grafite::WaitForFilters(db.get()));
 	CHECK_EQ(rows_of(*db, 0), ROWS_PER_LIST);
 	CHECK_OK(DeleteFilesInRange(db.get(), db->DefaultColumnFamily(), nullptr, nullptr));
 	await([&] { return nr_versions() == 1; });

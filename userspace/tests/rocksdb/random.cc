@@ -269,15 +269,22 @@ class Twins
 	template <class Make> void at_one_moment(Make make_both)
 	{
 		const std::lock_guard still(life.standstill);
-		std::string our_version, their_version;
+		uint64_t before;
 
 		do {
+			before = super_version();
 			make_both();
-			CHECK_OK(ours->GetProperty("rocksdb.iterator.super-version-number",
-						   &our_version));
-			CHECK_OK(theirs->GetProperty("rocksdb.iterator.super-version-number",
-						     &their_version));
-		} while (our_version != their_version);
+		} while (super_version() != before);
+	}
+
+	/* Not the iterators' own: a refresh can take a later one than it says. */
+	uint64_t super_version() const
+	{
+		uint64_t number = 0;
+
+		CHECK(life.db->GetIntProperty(life.handles[family],
+					      DB::Properties::kCurrentSuperVersionNumber, &number));
+		return number;
 	}
 
 	void choose_bounds()
@@ -429,10 +436,14 @@ static void harm_filters(Harm harm, Dice &dice)
 	} else if (harm == Harm::COPY_OR_RESTORE) {
 		fs::copy(folder, older, fs::copy_options::recursive);
 	} else {
-		for (const auto &entry : fs::recursive_directory_iterator(folder))
-			if (entry.is_regular_file() &&
-			    dice.one_in(harm == Harm::MUCH_DAMAGE ? 2 : 10))
-				damage(entry, dice);
+		/* The rest of a name is random, and the seed is to choose the files. */
+		std::multimap<fs::path, fs::path> by_extension;
+
+		for (const auto &entry : fs::directory_iterator(folder))
+			by_extension.emplace(entry.path().extension(), entry);
+		for (const auto &[extension, file] : by_extension)
+			if (dice.one_in(harm == Harm::MUCH_DAMAGE ? 2 : 10))
+				damage(file, dice);
 	}
 }
 

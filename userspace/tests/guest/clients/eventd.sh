@@ -78,7 +78,9 @@ test_whole_blocks_of_deletes_and_more_flushes_than_runs() {
 		printf '4,%d,x\n' {1..1200} && echo flush
 		printf 'delete 4,%d\n' {8..1200} && printf '%s\n' flush 'latest 4,9000'
 		printf '5,%d,x\nflush\n' {1..64} && printf '%s\n' 'latest 4,9000' stats
-	} | talk >replies
+	} >requests
+	# Through a pipe they could trickle in, and eventd would flush by itself.
+	talk <requests >replies
 	[[ $(grep -vx ok replies) = $'4,7,x\n4,7,x\nok runs=2 keys=71 '* ]]
 }
 

@@ -258,7 +258,7 @@ static void a_journal_short_of_memory_loses_nothing(void)
 	file_put(DEBUG "failslab/cache-filter", "Y");
 	file_put(DEBUG "failslab/times", "-1");
 	file_put(DEBUG "failslab/probability", "40");
-	for (int i = 0; i < 8; i++) {
+	for (int i = 0; i < 8 || (!failures && i < 100); i++) {
 		journaled_reopen(JOURNALED_TABLE);
 		if (count_spans(store.handle, 1000, 1000) == -ENODATA)
 			failures++;

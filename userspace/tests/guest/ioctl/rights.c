@@ -2,6 +2,7 @@
 /* Who may make which call, and who pays for the memory. */
 #include <grp.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 
 #include "rng.h"
@@ -94,7 +95,10 @@ static void refusals_write_nothing_to_the_log(void)
 	CHECK_EQ(commit_drop(handle, 7), -ENOENT);
 	CHECK_EQ(count_spans(handle, 2, 1), -EINVAL);
 	CHECK_EQ(call(handle, GRAFITE_IOC_BIND - 1, junk), -ENOTTY);
-	CHECK(read(log, line, sizeof(line)) < 0 && errno == EAGAIN);
+	/* A busy host makes the kernel complain of its clocks. */
+	while (read(log, memset(line, 0, sizeof(line)), sizeof(line) - 1) > 0)
+		CHECK(strstr(line, "hrtimer") || strstr(line, "clocksource"));
+	CHECK_EQ(errno, EAGAIN);
 }
 
 static void the_cap_counts_every_byte(void)

@@ -183,10 +183,18 @@ static void writes_the_run(void)
 	write_sector(run.offset);
 }
 
+/* Unlike the counts of requests, this one grows before anybody is woken. */
+static uint64_t sectors_written(void)
+{
+	return file_number("/sys/block/vda/stat", 6);
+}
+
 static void stages_the_run(void)
 {
+	const uint64_t before = sectors_written();
+
 	CHECK_EQ(run_stage(store.handle, &run), 0);
-	CHECK_EQ(in_flight(WRITES), 0);
+	CHECK(sectors_written() > before);
 }
 
 static pid_t start_stager(void)

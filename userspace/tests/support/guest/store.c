@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include "store.h"
 
+#include <linux/membarrier.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <zlib.h>
 
 struct store store;
@@ -39,8 +41,8 @@ void store_create_stacked(void)
 
 void store_cleanup(void)
 {
-	if (mapper_info(BELOW).exists &&
-	    mapper_number(BELOW, "inflight", READS) + mapper_number(BELOW, "inflight", WRITES))
+	if (mapper_info(BELOW).exists && mapper_info(STORE).exists &&
+	    in_flight(READS) + in_flight(WRITES))
 		release();
 	if (mapper_info(STORE).suspended)
 		mapper_do(DM_DEVICE_RESUME, STORE);
@@ -69,8 +71,10 @@ uint64_t in_flight(enum direction direction)
 	return mapper_number(STORE, "inflight", direction);
 }
 
+/* An interrupt wakes a reader before it counts the read. The barrier waits for it to end. */
 uint64_t disk_reads(void)
 {
+	CHECK(!syscall(SYS_membarrier, MEMBARRIER_CMD_GLOBAL, 0, 0));
 	return file_number("/sys/block/vda/stat", 0);
 }
 
