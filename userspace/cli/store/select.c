@@ -8,10 +8,8 @@
 #include <unistd.h>
 
 #include "cli/sort/sorted-file.h"
+#include "half-written.h"
 #include "range-index.h"
-
-/* How far back the start of a half-written line is searched for. */
-#define MAX_HALF_LINE 65536
 
 /**
  * struct selection - one batch under way
@@ -172,21 +170,17 @@ static enum status read_span(struct selection *selection, struct grafite_span *s
 	return unreported(selection, span_close(selection->spans, span, &input)) ?: status;
 }
 
-/* How many bytes follow the file's last newline, if it is text. */
-static uint64_t measure_half_line(struct selection *selection, struct grafite_span span)
+static uint64_t measure_half_row(struct selection *selection, struct grafite_span span)
 {
-	const uint64_t length = span.length, size = MIN(length, MAX_HALF_LINE);
+	const uint64_t size = span.length;
 	const int fd = grafite_view_open(selection->spans->store->view, &span);
-	static char end[MAX_HALF_LINE];
-	const char *newline;
-	ssize_t got;
+	uint64_t length;
 
 	if (fd < 0)
 		return 0;
-	got = pread(fd, end, size, (off_t)(length - size));
+	length = half_written_length(fd, size, selection->recipe.format);
 	close(fd);
-	newline = got == (ssize_t)size ? memrchr(end, '\n', size) : NULL;
-	return newline ? end + size - newline - 1 : 0;
+	return length;
 }
 
 /* A file that is being written may end within a line. That is left out only if it is no row. */
@@ -204,7 +198,7 @@ static enum status read_growing(struct selection *selection, struct grafite_span
 		return fail(status,
 			    "%s: cannot be read and sorted: check it, and the room in $TMPDIR",
 			    name_of(selection, span));
-	half_line = measure_half_line(selection, *span);
+	half_line = measure_half_row(selection, *span);
 	status = read_span(selection, span, span->length - half_line);
 	if (!status && half_line)
 		note("%s: ends within a line, which is no row yet", name_of(selection, span));

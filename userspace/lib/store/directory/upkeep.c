@@ -170,8 +170,11 @@ static int take_pattern(struct gf_records *records, const char *match)
 		if (!(member->flags & GF_ADDED) && !gf_matches(match, member->name))
 			return gf_fail(
 				-EINVAL,
-				"%s: '%s' is a run by the pattern '%s', and would not be by '%s': give one that matches both",
-				directory->store.name, member->name, records->head.match, match);
+				"%s: '%s' is a run by the pattern '%s', and would not be by '%s': give one that matches both%s",
+				directory->store.name, member->name, records->head.match, match,
+				records->head.nr_added ?
+					"" :
+					", or start again with 'grafitectl drop --all' on this keyspace");
 	records->head.match = gf_records_keep(records, match, strlen(match));
 	records->is_changed = true;
 	return records->head.match ? 0 : gf_fail_memory();

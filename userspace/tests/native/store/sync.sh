@@ -142,6 +142,34 @@ test_writers_that_open_for_each_line_never_fail() {
 	same "$(grafitectl read db 100 399 --rows | wc -l)" 300
 }
 
+test_half_a_line_is_left_out_only_while_the_file_is_being_written() {
+	local half
+	mkdir db
+	printf 'name,id\nann,1\n' >db/a.csv
+	grafitectl sync db --match '*.csv*' --key id
+	for half in nam 'name,id\nbo' 'name,id\rbob,' 'name,id\n"bob'; do
+		exec 7>db/b.csv
+		printf '%b' "$half" >&7
+		has ann,1 0 9
+		exec 7>&-
+		refuses 1 'b.csv: line' grafitectl read db 0 9 --rows
+	done
+	exec 7>db/b.csv
+	printf 'name,id\rbob,x\reve,3' >&7
+	refuses 1 'b.csv: line 2' grafitectl read db 0 9 --rows
+	exec 7>db/b.csv
+	{ echo name,id && seq -f x,%g 2000 && echo 2000,Total; } | gzip >&7
+	refuses 1 "b.csv: line 2002: key 'Total'" grafitectl read db 0 9 --rows
+}
+
+test_half_a_binary_key_is_left_out_while_the_file_is_being_written() {
+	mkdir db
+	exec 7>db/keys
+	printf '\1\0\0\0\0\0\0\0\2\0' >&7
+	grafitectl sync db --match keys --format u64le
+	same "$(grafitectl read db 0 9 --rows | od -An -tu8 | xargs)" 1
+}
+
 test_a_file_that_is_no_rows_is_named() {
 	logs
 	printf '3,c\nthree,c\n' >db/c.log
@@ -163,7 +191,7 @@ test_a_pattern_that_would_hide_files_is_refused() {
 	refuses 1 'a.log' grafitectl sync db --match '*.log' --type ip
 	same "$(ls -A db)" a.log
 	synced 1 --match '*.log'
-	refuses 1 "'a.log' is a run by the pattern" grafitectl sync db --match '*.gz'
+	refuses 1 "'a.log' is a run by the pattern.*drop --all" grafitectl sync db --match '*.gz'
 	refuses 1 'for as long as it matches' grafitectl drop db 1
 	synced 0 --match '*.log*'
 }
