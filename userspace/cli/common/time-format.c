@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <grafite/recipe.h>
 #include <stdlib.h>
 #include <time.h>
@@ -195,7 +196,8 @@ uint64_t time_span(const char *format, struct text text)
 		return 1;
 	for (size_t i = 0; i < clock.length && strchr(DIGITS ":", clock.bytes[i]); i++)
 		nr_digits += clock.bytes[i] != ':';
-	return by_fields[nr_digits / 2 % 4];
+	/* An hour may have one digit. */
+	return by_fields[(nr_digits + 1) / 2 % 4];
 }
 
 /* A pattern must read back what it prints. One that lacks the year, or %p beside %I, does not. */
@@ -207,8 +209,8 @@ static const char *check_pattern(const char *pattern)
 
 	if (after_directive(pattern, "s"))
 		return "has %s: for seconds since 1970, give --time-format s";
-	if (after_directive(pattern, "Z"))
-		return "has %Z, but a zone's name does not tell its offset: write %z, or UTC as it stands";
+	if (after_directive(pattern, "Z") || !fnmatch("* " ZONE_NAME "*", pattern, FNM_EXTMATCH))
+		return "has a zone's name, which does not tell its offset: write %z, or UTC as it stands, or leave it out of the key";
 	if (after_directive(pattern, "fNL"))
 		return "has a directive for the fraction: leave it out with its point, as any may follow %S";
 #pragma GCC diagnostic ignored "-Wformat-nonliteral"

@@ -5,6 +5,10 @@
 
 #include "number.h"
 
+/* For fnmatch(): the names that tzdata has for zones, but for UTC and GMT. */
+#define ZONE_NAME \
+	"@([CEMW]E?(S)T|[ACEHIMNP][SD]T|[BJKS]ST|@(A[CEKW]|NZ|SA|Ch)[SD]T|[CEW]AT|[HP]KT|MSK|WI@(B|T|TA))"
+
 const char *option_time_format(const char *text, void *target); /* a recipe's time_format */
 
 /* The nanoseconds in one count since 1970, or 0 if the format is no unit. */

@@ -191,13 +191,15 @@ static enum status refuse_shape(const struct columns *columns, const struct graf
 	const bool is_longer = row->count > model->count;
 	const char *hint = "";
 
+	if (row->count == model->count + 1 && model == &columns->header && row->quoted)
+		hint = "if R wrote it, give R row.names=FALSE; ";
 	if (is_longer && model->count == 1 && model->line == row->position.line - 1)
 		hint = "if that line is a title, put # before it; ";
 	if (is_longer && precedes_thousands(columns, recipe, row))
 		hint = "if that comma separates thousands, take it out; ";
 	return fail_at(&row->position,
 		       "has %zu field%s, but line %" PRIu64
-		       " has %zu: '%s' (%sif rows may differ, give --ragged)",
+		       " has %zu: '%s' (%sif rows differ only after the key, give --ragged)",
 		       row->count, plural(row->count), model->line, model->count,
 		       shown(row->text).text, hint);
 }

@@ -147,8 +147,8 @@ static bool goes_on_in(enum time_detail detail, struct text next, bool is_first_
 		return true;
 	/* Among many amounts some are -1200, and among many words some are like CEST. */
 	if (is_first_row)
-		return looks_like(next, "[-+]@([01][0-9]?(:)@(00|30|45)?(])|0[0-9])") ||
-		       looks_like(next, "@([CEW]E?(S)T|[ECMP][SD]T|[BIJK]ST|AE[SD]T|MSK)");
+		return looks_like(next, "[-+]@([01][0-9]?(:)@(00|30|45)?(])|0[0-9]|1[0-4])") ||
+		       looks_like(next, ZONE_NAME);
 	return (next.bytes[0] == '+' || next.bytes[0] == '-') &&
 	       looks_like(next, "[-+]@(0[0-9]?(:)|1[0-4]:)@(00|30|45)?(])");
 }
@@ -197,6 +197,11 @@ static enum status doubt_time(struct key_text *reader, const struct row *row)
 		return STATUS_OK;
 	if_not = first == last ? format_label("--key %zu-%zu", first, last) :
 				 format_label("a --time-format such as '%%F %%T'");
+	if (looks_like(next, ZONE_NAME))
+		return fail_at(
+			&row->position,
+			"a zone's name such as '%s' does not tell its offset: to take the times as they are written, with bounds in that zone too, give %s",
+			shown(next).text, if_not.text);
 	end = find_end_of_time(reader, row);
 	return fail_at(
 		&row->position,

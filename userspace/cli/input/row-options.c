@@ -222,7 +222,7 @@ enum status row_options_resolve(const struct given_recipe *given,
 	if (why)
 		return fail(
 			STATUS_INPUT,
-			"the options differ from the keyspace's recipe in %s: leave that option out, or give another --keyspace",
+			"the options differ from the keyspace's recipe in %s: leave that option out, or give another --keyspace; if all its runs are files of a pattern, 'grafitectl drop --all' on this keyspace lets you start again",
 			why);
 	why = find_contradiction(recipe);
 	return why ? fail(STATUS_INPUT, "%s", why) : reading_check(recipe->reading);

@@ -46,6 +46,8 @@ static enum status refuse_binary(const struct input *input)
 		{ "\x1f\x8b", "gzip that is cut short, damaged or compressed twice" },
 		{ "\x28\xb5\x2f\xfd", "not text, but compressed: unpack it with unzstd" },
 		{ "\xfd\x37zXZ", "not text, but compressed: unpack it with unxz" },
+		{ "BZh91AY&SY", "not text, but compressed: unpack it with bunzip2" },
+		{ "\x04\x22\x4d\x18", "not text, but compressed: unpack it with unlz4" },
 		{ "PK\x03\x04", "not text, but a workbook or a zip archive: save it as CSV" },
 	};
 	const struct position start = { input->name, 1 };
@@ -57,7 +59,7 @@ static enum status refuse_binary(const struct input *input)
 			return fail_at(&start, "the file is %s", signatures[i].what);
 	if (length == SNIFFED_BYTES || length == input->window.length)
 		return STATUS_OK;
-	if (length && bytes[length - 1] == '\n' && is_hole(text_from(input->window, length)))
+	if (memchr(bytes, '\n', length) && is_hole(text_from(input->window, length)))
 		return STATUS_OK;
 	if (length == 1 && input->window.length >= 4 && bytes[2] && !bytes[3])
 		return fail_at(&start, "every other byte is NUL, as in UTF-16: save it as UTF-8");
@@ -257,7 +259,7 @@ static enum status take_row(struct rows *rows)
 	if (rest->length && !rest->bytes[0])
 		return fail_at(
 			&row->position,
-			"has a NUL byte, so it is not text: if a crash has left such bytes, take them out with tr -d '\\0'");
+			"has a NUL byte, so it is not text: if a crash has left such bytes, end the line there with tr '\\0' '\\n'");
 	if (fault)
 		return refuse_row(rows, fault);
 	row->offset = input->offset;

@@ -69,6 +69,8 @@ test_wrong_numbers_are_named() {
 test_wrong_files_are_named() {
 	rejected 'line 1: .*UTF-16' '\xff\xfe1\0\n\0'
 	rejected 'line 1: .*UTF-16' '1\0\n\0'
+	rejected 'line 1: .*bunzip2' 'BZh91AY&SY\x9a\0'
+	rejected 'line 1: .*unlz4' '\x04\x22\x4d\x18\x64\0'
 	rejected 'gzip that is cut short' '\x1f\x8b\x08\0'
 	rejected 'line 1: there are 2 columns.*--key' 'id,name\n1,a\n'
 	rejected "line 1: no column is named 'key' among 'id', 'name'" 'id,name\n1,a\n' --key key
@@ -79,7 +81,8 @@ test_wrong_files_are_named() {
 	rejected 'line 2: .*title' 'Report\nid\n1\n'
 	rejected 'line 2: .*title' 'Report\nname,n\nab,1\n' --key 1 --type string --header
 	rejected 'line 1: .*title' 'Report,,\nname,n,m\nab,1,2\n' --key 1 --type string --header
-	rejected 'line 3: has 1 field, but line 1 has 2' '1,2\n3,4\n5\n' --key 1
+	rejected 'line 3: has 1 field, but line 1 has 2.*only after the key' '1,2\n3,4\n5\n' --key 1
+	rejected 'line 2: .*row.names=FALSE' '"id"\t"to"\n"1"\t1200\t"ann"\n' --key id
 	rejected 'line 2: .*lacks its key' '1,2\n3\n' --key 2 --ragged
 	rejected "both ';' and ','" 'a,b;c\nd,e;f\n' --key 1 --type string --no-header
 }
@@ -173,7 +176,7 @@ test_a_file_with_no_row_must_mean_it() {
 }
 
 test_refusals_quote_the_line_and_name_only_a_known_cause() {
-	rejected "line 4: .*'\(2 rows\)' \(if rows may" 'id|name\n1|a\n22|b\n(2 rows)\n' --key id
+	rejected "line 4: .*'\(2 rows\)' \(if rows differ" 'id|name\n1|a\n22|b\n(2 rows)\n' --key id
 	rejected "line 1: '\{\"id\":1,\"v\":\"a\"\}' is not a row.*jq" '{"id":1,"v":"a"}\n'
 	rejected "line 2: key 'x' .*the row is 'x,b'" '1,a\nx,b\n' --key 1
 	rejected "key '10.0.0.9' is an IP address.*--type ip" '10.0.0.9\n'

@@ -70,7 +70,9 @@ test_the_hole_of_a_crash_or_a_truncation_hides_no_row() {
 	{ head -c 5000 /dev/zero && printf 'ann,1\nbob,2\n'; } >table
 	refuses 1 'there are 2 columns' grafitectl build table --type bytes -o table.grf
 	{ printf '1 a\n2 half' && head -c 5000 /dev/zero && echo 3 c; } >db/log
-	refuses 1 'NUL' grafitectl read db 3 3 --rows
+	refuses 1 "line 2: has a NUL.* tr '.0' '.n'" grafitectl read db 3 3 --rows
+	tr '\0' '\n' <db/log >mended && mv mended db/log
+	prints '3 c' grafitectl read db 3 3 --rows
 }
 
 test_options_that_would_find_nothing_are_refused() {

@@ -33,6 +33,17 @@ test_half_of_a_time_is_refused() {
 	rejected 'same column' '1,2,3\n' --type time --key 1-2 --group 2
 }
 
+test_the_name_of_a_zone_is_never_taken_for_utc_unasked() {
+	local zone
+	for zone in CET CEST HKT NZDT AWST SAST AKDT HST ADT WIB IST EAT; do
+		rejected "line 1: .*'$zone' does not tell its offset.*'%F %T'" \
+			"2026-04-03 10:04:03 $zone x\n" "${LOG[@]}" --key 1-2
+		rejected "--time-format: .*zone's name" '1\n' --time-format "%F %T $zone"
+	done
+	rejected 'line 1: .*--key 1-3' '2026-04-03 10:04:03 +11 x\n' "${LOG[@]}" --key 1-2
+	reads_as 2026-04-03T10:04:03Z '2026-04-03 10:04:03 POST x\n' "${LOG[@]}" --key 1-2
+}
+
 test_patterns() {
 	rejected 'line 1: .*--time-format' '03.04.2026\n' --type time
 	reads_as 2026-04-03T00:00:00Z '03.04.2026\n3.4.2026\n' --type time --time-format %d.%m.%Y
@@ -87,6 +98,9 @@ test_a_time_as_the_upper_bound_covers_its_last_unit() {
 		same "$(grafitectl read db 2026-04-03 "$at" --rows | wc -l)" 2
 		same "$(grafitectl read db 2026-04-03 "$at.0" --rows | wc -l)" 1
 	done
+	filter f '2026-04-03T09:06\n' --type time
+	same "$(answers f.grf '2026-04-03,2026-04-03 9:05\n2026-04-03,2026-04-03 9:05:59
+		2026-04-03,20260403T0905\n2026-04-03,2026-04-03 9:06')" 'empty empty empty maybe'
 }
 
 test_a_date_as_the_upper_bound_covers_its_day() {
