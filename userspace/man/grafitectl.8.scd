@@ -270,7 +270,8 @@ line and the option that settles it.
 
 *--separator* _CHAR_|tab|space|none
 	By default, whichever of tab, semicolon, comma and | most of the first rows
-	have. A tie is refused, unless one is tab.
+	have. A tie is refused, unless one is tab. For keys of text, | counts only if
+	*--key* gives a name.
 
 *--ragged*
 	Rows may differ in their number of fields.

@@ -8,8 +8,7 @@ static enum status guess_separator(struct key_text *reader)
 {
 	struct grafite_recipe *recipe = reader->recipe;
 	struct separator_guess guess;
-	enum status status = separator_of_file(
-		&reader->rows, is_text_type(recipe->key_type) ? "\t;," : "\t;,|", &guess);
+	enum status status = separator_of_file(&reader->rows, "\t;,|", &guess);
 
 	if (status)
 		return status;
@@ -17,6 +16,9 @@ static enum status guess_separator(struct key_text *reader)
 	if (recipe->key_type == GRAFITE_KEY_BYTES && !column_is_given(&recipe->key) &&
 	    !guess.unanimous)
 		guess.best = guess.rival = GRAFITE_NO_SEPARATOR;
+	/* A bar may as well join the parts of one key, unless a header is to show otherwise. */
+	if (guess.best == '|' && is_text_type(recipe->key_type) && !*recipe->key.name)
+		guess.best = GRAFITE_NO_SEPARATOR;
 	if (guess.rival != GRAFITE_NO_SEPARATOR)
 		return fail_at(
 			&guess.first,
@@ -59,6 +61,12 @@ enum status key_text_begin(struct key_text *reader, struct input *input,
 
 	if (!recipe->separator && rows->declared)
 		recipe->separator = (unsigned char)rows->dialect.separator;
+	if (rows->declared && reader->doubts &&
+	    recipe->separator != (unsigned char)rows->dialect.separator)
+		status = fail_at(
+			&(struct position){ input->name, 1 },
+			"names the separator '%c', but the options or the keyspace have another: save the file with that one",
+			rows->dialect.separator);
 	rows->dialect.quotes = !reads(reader, GRAFITE_READ_NO_QUOTES);
 	rows->no_comments = reads(reader, GRAFITE_READ_NO_COMMENTS);
 	if (!status && !recipe->separator)
@@ -143,9 +151,9 @@ static enum status take_first(struct key_text *reader, const struct row *row)
 	memset(reader->early_comments, 0, sizeof(reader->early_comments));
 	name = row->fields[columns->key];
 	/* Blanks around the column's name show that the file pads its fields. */
-	if (reader->doubts && !reads(reader, GRAFITE_READ_NO_TRIM) && is_padded(name) &&
-	    !field_is_quoted(row, name))
-		recipe->reading |= GRAFITE_READ_TRIM;
+	if (reader->doubts && !reads(reader, GRAFITE_READ_TRIM | GRAFITE_READ_NO_TRIM) &&
+	    is_padded(name) && !field_is_quoted(row, name))
+		recipe->reading |= GRAFITE_READ_TRIM | GRAFITE_READ_PADDED;
 	follow_recipe(reader);
 	/* A word such as ORD-1001 may be a key of another type. */
 	if (!promised && !named && text_has_any(name, "0123456789"))

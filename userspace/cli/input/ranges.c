@@ -13,7 +13,7 @@ struct reader {
 	bool has_groups;
 	size_t nr_bounds;
 	bool started;
-	char rival;
+	char rival; /* of the separator; in a list, what every line has */
 	struct bounds bounds;
 };
 
@@ -77,13 +77,27 @@ static bool names_a_width(struct text name)
 	       text_is(name, "width");
 }
 
+static bool names_column(struct text name, const struct grafite_column *column)
+{
+	return *column->name && text_is(text_trim(name), column->name);
+}
+
+/* By the names that the keys' own files have for their columns. */
+static bool has_group_last(const struct reader *reader, const struct row *row, struct text last)
+{
+	const struct grafite_recipe *recipe = reader->source->recipe;
+
+	return recipe && reader->has_groups &&
+	       (names_column(row->fields[0], &recipe->key) || names_column(last, &recipe->group));
+}
+
 static enum status skip_header(const struct reader *reader, const struct row *row,
 			       const struct text *bounds)
 {
 	const struct text last = bounds[reader->nr_bounds - 1];
 
 	if (text_is(bounds[0], "group") || text_is(last, "group") || text_is(bounds[0], "hi") ||
-	    (reader->nr_bounds == 2 && names_a_width(last)))
+	    (reader->nr_bounds == 2 && names_a_width(last)) || has_group_last(reader, row, last))
 		return fail_at(&row->position, "the columns must be in the order %s",
 			       line_form(reader));
 	if (is_text_type(reader->types.key) &&
@@ -156,13 +170,13 @@ static enum status doubt_columns(const struct reader *reader, const struct row *
 {
 	const struct grafite_recipe *recipe = reader->source->recipe;
 	const int separator = recipe ? (int)recipe->separator : 0;
-	const bool has_separator = separator && strchr("\t;,|", separator) &&
-				   memchr(row->text.bytes, separator, row->text.length);
+	const bool has_separator = reader->rival || text_has_any(row->text, "\t") ||
+				   (separator && strchr(";,|", separator) &&
+				    memchr(row->text.bytes, separator, row->text.length));
 	const bool ends_in_one = row->text.length &&
 				 strchr(";,", row->text.bytes[row->text.length - 1]);
 
-	if (reader->spelling.reading & (GRAFITE_READ_QUOTES | GRAFITE_READ_NO_QUOTES) ||
-	    !(has_separator || ends_in_one))
+	if (reader->spelling.reading & GRAFITE_READ_NO_QUOTES || !(has_separator || ends_in_one))
 		return STATUS_OK;
 	return fail_at(
 		&row->position,
@@ -184,7 +198,7 @@ static enum status take_row(struct reader *reader, struct rows *rows, const stru
 	if (row_filled(row) != width && !(may_end_empty && row->count == width))
 		return refuse_width(reader, row);
 	reader->started = true;
-	if (first && reader->rival && doubt_separator(reader, rows, row))
+	if (first && width > 1 && reader->rival && doubt_separator(reader, rows, row))
 		return STATUS_INPUT;
 	if (first && is_header(reader, row, fields))
 		return skip_header(reader, row, fields);
@@ -212,16 +226,22 @@ static enum status take_row(struct reader *reader, struct rows *rows, const stru
  */
 static enum status choose_separator(struct reader *reader, struct rows *rows)
 {
+	const bool is_list = reader->nr_bounds == 1 && !reader->has_groups;
 	struct separator_guess guess;
 	enum status status;
 
-	if (rows->declared || (reader->nr_bounds == 1 && !reader->has_groups))
+	if (rows->declared)
 		return STATUS_OK;
 	if (!is_text_type(reader->types.key)) {
-		rows->separator_of = separator_of_row;
+		rows->separator_of = is_list ? NULL : separator_of_row;
 		return STATUS_OK;
 	}
-	status = separator_of_file(rows, "\t,; ", &guess);
+	status = separator_of_file(rows, is_list ? ",;" : "\t,; ", &guess);
+	if (is_list) {
+		if (guess.unanimous)
+			reader->rival = guess.best;
+		return status;
+	}
 	rows->dialect.separator = guess.best;
 	if (guess.rival != GRAFITE_NO_SEPARATOR)
 		reader->rival = guess.rival;

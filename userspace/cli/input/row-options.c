@@ -143,6 +143,8 @@ static uint32_t inherit_reading(const struct grafite_recipe *keyspace, uint32_t 
 {
 	uint32_t reading = keyspace->reading & ~(GRAFITE_READ_HEADER | GRAFITE_READ_LENIENT);
 
+	if (reading & GRAFITE_READ_PADDED)
+		reading &= ~(GRAFITE_READ_PADDED | GRAFITE_READ_TRIM);
 	if (!is_text_type(keyspace->key_type) || keyspace->encoding == GRAFITE_ENCODING_HEX ||
 	    *keyspace->key.name)
 		reading &= ~GRAFITE_READ_NO_HEADER;

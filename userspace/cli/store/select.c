@@ -103,8 +103,11 @@ static enum status find_recipe(struct selection *selection, bool is_stale)
 	if (recipe_is_recorded(run) && !is_stale)
 		return recipe_for_run(run, &given, &selection->recipe);
 	if (recipe_is_recorded(run) || (keyspace && run->label.length && is_stale)) {
-		if (keyspace && !keyspace->encoding)
-			given.recipe.encoding = selection->spelling->encoding;
+		/* That settles a doubt about backslashes. Any other encoding is the bounds' alone.
+		 */
+		if (keyspace && !keyspace->encoding &&
+		    selection->spelling->encoding == GRAFITE_ENCODING_RAW)
+			given.recipe.encoding = GRAFITE_ENCODING_RAW;
 		return recipe_for_changed(run, &given, keyspace, &selection->recipe);
 	}
 	given.recipe.reading |= selection->spelling->reading;
@@ -202,6 +205,8 @@ static enum status read_growing(struct selection *selection, struct grafite_span
 	status = read_span(selection, span, span->length - half_line);
 	if (!status && half_line)
 		note("%s: ends within a line, which is no row yet", name_of(selection, span));
+	if (status == STATUS_INPUT)
+		note("an option for that file goes to 'grafitectl sync' or, if it was added, to 'repair --all'");
 	return status;
 }
 

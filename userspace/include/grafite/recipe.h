@@ -50,6 +50,7 @@ enum grafite_encoding {
  * @GRAFITE_READ_CONTINUED: a line that has no key belongs to the row before it
  * @GRAFITE_READ_LENIENT: what the recipe's older form means. No doubt is a reason to refuse,
  *      and a backslash never escapes a separator or a line end.
+ * @GRAFITE_READ_PADDED: only this file's header has shown TRIM, so other files do not take it on
  */
 enum grafite_reading {
 	GRAFITE_READ_HEADER = 1 << 0,
@@ -63,6 +64,7 @@ enum grafite_reading {
 	GRAFITE_READ_RAGGED = 1 << 8,
 	GRAFITE_READ_CONTINUED = 1 << 9,
 	GRAFITE_READ_LENIENT = 1 << 10,
+	GRAFITE_READ_PADDED = 1 << 11,
 };
 
 /**

@@ -4,7 +4,8 @@
  * room, keeps records and notices changes by itself, and a commit that returns is durable.
  *
  * A call that fails also leaves a sentence for grafite_last_error(). Threads may share a
- * store or a view; a change belongs to one thread at a time.
+ * store or a view; a change belongs to one thread at a time, and a forked child must leave it
+ * alone.
  */
 #ifndef GRAFITE_STORE_H
 #define GRAFITE_STORE_H

@@ -17,7 +17,7 @@
 #define MAGIC_SIZE (sizeof(MAGIC) - 1)
 #define VERSION 1
 
-#define KNOWN_READING (2 * GRAFITE_READ_LENIENT - 1)
+#define KNOWN_READING (2 * GRAFITE_READ_PADDED - 1)
 #define SIZE_OF(name) sizeof(((struct grafite_recipe *)NULL)->name)
 
 /* clang-format off */

@@ -50,6 +50,22 @@ test_blanks_and_quotes_around_a_byte_key() {
 	same "$(lookups clean.grf 'alice \n' --trim) $(lookups clean.grf 'alice \n' --no-trim)" 'maybe empty'
 }
 
+test_a_table_is_no_list_of_keys() {
+	local table
+	filter f 'ann\nb,c\n' "${BYTES[@]}"
+	for table in 'ann\t1\nbob\n' 'ann;1\nbob;2\n' 'ann,1\n'; do
+		refuses 1 'line 1: .*one key or several' \
+			grafitectl probe f.grf --keys - --quotes < <(printf '%b' "$table")
+	done
+	same "$(lookups f.grf 'b,c\nann\n') $(lookups f.grf 'b,c\n' --no-quotes)" 'maybe maybe maybe'
+}
+
+test_a_bar_separates_keys_of_text_too() {
+	rejected "both ',' and '\|'" 'ann|Oslo, NO\nbob|Rome, IT\n' "${BYTES[@]}" --key 1 --no-header
+	filter clean 'ann\nbob\n' "${BYTES[@]}"
+	like_clean 'name|town\nann|Oslo, NO\nbob|Rome, IT\n' "${BYTES[@]}" --key name
+}
+
 test_the_limit_of_a_byte_key() {
 	local longest
 	longest=$(printf '%065535d' 7)

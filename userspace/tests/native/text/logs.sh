@@ -111,6 +111,38 @@ test_a_keyspace_spells_its_bounds_and_knows_its_header() {
 	prints cafe,c grafitectl read db '\xca\xfe' '\xca\xfe' --encoding escaped --rows
 }
 
+test_a_later_file_is_not_read_by_what_an_earlier_one_showed() {
+	mkdir db
+	printf 'id, name\n1, ann\n' >db/1
+	printf 'id,name\n2,bob \n' >db/2
+	printf 'sep=;\n3,5;eve\n' >db/3
+	grafitectl add db db/1 --type bytes --key name
+	refuses 1 'line 2: the blanks' grafitectl add db db/2
+	refuses 1 "line 1: .*';'.*another" grafitectl add db db/3 --no-header
+	grafitectl add db db/2 --no-trim
+	prints $'1, ann\n2,bob ' grafitectl read db ann 'bob ' --rows
+}
+
+test_bounds_in_another_encoding_reach_a_file_that_is_not_synced() {
+	mkdir db
+	printf 'name,n\nann,1\n' >db/1
+	grafitectl sync db --match '*' --type bytes --key name
+	printf 'name,n\nann,2\n' >db/2
+	prints $'ann,1\nann,2' grafitectl read db 616e6e 616e6e --encoding hex --rows
+	printf 'name,n\nann ,3\n' >db/3
+	refuses 1 "--trim or --no-trim.*'grafitectl sync'" grafitectl read db --keys - --rows --trim <<<ann
+	grafitectl sync db --trim
+	prints $'ann,1\nann,2\nann ,3' grafitectl read db --keys - --rows <<<ann
+}
+
+test_a_header_of_keys_has_the_keyspaces_order() {
+	mkdir db
+	printf 'series,id\n8,200\n' >db/1
+	grafitectl add db db/1 --key id --group series
+	refuses 1 'order GROUP KEY' grafitectl read db --keys - --rows <<<$'id,series\n200,8'
+	prints 8,200 grafitectl read db --keys - --rows <<<$'series,id\n8,200'
+}
+
 test_a_new_first_row_is_not_the_old_header() {
 	mkdir db
 	printf 'name,v\nann,1\n' >db/rows
