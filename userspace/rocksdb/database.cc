@@ -108,7 +108,7 @@ Iterator *Database::NewIterator(const ReadOptions &options, ColumnFamilyHandle *
 
 	auto own = handle->spares.take(options);
 
-	own->can_be_spare &= primary;
+	own->can_be_spare &= primary && nr_log_locks <= 0;
 
 	const auto sequence = sequence_of(*db_, options.snapshot, [&] {
 		own->renew(*db_, family);
@@ -225,6 +225,41 @@ Status Database::CompactFiles(const CompactionOptions &options, ColumnFamilyHand
 						job);
 
 	listener->families.drop_spares();
+	return status;
+}
+
+/* DeleteFilesInRange() calls this, and no listener. Its files would go in some later call. */
+DB *Database::GetRootDB()
+{
+	listener->families.drop_spares();
+	return db_->GetRootDB();
+}
+
+#if ROCKSDB_MAJOR < 10
+Status Database::DeleteFile(std::string name)
+{
+	listener->families.drop_spares();
+	return db_->DeleteFile(std::move(name));
+}
+#endif
+
+/* To refresh or delete an outdated spare waits for this lock, so there are none meanwhile. */
+Status Database::LockWAL()
+{
+	nr_log_locks++;
+	listener->families.drop_spares();
+
+	const Status status = db_->LockWAL();
+
+	nr_log_locks -= !status.ok();
+	return status;
+}
+
+Status Database::UnlockWAL()
+{
+	const Status status = db_->UnlockWAL();
+
+	nr_log_locks -= status.ok();
 	return status;
 }
 

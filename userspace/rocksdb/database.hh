@@ -78,6 +78,14 @@ class Database final : public WholeStackableDB
 			    const std::vector<std::string> &inputs, int level, int path_id,
 			    std::vector<std::string> *outputs, CompactionJobInfo *job) override;
 
+	/* These drop the spares first. */
+	DB *GetRootDB() override;
+#if ROCKSDB_MAJOR < 10
+	Status DeleteFile(std::string name) override;
+#endif
+	Status LockWAL() override;
+	Status UnlockWAL() override;
+
 	/* The options as the program gave them, since it may open other things with them. */
 	using DB::GetOptions;
 	Options GetOptions(ColumnFamilyHandle *family) const override;
@@ -103,6 +111,7 @@ class Database final : public WholeStackableDB
 
 	const bool primary;
 	bool has_left = false;
+	std::atomic<int> nr_log_locks = 0;
 };
 } // namespace grafite
 

@@ -3,8 +3,8 @@
 
 #include <csignal>
 #include <filesystem>
+#include <pthread.h>
 #include <rocksdb/env.h>
-#include <unistd.h>
 
 namespace grafite
 {
@@ -46,20 +46,24 @@ class Running
 	Running()
 	{
 		atexit([] { get().stop_all(); });
+		pthread_atfork(nullptr, nullptr, [] { get().forget_all(); });
 	}
 
 	void stop_all()
 	{
-		if (getpid() != process)
-			return;
-
 		const std::lock_guard lock(mutex);
 
 		while (!indexers.empty())
 			(*indexers.begin())->stop();
 	}
 
-	const pid_t process = getpid();
+	void forget_all()
+	{
+		std::construct_at(&mutex);
+		for (Indexer *indexer : std::exchange(indexers, {}))
+			indexer->forget_thread();
+	}
+
 	std::recursive_mutex mutex;
 	std::set<Indexer *> indexers;
 };
@@ -98,6 +102,17 @@ void Indexer::stop()
 	if (ending.joinable())
 		ending.join();
 	db = nullptr;
+}
+
+/* The old ones may have the parent's threads as owners or waiters, so they are not destroyed. */
+void Indexer::forget_thread()
+{
+	std::construct_at(&mutex);
+	std::construct_at(&wake);
+	std::construct_at(&done);
+	std::construct_at(&thread);
+	stopping = true;
+	writes = false;
 }
 
 void Indexer::finish()
@@ -198,7 +213,7 @@ void Indexer::run()
 
 		if (!look && !must_publish()) {
 			wake.wait_until(lock, (changed ? published : Clock::now()) + MIN_PAUSE);
-			/* Tables can go with no word to a listener, as by DeleteFilesInRange(). */
+			/* No listener hears of every change that leaves a spare outdated. */
 			lock.unlock();
 			families.drop_spares();
 			lock.lock();

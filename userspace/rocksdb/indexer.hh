@@ -24,6 +24,8 @@ class Indexer
 	void start(DB &opened);
 	/* Ends the thread, after which the database may close. */
 	void stop();
+	/* For a forked child, which keeps the filters that it has and stores none. */
+	void forget_thread();
 	/* Stores the filters that have come since. */
 	void finish();
 
@@ -56,7 +58,7 @@ class Indexer
 	bool is_here(const std::string &path) const;
 
 	const std::string directory;
-	const bool writes;
+	bool writes;
 	const Families &families;
 
 	/* These belong to the thread while it runs. */

@@ -71,7 +71,9 @@ class SkippingIterator final : public Iterator
 
 	~SkippingIterator() override
 	{
-		handle->spares.offer(std::move(own));
+		/* It may have met the same error as it was made, and would keep that. */
+		if (current->status().ok())
+			handle->spares.offer(std::move(own));
 	}
 
 	void SeekToFirst() override

@@ -2,7 +2,7 @@
 /*
  * The iterator that RocksDB would have handed out, which the plug-in keeps for when there is doubt.
  * Most are never moved. Such a one becomes a spare, since to refresh it for the next scan costs a
- * fraction of making one. An I/O error in making it shows only when it moves, in whichever scan.
+ * fraction of making one.
  */
 #ifndef OWN_HH
 #define OWN_HH

@@ -3,6 +3,7 @@
 #include <rocksdb/convenience.h>
 #include <rocksdb/slice_transform.h>
 #include <rocksdb/statistics.h>
+#include <unistd.h>
 
 #include "rocksdb/trial.hh"
 #include "sample.hh"
@@ -373,7 +374,47 @@ TEST(a_spare_does_not_keep_dead_tables)
 	CHECK_EQ(nr_versions(), 1);
 	CHECK_EQ(rows_of(*db, 0), ROWS_PER_LIST);
 	CHECK_OK(DeleteFilesInRange(db.get(), db->DefaultColumnFamily(), nullptr, nullptr));
-	await([&] { return nr_versions() == 1; });
+	CHECK_EQ(nr_versions(), 1);
+}
+
+/* Whoever lets go of a super version last has to wait for that lock. */
+TEST(a_scan_goes_on_while_the_log_is_locked)
+{
+	const auto db = filled_sample();
+
+	alarm(60);
+	CHECK_EQ(rows_of(*db, 0), ROWS_PER_LIST);
+	CHECK_OK(db->SetOptions({ { "write_buffer_size", "9000000" } }));
+	CHECK_OK(db->LockWAL());
+	CHECK_EQ(rows_of(*db, 0), ROWS_PER_LIST);
+	CHECK_OK(db->UnlockWAL());
+}
+
+TEST(a_new_iterator_does_not_have_the_error_of_the_last)
+{
+	Options options = sample_options();
+
+	options.max_open_files = 20;
+	options.level0_slowdown_writes_trigger = options.level0_stop_writes_trigger = 99;
+
+	const auto db = open_sample(options);
+	Bounds bounds(0);
+
+	for (int i = 0; i < 10; i++)
+		fill(*db, db->DefaultColumnFamily());
+	CHECK_OK(grafite::WaitForFilters(db.get()));
+	bounds.iterate_lower_bound = nullptr;
+	fs::rename("db", "away");
+
+	Rows rows(db->NewIterator(bounds));
+
+	rows->Seek(list_key(0));
+	fs::rename("away", "db");
+	CHECK(!rows->status().ok());
+	rows.reset();
+	rows.reset(db->NewIterator(bounds));
+	rows->SeekToFirst();
+	CHECK_EQ(count_rows(*rows), ROWS_PER_LIST);
 }
 
 /* Later versions of RocksDB use the handle themselves at each seek. */

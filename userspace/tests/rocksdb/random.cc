@@ -101,6 +101,8 @@ struct Life {
 	const Instance instance;
 	Totals &totals;
 	std::unique_ptr<DB> db;
+	/* Asked for only once, since that drops the spares. */
+	DB *root = nullptr;
 	std::vector<ColumnFamilyHandle *> handles;
 	/* Held for writing while two iterators are to be given the same moment. */
 	std::shared_mutex standstill;
@@ -128,6 +130,7 @@ Life::Life(Instance its_instance, Totals &its_totals, Dice &dice)
 		CHECK_OK(
 			grafite::OpenAsSecondary(options, "db", "second", families, &handles, &db));
 	}
+	root = db->GetRootDB();
 }
 
 Life::~Life()
@@ -255,7 +258,7 @@ class Twins
 	{
 		std::vector<Iterator *> all;
 
-		theirs.reset(life.db->GetRootDB()->NewIterator(options, life.handles[family]));
+		theirs.reset(life.root->NewIterator(options, life.handles[family]));
 		if (!dice.one_in(8)) {
 			ours.reset(life.db->NewIterator(options, life.handles[family]));
 			return;

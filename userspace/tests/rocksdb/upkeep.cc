@@ -7,6 +7,8 @@
 #include <rocksdb/utilities/options_util.h>
 #include <rocksdb/utilities/table_properties_collectors.h>
 #include <sstream>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "sample.hh"
 
@@ -329,4 +331,25 @@ TEST(a_program_may_exit_while_filters_are_being_built)
 	fill_without_plug_in();
 	left_open = open_sample().release();
 	CHECK_EQ(counter(*left_open, "filters-failed"), 0);
+}
+
+TEST(a_forked_child_may_scan_and_close)
+{
+	std::unique_ptr<DB> db;
+	int status;
+
+	filled_sample();
+	CHECK_OK(grafite::OpenForReadOnly(sample_options(), "db", &db));
+	CHECK_OK(grafite::WaitForFilters(db.get()));
+
+	const pid_t child = fork();
+
+	if (!child) {
+		alarm(60);
+		CHECK(skips_tables(*db));
+		db.reset();
+		_exit(EXIT_SUCCESS);
+	}
+	CHECK(waitpid(child, &status, 0) == child && !status);
+	CHECK(skips_tables(*db));
 }
