@@ -40,12 +40,31 @@ static inline bool array_append(struct array *array, const void *item, size_t it
 	return true;
 }
 
-/* For qsort() and bsearch() on uint64_t. */
+/* Unlike qsort() and bsearch(), these two accept an array whose items are NULL. */
+static inline void array_sort(struct array *array, size_t item_size,
+			      int (*compare)(const void *, const void *))
+{
+	if (array->count)
+		qsort(array->items, array->count, item_size, compare);
+}
+
+static inline void *array_find(const struct array *array, const void *key, size_t item_size,
+			       int (*compare)(const void *, const void *))
+{
+	return array->count ? bsearch(key, array->items, array->count, item_size, compare) : NULL;
+}
+
 static inline int compare_u64(const void *left, const void *right)
 {
 	const uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
 
 	return (a > b) - (a < b);
+}
+
+/* For items that are, or start with, a pointer to a string. */
+static inline int compare_strings(const void *left, const void *right)
+{
+	return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
 
 #endif

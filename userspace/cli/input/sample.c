@@ -65,12 +65,11 @@ uint64_t sample_count_occupied(const struct sample *sample, struct key_file *fil
 {
 	const struct grafite_byte_range *ranges = sample->byte_ranges.items;
 	const size_t size = sizeof(struct grafite_bytes);
-	struct array *texts = &file->texts;
 	uint64_t occupied = 0;
 
-	qsort(texts->items, texts->count, size, by_bytes);
+	array_sort(&file->texts, size, by_bytes);
 	for (size_t i = 0; i < sample->byte_ranges.count; i++)
-		if (bsearch(&ranges[i], texts->items, texts->count, size, range_against_key))
+		if (array_find(&file->texts, &ranges[i], size, range_against_key))
 			occupied++;
 	return occupied;
 }

@@ -96,8 +96,7 @@ enum status print_blocks(struct block_printer *printer, const struct range_batch
 			count = batch->count - first;
 		status = checked(fetch(spans, batch, first, &count)) ?: spans_check_stale(spans);
 		span = spans->items.items;
-		if (!status && spans->items.count)
-			qsort(span, spans->items.count, sizeof(*span), in_order);
+		array_sort(&spans->items, sizeof(*span), in_order);
 		for (size_t i = 0; i < spans->items.count && !status; i++)
 			status = print_span(printer, &span[i]);
 	}

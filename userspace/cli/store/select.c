@@ -279,8 +279,7 @@ static enum status gather(struct selection *selection)
 		error = spans_find(spans, batch, 0, batch->count);
 	status = unreported(selection, error) ?: spans_check_stale(spans);
 	all = spans->items.items;
-	if (!status && spans->items.count)
-		qsort(all, spans->items.count, sizeof(*all), by_place);
+	array_sort(&spans->items, sizeof(*all), by_place);
 	for (size_t i = 0; i < spans->items.count && !status;) {
 		struct grafite_span joined;
 

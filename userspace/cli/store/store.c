@@ -46,8 +46,7 @@ enum status ids_parse(char *const *operands, struct array *ids)
 		if (!array_append(ids, &id, sizeof(id)))
 			return fail_memory();
 	}
-	if (ids->count)
-		qsort(ids->items, ids->count, sizeof(uint64_t), compare_u64);
+	array_sort(ids, sizeof(uint64_t), compare_u64);
 	sorted = ids->items;
 	for (size_t i = 1; i < ids->count; i++)
 		if (sorted[i] == sorted[i - 1])

@@ -105,9 +105,9 @@ int gf_list_resolve(struct gf_list *list)
 	struct gf_entry *entry = list->runs.items;
 	const size_t count = list->runs.count;
 
-	if (err || !count)
+	if (err)
 		return err;
-	qsort(entry, count, sizeof(*entry), by_name_and_age);
+	array_sort(&list->runs, sizeof(*entry), by_name_and_age);
 	list->runs.count = 0;
 	for (size_t i = 0; i < count; i++) {
 		const struct gf_stored_entry *stored = entry[i].stored;
@@ -128,9 +128,7 @@ const struct gf_entry *gf_list_find(const struct gf_list *list, uint32_t keyspac
 	struct gf_stored_entry name = { .keyspace = htole32(keyspace), .id = htole64(id) };
 	const struct gf_entry wanted = { .stored = &name };
 
-	if (!list->runs.count)
-		return NULL;
-	return bsearch(&wanted, list->runs.items, list->runs.count, sizeof(wanted), by_name);
+	return array_find(&list->runs, &wanted, sizeof(wanted), by_name);
 }
 
 void gf_list_free(struct gf_list *list)

@@ -54,7 +54,7 @@ void gf_runs_sort(struct array *runs)
 	while (sorted < runs->count && run[sorted - 1].place.offset <= run[sorted].place.offset)
 		sorted++;
 	if (sorted < runs->count)
-		qsort(run, runs->count, sizeof(*run), by_offset);
+		array_sort(runs, sizeof(*run), by_offset);
 }
 
 const struct gf_device_run *gf_runs_find(const struct array *runs, uint64_t offset, uint64_t length)
@@ -74,15 +74,12 @@ static int by_id(const void *left, const void *right)
 
 void gf_places_sort(struct array *places)
 {
-	if (places->count)
-		qsort(places->items, places->count, sizeof(struct grafite_place), by_id);
+	array_sort(places, sizeof(struct grafite_place), by_id);
 }
 
 const struct grafite_place *gf_places_find(const struct array *places, uint64_t id)
 {
 	const struct grafite_place wanted = { .id = id };
 
-	if (!places->count)
-		return NULL;
-	return bsearch(&wanted, places->items, places->count, sizeof(wanted), by_id);
+	return array_find(places, &wanted, sizeof(wanted), by_id);
 }

@@ -166,8 +166,7 @@ static int list_keyspaces(struct grafite_store *store, struct grafite_keyspace_l
 	if (!err)
 		err = gf_folder_list(&folder, &files);
 	file = files.items;
-	if (files.count)
-		qsort(files.items, files.count, sizeof(*file), by_keyspace);
+	array_sort(&files, sizeof(*file), by_keyspace);
 	for (size_t i = 0; i < files.count && !err; i++)
 		if (!i || file[i].keyspace != file[i - 1].keyspace)
 			err = take_keyspace(store, file[i].keyspace, &keyspaces);

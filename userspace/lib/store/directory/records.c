@@ -214,7 +214,7 @@ static int take_old(struct gf_records *records, uint64_t id)
 /* The keyspace's recipe is that of its latest run. */
 static void finish_old(struct gf_records *records)
 {
-	qsort(records->members.items, records->members.count, sizeof(struct gf_member), by_id);
+	array_sort(&records->members, sizeof(struct gf_member), by_id);
 	gf_for_each_member(member, records) {
 		records->head.last_id = member->id;
 		if (member->recipe.length)
@@ -378,10 +378,7 @@ struct gf_member *gf_records_find(const struct gf_records *records, uint64_t id)
 {
 	const struct gf_member wanted = { .id = id };
 
-	if (!records->members.count)
-		return NULL;
-	return bsearch(&wanted, records->members.items, records->members.count, sizeof(wanted),
-		       by_id);
+	return array_find(&records->members, &wanted, sizeof(wanted), by_id);
 }
 
 bool gf_records_have_name(const struct gf_records *records, const char *name)

@@ -64,8 +64,7 @@ static int search_below(struct seeker *seeker)
 		if (S_ISDIR(file.stx_mode))
 			err = search_below(seeker);
 		else if (gf_is_member_name(seeker->path) &&
-			 bsearch(&file.stx_ino, seeker->inodes.items, seeker->inodes.count,
-				 sizeof(uint64_t), compare_u64))
+			 array_find(&seeker->inodes, &file.stx_ino, sizeof(uint64_t), compare_u64))
 			err = seeker->found(seeker->context, seeker->path);
 	}
 	if (folder)
@@ -104,10 +103,9 @@ int gf_find_added(const struct gf_records *records, int (*found)(void *context, 
 		if ((member->flags & GF_ADDED) &&
 		    !array_append(&seeker.inodes, &member->seen.inode, sizeof(uint64_t)))
 			err = gf_fail_memory();
-	if (!err && seeker.inodes.count) {
-		qsort(seeker.inodes.items, seeker.inodes.count, sizeof(uint64_t), compare_u64);
+	array_sort(&seeker.inodes, sizeof(uint64_t), compare_u64);
+	if (!err && seeker.inodes.count)
 		err = search_below(&seeker);
-	}
 	gf_for_each_member(member, records) {
 		if (!err && (member->flags & GF_ADDED)) {
 			err = search_apart(&seeker, member->name, before);

@@ -163,11 +163,6 @@ static int walk_to(struct scanner *scanner, const char *name, const char *before
 	return take_file(scanner, scanner->directory->fd, name, name, false);
 }
 
-static int by_text(const void *left, const void *right)
-{
-	return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 static int walk_to_added(struct scanner *scanner, const struct gf_records *records)
 {
 	const char **names = calloc(records->members.count + 1, sizeof(*names));
@@ -179,7 +174,7 @@ static int walk_to_added(struct scanner *scanner, const struct gf_records *recor
 	gf_for_each_member(member, records)
 		if (member->flags & GF_ADDED)
 			names[count++] = member->name;
-	qsort(names, count, sizeof(*names), by_text);
+	qsort(names, count, sizeof(*names), compare_strings);
 	for (size_t i = 0; i < count && !err; i++)
 		err = walk_to(scanner, names[i], i ? names[i - 1] : "");
 	free(names);
@@ -209,8 +204,7 @@ static int put_in_order(struct gf_scan *scan)
 	struct gf_found *files = scan->files.items;
 	size_t count = 0;
 
-	if (files)
-		qsort(files, scan->files.count, sizeof(*files), by_text);
+	array_sort(&scan->files, sizeof(*files), compare_strings);
 	for (size_t i = 0; files && i < scan->files.count; i++) {
 		if (!count || strcmp(files[i].name, files[count - 1].name) != 0) {
 			files[count++] = files[i];
@@ -288,10 +282,7 @@ void gf_scan_free(struct gf_scan *scan)
 
 struct gf_found *gf_scan_find(const struct gf_scan *scan, const char *name)
 {
-	if (!scan->files.count)
-		return NULL;
-	return bsearch(&name, scan->files.items, scan->files.count, sizeof(struct gf_found),
-		       by_text);
+	return array_find(&scan->files, &name, sizeof(struct gf_found), compare_strings);
 }
 
 struct gf_found **gf_scan_find_inode(const struct gf_scan *scan, uint64_t inode)

@@ -73,8 +73,7 @@ int gf_search_init(struct gf_search *search, const struct gf_records *records)
 		else if (member->filter.has_keys)
 			fits &= array_append(&search->tree, &node, sizeof(node));
 	}
-	if (search->tree.count)
-		qsort(search->tree.items, search->tree.count, sizeof(struct node), by_first_key);
+	array_sort(&search->tree, sizeof(struct node), by_first_key);
 	find_greatest(search->tree.items, search->tree.count);
 	return fits ? 0 : gf_fail_memory();
 }

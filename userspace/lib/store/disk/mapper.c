@@ -184,11 +184,6 @@ int grafite_unmap(const char *name)
 	return err;
 }
 
-static int by_name(const void *a, const void *b)
-{
-	return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static int sort_names(struct dm_names *entry, struct array *names)
 {
 	while (entry && entry->dev) {
@@ -198,8 +193,7 @@ static int sort_names(struct dm_names *entry, struct array *names)
 			return gf_fail_memory();
 		entry = entry->next ? (void *)((char *)entry + entry->next) : NULL;
 	}
-	if (names->count)
-		qsort(names->items, names->count, sizeof(const char *), by_name);
+	array_sort(names, sizeof(const char *), compare_strings);
 	return 0;
 }
 
