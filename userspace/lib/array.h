@@ -40,6 +40,17 @@ static inline bool array_append(struct array *array, const void *item, size_t it
 	return true;
 }
 
+/* For an array of bytes. With a @size of 0, @bytes may be NULL. */
+static inline bool array_append_bytes(struct array *array, const void *bytes, size_t size)
+{
+	if (!array_reserve(array, size, 1))
+		return false;
+	if (size)
+		memcpy((char *)array->items + array->count, bytes, size);
+	array->count += size;
+	return true;
+}
+
 /* Unlike qsort() and bsearch(), these two accept an array whose items are NULL. */
 static inline void array_sort(struct array *array, size_t item_size,
 			      int (*compare)(const void *, const void *))

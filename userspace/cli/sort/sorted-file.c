@@ -36,13 +36,7 @@ enum status sorter_add_row(struct sorter *sorter, const struct key_reader *reade
 static bool keep_bytes(struct array *copy, struct text bytes)
 {
 	copy->count = 0;
-	if (!bytes.length)
-		return true;
-	if (!array_reserve(copy, bytes.length, 1))
-		return false;
-	memcpy(copy->items, bytes.bytes, bytes.length);
-	copy->count = bytes.length;
-	return true;
+	return array_append_bytes(copy, bytes.bytes, bytes.length);
 }
 
 enum status file_is_sorted(struct input *input, const struct grafite_recipe *recipe, bool *sorted)

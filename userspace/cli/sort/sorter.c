@@ -69,25 +69,16 @@ static enum status spill_batch(struct sorter *sorter)
 	return status;
 }
 
-/* The room is reserved. */
-static void pack(struct array *packed, const void *bytes, size_t length)
-{
-	if (length)
-		memcpy((char *)packed->items + packed->count, bytes, length);
-	packed->count += length;
-}
-
 enum status sorter_add(struct sorter *sorter, const struct record *record)
 {
 	const struct record_header header = record_header_of(record);
 	const struct entry entry = { record->head, record->part, sorter->packed.count };
 
-	if (!array_reserve(&sorter->packed, record_packed_size(record), 1) ||
+	if (!array_append_bytes(&sorter->packed, &header, sizeof(header)) ||
+	    !array_append_bytes(&sorter->packed, record->key.bytes, record->key.length) ||
+	    !array_append_bytes(&sorter->packed, record->row.bytes, record->row.length) ||
 	    !array_append(&sorter->index, &entry, sizeof(entry)))
 		return fail(STATUS_MEMORY, "out of memory for sorting: lower --memory");
-	pack(&sorter->packed, &header, sizeof(header));
-	pack(&sorter->packed, record->key.bytes, record->key.length);
-	pack(&sorter->packed, record->row.bytes, record->row.length);
 	sorter->row_bytes += record->row.length;
 
 	/* qsort_r() makes a copy of the index. The last quarter is left for the input's buffers. */

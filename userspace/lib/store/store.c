@@ -100,17 +100,6 @@ int grafite_store_recipe(struct grafite_store *store, struct grafite_recipe *rec
 	return err;
 }
 
-bool gf_append_bytes(struct array *array, struct grafite_bytes bytes)
-{
-	if (!bytes.length)
-		return true;
-	if (!array_reserve(array, bytes.length, 1))
-		return false;
-	memcpy((char *)array->items + array->count, grafite_bytes_data(bytes), bytes.length);
-	array->count += bytes.length;
-	return true;
-}
-
 struct gf_option gf_keyspace_option(const struct grafite_store *store)
 {
 	struct gf_option option = { "" };

@@ -131,8 +131,6 @@ static inline int gf_fail_no_run(const struct grafite_store *store, uint64_t id)
 	return gf_fail_no_run_in(store, store->keyspace, id);
 }
 
-bool gf_append_bytes(struct array *array, struct grafite_bytes bytes);
-
 /* What a command in a piece of advice needs, so that it does not act on another keyspace. */
 struct gf_option {
 	char text[sizeof(" --keyspace 4294967295")];

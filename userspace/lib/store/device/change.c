@@ -43,7 +43,7 @@ int gf_device_begin_change(struct grafite_store *common, uint32_t flags,
 	}
 	err = gf_change_start(change, store, common->keyspace, flags);
 	if (!err && !(flags & GRAFITE_COMMIT_REPLACE) &&
-	    !gf_append_bytes(&recipe, grafite_bytes_of(store->recipe.items, store->recipe.count)))
+	    !array_append_bytes(&recipe, store->recipe.items, store->recipe.count))
 		err = gf_fail_memory();
 	if (err) {
 		gf_device_end_change(&change->common);
@@ -100,7 +100,8 @@ static void follow_recipe(struct gf_device_change *change, uint64_t id, struct g
 		return;
 	store->recipe.count = 0;
 	store->recipe_id = id;
-	change->keeps_current &= gf_append_bytes(&store->recipe, recipe);
+	change->keeps_current &= array_append_bytes(&store->recipe, grafite_bytes_data(recipe),
+						    recipe.length);
 }
 
 int gf_change_stage(struct gf_device_change *change, const struct grafite_place *place,

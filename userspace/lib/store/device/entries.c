@@ -38,9 +38,9 @@ int gf_list_add(struct gf_list *list, struct gf_stored_entry entry, struct grafi
 		list->recipe_start = bytes->count + sizeof(entry);
 		list->recipe_size = recipe.length;
 	}
-	if (gf_append_bytes(bytes, grafite_bytes_of(&entry, sizeof(entry))) &&
-	    gf_append_bytes(bytes, recipe) &&
-	    gf_append_bytes(bytes, grafite_bytes_of(zeros, -recipe.length % ALIGNMENT)))
+	if (array_append_bytes(bytes, &entry, sizeof(entry)) &&
+	    array_append_bytes(bytes, grafite_bytes_data(recipe), recipe.length) &&
+	    array_append_bytes(bytes, zeros, -recipe.length % ALIGNMENT))
 		return 0;
 	return gf_fail_memory();
 }

@@ -78,7 +78,8 @@ static int take_recipe(const struct grafite_store *store, uint32_t keyspace, uin
 
 	if (err)
 		return err;
-	if (gf_is_recipe(run->note) && !gf_append_bytes(recipe, run->note))
+	if (gf_is_recipe(run->note) &&
+	    !array_append_bytes(recipe, grafite_bytes_data(run->note), run->note.length))
 		err = -ENOMEM;
 	grafite_description_free(run);
 	return err;

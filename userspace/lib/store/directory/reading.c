@@ -17,7 +17,9 @@ int gf_directory_recipe(struct grafite_view *view, struct array *stored)
 {
 	const struct gf_head *head = &gf_view_of(view)->edit.records.head;
 
-	return gf_append_bytes(stored, head->recipe) ? 0 : gf_fail_memory();
+	if (!array_append_bytes(stored, grafite_bytes_data(head->recipe), head->recipe.length))
+		return gf_fail_memory();
+	return 0;
 }
 
 int gf_fail_changed(const struct grafite_view *view, const char *name)
