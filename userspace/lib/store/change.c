@@ -28,7 +28,7 @@ void grafite_change_end(struct grafite_change *change)
 {
 	if (!change)
 		return;
-	free(change->recipe);
+	free(change->recipe.items);
 	change->store->ops->end_change(change);
 }
 
@@ -54,7 +54,8 @@ static int check_put(const struct grafite_change *change, struct gf_put *put)
 		grafite_filter_describe(put->filter, &put->info);
 	if (put->source != GF_PUT_WRITTEN && !put->info.has_data_crc)
 		return gf_fail(-ENOMSG, "%s: a run's filter needs its length and checksum", name);
-	return gf_check_recipe(change->store, grafite_bytes_of(change->recipe, change->recipe_size),
+	return gf_check_recipe(change->store,
+			       grafite_bytes_of(change->recipe.items, change->recipe.count),
 			       put->filter, put->path ?: "the run");
 }
 
@@ -63,13 +64,8 @@ static int take_recipe(struct grafite_change *change, const struct grafite_filte
 {
 	const struct grafite_bytes recipe = gf_recipe_of(filter);
 
-	if (!recipe.length)
-		return 0;
-	change->recipe = malloc(recipe.length);
-	if (!change->recipe)
+	if (!array_append_bytes(&change->recipe, grafite_bytes_data(recipe), recipe.length))
 		return gf_fail_memory();
-	memcpy(change->recipe, grafite_bytes_data(recipe), recipe.length);
-	change->recipe_size = recipe.length;
 	return 0;
 }
 
@@ -81,7 +77,7 @@ static int put_run(struct grafite_change *change, struct gf_put put, struct graf
 		put.place = *place;
 	if (!ret)
 		ret = change->store->ops->put(change, &put);
-	if (ret >= 0 && !change->recipe && put.filter)
+	if (ret >= 0 && !change->recipe.count && put.filter)
 		ret = take_recipe(change, put.filter) ?: ret;
 	if (ret >= 0 && place)
 		*place = put.place;

@@ -59,11 +59,15 @@ int gf_build_keyless(const struct grafite_options *options, struct grafite_filte
 
 int gf_decode_recipe(const char *name, struct grafite_bytes note, struct grafite_recipe *recipe)
 {
-	const int err = grafite_recipe_decode(grafite_bytes_data(note), note.length, recipe);
+	int err;
 
-	return err ? gf_fail(err, "%s: has a recipe that is damaged, or is of a later release",
-			     name) :
-		     0;
+	if (!note.length)
+		return gf_fail(-ENOMSG, "%s: the keyspace has no recipe", name);
+	err = grafite_recipe_decode(grafite_bytes_data(note), note.length, recipe);
+	if (err)
+		return gf_fail(err, "%s: has a recipe that is damaged, or is of a later release",
+			       name);
+	return 0;
 }
 
 int gf_check_recipe(const struct grafite_store *store, struct grafite_bytes keyspace,
@@ -90,13 +94,13 @@ int gf_check_recipe(const struct grafite_store *store, struct grafite_bytes keys
 
 int grafite_store_recipe(struct grafite_store *store, struct grafite_recipe *recipe)
 {
-	void *note = NULL;
-	size_t size = 0;
-	int err = store->ops->recipe(store, &note, &size);
+	struct array stored = {};
+	int err = store->ops->recipe(store, &stored);
 
 	if (!err)
-		err = gf_decode_recipe(store->name, grafite_bytes_of(note, size), recipe);
-	free(note);
+		err = gf_decode_recipe(store->name, grafite_bytes_of(stored.items, stored.count),
+				       recipe);
+	free(stored.items);
 	return err;
 }
 

@@ -44,15 +44,13 @@ struct grafite_view {
  * @store: where
  * @flags: enum grafite_commit_flags
  * @error: that of the first put or drop that failed
- * @recipe: what its runs must agree with, as it is stored; or NULL. It is freed with the change.
- * @recipe_size: the bytes of that
+ * @recipe: what its runs must agree with, as it is stored, or no bytes. Freed with the change.
  */
 struct grafite_change {
 	struct grafite_store *store;
 	uint32_t flags;
 	int error;
-	void *recipe;
-	size_t recipe_size;
+	struct array recipe;
 };
 
 enum gf_put_source { GF_PUT_MEMORY, GF_PUT_COPY, GF_PUT_FILE, GF_PUT_WRITTEN };
@@ -83,13 +81,13 @@ struct gf_put {
 
 /*
  * Each does what the public function of its name says. @close, @end_change and @end free
- * the struct, but not what the common part points to. @recipe gives the bytes of a stored one,
- * for the caller to free, or -ENOMSG.
+ * the struct, but not what the common part points to. @recipe fills an empty array with a stored
+ * one. If there is none, it leaves the array empty or gives -ENOMSG.
  */
 struct gf_store_ops {
 	void (*close)(struct grafite_store *store);
 	int (*keyspaces)(struct grafite_store *store, struct grafite_keyspace_list **list);
-	int (*recipe)(struct grafite_store *store, void **recipe, size_t *size);
+	int (*recipe)(struct grafite_store *store, struct array *stored);
 	int (*repair)(struct grafite_store *store, const struct grafite_repair *repair);
 	int (*verify)(struct grafite_store *store, grafite_verified *report, void *context);
 
@@ -103,7 +101,7 @@ struct gf_store_ops {
 	int (*commit)(struct grafite_change *change);
 };
 
-/* Likewise. @recipe fills an empty array, and leaves it empty if there is none. */
+/* Likewise. */
 struct gf_view_ops {
 	void (*end)(struct grafite_view *view);
 	int (*recipe)(struct grafite_view *view, struct array *stored);
@@ -147,7 +145,7 @@ struct grafite_bytes gf_recipe_of(const struct grafite_filter *filter);
 /* A filter of no keys, which carries what the options say of a stale run. */
 int gf_build_keyless(const struct grafite_options *options, struct grafite_filter **filter);
 
-/* As grafite_recipe_decode(), for a recipe of the store @name. */
+/* As grafite_recipe_decode(), for a recipe of the store @name. No bytes give -ENOMSG. */
 int gf_decode_recipe(const char *name, struct grafite_bytes note, struct grafite_recipe *recipe);
 
 /* -EDOM if the filter of the run @what has a recipe that disagrees with the keyspace's. */

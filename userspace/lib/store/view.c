@@ -35,8 +35,6 @@ int grafite_view_recipe(struct grafite_view *view, struct grafite_recipe *recipe
 	struct array stored = {};
 	int err = view->ops->recipe(view, &stored);
 
-	if (!err && !stored.count)
-		err = gf_fail(-ENOMSG, "%s: the keyspace has no recipe", name);
 	if (!err)
 		err = gf_decode_recipe(name, grafite_bytes_of(stored.items, stored.count), recipe);
 	free(stored.items);

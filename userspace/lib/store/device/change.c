@@ -34,7 +34,6 @@ int gf_device_begin_change(struct grafite_store *common, uint32_t flags,
 {
 	struct gf_device_store *store = gf_device_store(common);
 	struct gf_device_change *change = malloc(sizeof(*change));
-	struct array recipe = {};
 	int err = change ? gf_device_lock(store) : gf_fail_memory();
 
 	if (err) {
@@ -43,14 +42,12 @@ int gf_device_begin_change(struct grafite_store *common, uint32_t flags,
 	}
 	err = gf_change_start(change, store, common->keyspace, flags);
 	if (!err && !(flags & GRAFITE_COMMIT_REPLACE) &&
-	    !array_append_bytes(&recipe, store->recipe.items, store->recipe.count))
+	    !array_append_bytes(&change->common.recipe, store->recipe.items, store->recipe.count))
 		err = gf_fail_memory();
 	if (err) {
 		gf_device_end_change(&change->common);
 		return err;
 	}
-	change->common.recipe = recipe.items;
-	change->common.recipe_size = recipe.count;
 	*out = &change->common;
 	return 0;
 }

@@ -31,15 +31,12 @@ static int list_keyspaces(struct grafite_store *store, struct grafite_keyspace_l
 	return err ? gf_device_fail(store, err) : 0;
 }
 
-static int find_recipe(struct grafite_store *store, void **recipe, size_t *size)
+static int find_recipe(struct grafite_store *store, struct array *stored)
 {
-	struct array found = {};
 	uint64_t id;
-	const int err = gf_device_find_recipe(store, store->keyspace, &found, &id);
+	const int err = gf_device_find_recipe(store, store->keyspace, stored, &id);
 
-	*recipe = found.items;
-	*size = found.count;
-	if (err || found.count)
+	if (err || stored->count)
 		return err;
 	return gf_fail(-ENOMSG, "%s: keyspace %" PRIu32 " has no recipe", store->name,
 		       store->keyspace);

@@ -57,26 +57,20 @@ int gf_directory_store_open(int parent, const char *path, uint32_t keyspace, uin
 	return open_at(parent, path, path, keyspace, flags, store);
 }
 
-static int find_recipe(struct grafite_store *store, void **recipe, size_t *size)
+static int find_recipe(struct grafite_store *store, struct array *stored)
 {
 	struct gf_records records = {};
+	const struct gf_head *head = &records.head;
 	int err = gf_folder_open(&records.folder, gf_directory_of(store));
 
 	if (!err)
 		err = gf_records_read_head(&records);
-	if (!err && !records.head.version)
+	if (!err && !head->version)
 		err = gf_records_read(&records);
-	*size = records.head.recipe.length;
 	/* An empty keyspace takes any recipe. */
-	if (!err && (!*size || (!records.head.nr_added && !*records.head.match)))
-		err = gf_fail(-ENOMSG, "%s: the keyspace has no recipe", store->name);
-	if (!err) {
-		*recipe = malloc(*size);
-		if (*recipe)
-			memcpy(*recipe, grafite_bytes_data(records.head.recipe), *size);
-		else
-			err = gf_fail_memory();
-	}
+	if (!err && (head->nr_added || *head->match) &&
+	    !array_append_bytes(stored, grafite_bytes_data(head->recipe), head->recipe.length))
+		err = gf_fail_memory();
 	gf_records_free(&records);
 	return err;
 }
