@@ -24,8 +24,16 @@ static int keep(struct spans *spans, int error)
 
 int spans_read(struct spans *spans, const struct range_batch *batch, size_t first, size_t count)
 {
-	grafite_view_limit(spans->store->view, MIN(spans->memory, MOST_AT_ONCE));
-	return keep(spans, store_read(spans->store, batch, first, count, &spans->result));
+	struct grafite_view *view = spans->store->view;
+	int error;
+
+	grafite_view_limit(view, MIN(spans->memory, MOST_AT_ONCE));
+	if (batch->types.key == GRAFITE_KEY_BYTES)
+		error = grafite_view_read_bytes(view, batch->byte_ranges + first, count,
+						&spans->result);
+	else
+		error = grafite_view_read(view, batch->ranges + first, count, &spans->result);
+	return keep(spans, error);
 }
 
 int spans_find(struct spans *spans, const struct range_batch *batch, size_t first, size_t count)

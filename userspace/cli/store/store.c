@@ -143,15 +143,6 @@ int store_query(const struct store *store, const struct range_batch *batch, size
 	return grafite_view_query(store->view, batch->ranges + first, count, result);
 }
 
-int store_read(const struct store *store, const struct range_batch *batch, size_t first,
-	       size_t count, struct grafite_result **result)
-{
-	if (batch->types.key == GRAFITE_KEY_BYTES)
-		return grafite_view_read_bytes(store->view, batch->byte_ranges + first, count,
-					       result);
-	return grafite_view_read(store->view, batch->ranges + first, count, result);
-}
-
 bool store_looks_again(struct store *store, int error, unsigned int *attempts)
 {
 	struct grafite_recipe recipe = { .size = sizeof(recipe) };

@@ -59,11 +59,9 @@ enum status store_look(struct store *store);
 
 struct key_types store_types(const struct store *store);
 
-/* These two ask the view about @count ranges of a batch, from @first on. */
+/* Asks the view about @count ranges of a batch, from @first on. */
 int store_query(const struct store *store, const struct range_batch *batch, size_t first,
 		size_t count, struct grafite_result **result);
-int store_read(const struct store *store, const struct range_batch *batch, size_t first,
-	       size_t count, struct grafite_result **result);
 
 /* After a call has given @error: whether a new view was begun, in which to try again. */
 bool store_looks_again(struct store *store, int error, unsigned int *attempts);
