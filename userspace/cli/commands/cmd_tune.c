@@ -28,7 +28,7 @@ static const struct option_spec options[] = {
 };
 
 /* Files of ranges, keys and prefixes may all be given, and make one sample. */
-static enum status read_sample(struct sample *sample, struct key_types types)
+static enum status read_ranges(struct sample *sample)
 {
 	const struct range_source parts[] = {
 		{ .ranges = source.ranges, .exclusive = source.exclusive },
@@ -41,7 +41,7 @@ static enum status read_sample(struct sample *sample, struct key_types types)
 		enum status status;
 
 		part.spelling = recipe;
-		status = ranges_path(&part) ? sample_read(sample, &part, types) : STATUS_OK;
+		status = ranges_path(&part) ? sample_read_ranges(sample, &part) : STATUS_OK;
 		if (status)
 			return status;
 	}
@@ -51,36 +51,35 @@ static enum status read_sample(struct sample *sample, struct key_types types)
 	return STATUS_OK;
 }
 
-static int tune(const struct key_file *file, const struct sample *sample,
-		struct grafite_tuning **tuning)
+static int tune(const struct sample *sample, struct grafite_tuning **tuning)
 {
-	const struct array *keys = &file->keys, *ranges = &sample->ranges;
+	const struct array *keys = &sample->keys, *ranges = &sample->ranges;
 	struct grafite_options budget = {
 		.size = sizeof(budget),
 		.flags = seed.given ? GRAFITE_BUILD_SEED : 0,
-		.key_type = file->types.key,
-		.group_type = file->types.group,
+		.key_type = sample->types.key,
+		.group_type = sample->types.group,
 		.seed = seed.value,
 	};
 
 	grafite_set_bits(&budget, bits);
-	if (file->types.key == GRAFITE_KEY_BYTES)
-		return grafite_tune_bytes(file->texts.items, file->texts.count,
+	if (sample->types.key == GRAFITE_KEY_BYTES)
+		return grafite_tune_bytes(sample->texts.items, sample->texts.count,
 					  sample->byte_ranges.items, sample->byte_ranges.count,
 					  &budget, tuning);
-	if (file->wide)
+	if (sample->wide)
 		return grafite_tune_grouped(keys->items, keys->count, ranges->items, ranges->count,
 					    &budget, tuning);
 	return grafite_tune(keys->items, keys->count, ranges->items, ranges->count, &budget,
 			    tuning);
 }
 
-static enum status compare(struct key_file *file, const struct sample *sample)
+static enum status compare(struct sample *sample)
 {
-	const size_t nr_keys = file->keys.count ?: file->texts.count;
+	const size_t nr_keys = sample->keys.count ?: sample->texts.count;
 	struct tuning_report report = {
 		.info.size = sizeof(report.info),
-		.type = file->types.key,
+		.type = sample->types.key,
 		.bits = bits,
 	};
 	struct grafite_tuning *tuning;
@@ -91,7 +90,7 @@ static enum status compare(struct key_file *file, const struct sample *sample)
 		return fail(STATUS_INPUT, "there are no keys to tune for");
 	if (nr_keys >= MANY_KEYS)
 		progress_step(format_label("trying filters of %zu keys", nr_keys).text);
-	error = tune(file, sample, &tuning);
+	error = tune(sample, &tuning);
 	progress_clear();
 	if (error == -ENOMEM)
 		return fail_memory();
@@ -106,7 +105,7 @@ static enum status compare(struct key_file *file, const struct sample *sample)
 	report.tuning = tuning;
 	grafite_tuning_describe(tuning, &report.info);
 	if (report.type == GRAFITE_KEY_STRING)
-		report.nr_alike = report.info.nr_occupied - sample_count_occupied(sample, file);
+		report.nr_alike = report.info.nr_occupied - sample_count_occupied(sample);
 	status = tuning_print(&report);
 	grafite_tuning_free(tuning);
 	return status;
@@ -115,8 +114,7 @@ static enum status compare(struct key_file *file, const struct sample *sample)
 static enum status run(char **operands)
 {
 	const char *path = ranges_path(&source);
-	struct sample sample = {};
-	struct key_file file;
+	struct sample sample;
 	enum status status;
 
 	if (!path)
@@ -128,13 +126,12 @@ static enum status run(char **operands)
 		return fail_usage("the keys and the ranges cannot both be standard input");
 	if (row_options_resolve(&given, NULL, &recipe))
 		return STATUS_INPUT;
-	status = key_file_read(&file, operands[0], &recipe);
+	status = sample_read_keys(&sample, operands[0], &recipe);
 	if (!status)
-		status = read_sample(&sample, file.types);
+		status = read_ranges(&sample);
 	if (!status)
-		status = compare(&file, &sample);
+		status = compare(&sample);
 	sample_free(&sample);
-	key_file_free(&file);
 	return status;
 }
 
