@@ -47,7 +47,6 @@ const char *option_choice(const char *text, void *target)
 	for (unsigned int i = 0; choice->names[i]; i++) {
 		if (text_is(text_of(text), choice->names[i])) {
 			choice->value = i;
-			choice->given = true;
 			return NULL;
 		}
 		why = format_label("%s %s", why.text, choice->names[i]);
@@ -131,18 +130,14 @@ enum status fail_usage(const char *mistake)
 }
 
 /* By the whole name only: getopt would take --key for --keyspace. */
-static const struct option_spec *find_option(const struct option_spec *spec, const char *name)
+static const struct option_spec *find_option(const char *name)
 {
 	const size_t length = strcspn(name, "=");
-	const struct option_spec *found = NULL;
 
-	for (; spec->target && !found; spec++) {
-		if (!spec->name)
-			found = find_option(spec->target, name);
-		else if (strlen(spec->name) == length && !strncmp(spec->name, name, length))
-			found = spec;
-	}
-	return found;
+	for (const struct option_spec *spec = specs; spec->name; spec++)
+		if (strlen(spec->name) == length && !strncmp(spec->name, name, length))
+			return spec;
+	return NULL;
 }
 
 static enum status store_value(const struct option_spec *spec, const char *value)
@@ -164,7 +159,7 @@ static enum status store_value(const struct option_spec *spec, const char *value
 /* Takes what getopt_long() made of one word. */
 static enum status store_option(int found, const char *word)
 {
-	const struct option_spec *spec = find_option(specs, word[1] == 'o' ? "output" : word + 2);
+	const struct option_spec *spec = find_option(word[1] == 'o' ? "output" : word + 2);
 
 	if (isdigit((unsigned char)word[1]))
 		return fail_usage(

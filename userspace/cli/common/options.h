@@ -64,7 +64,6 @@ struct optional_u64 {
 struct choice {
 	const char *const *names;
 	unsigned int value;
-	bool given;
 };
 
 /* A flag that is one bit of a word. */

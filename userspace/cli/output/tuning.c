@@ -28,10 +28,7 @@ static struct sentence build_options(const struct grafite_tuning *tuning, uint32
 	struct sentence words = { "" };
 
 	grafite_tuning_options(tuning, index, &build);
-	if (build.flags & GRAFITE_BUILD_EXACT)
-		sentence_add(&words, "--exact");
-	else
-		sentence_add(&words, "--bits %g", total_bits(build.bits, build.millibits));
+	sentence_add(&words, "--bits %g", total_bits(build.bits, build.millibits));
 	if (build.flags & GRAFITE_BUILD_BUCKETING)
 		sentence_add(&words, " --bucketing");
 	if (build.flags & GRAFITE_BUILD_HASH)

@@ -136,7 +136,7 @@ int grafite_commit(struct grafite_transaction *transaction, uint32_t flags, uint
 	struct gf_edit edit;
 	int err;
 
-	if (!transaction->device->is_directory || transaction->is_recorded || transaction->error)
+	if (!transaction->device->is_directory || transaction->error)
 		return gf_commit(transaction, flags, version);
 	/* Only the owner may commit, and nobody else is to make the folder. */
 	err = gf_check_owner(transaction);
