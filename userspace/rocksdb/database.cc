@@ -109,6 +109,8 @@ Iterator *Database::NewIterator(const ReadOptions &options, ColumnFamilyHandle *
 	auto own = handle->spares.take(options);
 
 	own->can_be_spare &= primary && nr_log_locks <= 0;
+	if (own->can_be_spare && !may_have_spares)
+		may_have_spares = true;
 
 	const auto sequence = sequence_of(*db_, options.snapshot, [&] {
 		own->renew(*db_, family);
@@ -231,7 +233,8 @@ Status Database::CompactFiles(const CompactionOptions &options, ColumnFamilyHand
 /* DeleteFilesInRange() calls this, and no listener. Its files would go in some later call. */
 DB *Database::GetRootDB()
 {
-	listener->families.drop_spares();
+	if (may_have_spares && may_have_spares.exchange(false))
+		listener->families.drop_spares();
 	return db_->GetRootDB();
 }
 

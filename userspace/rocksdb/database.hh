@@ -112,6 +112,8 @@ class Database final : public WholeStackableDB
 	const bool primary;
 	bool has_left = false;
 	std::atomic<int> nr_log_locks = 0;
+	/* Since the last GetRootDB(), which some programs call for each lookup. */
+	std::atomic<bool> may_have_spares = false;
 };
 } // namespace grafite
 

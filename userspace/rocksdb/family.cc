@@ -75,6 +75,11 @@ void Handle::revoke()
 	const std::lock_guard wait_for_users(in_use);
 }
 
+void Handle::forget_threads()
+{
+	std::construct_at(&in_use);
+}
+
 void Families::add(DB &db, ColumnFamilyHandle *handle, std::shared_ptr<Family> family)
 {
 	const std::lock_guard lock(mutex);
@@ -132,5 +137,12 @@ void Families::revoke_all() const
 {
 	for (const auto &[given, handle] : copy_handles())
 		handle->revoke();
+}
+
+void Families::forget_threads() const
+{
+	std::construct_at(&mutex);
+	for (const auto &[given, handle] : handles)
+		handle->forget_threads();
 }
 } // namespace grafite

@@ -54,6 +54,7 @@ class Handle
 	bool has_prefixes(const std::string &super_version);
 	void drop_spares();
 	void revoke();
+	void forget_threads();
 
 	DB &db;
 	const std::shared_ptr<Family> family;
@@ -76,6 +77,8 @@ class Families
 	std::map<std::string, std::shared_ptr<Family>> all() const;
 	void drop_spares() const;
 	void revoke_all() const;
+	/* For a forked child: no lock is held any more. */
+	void forget_threads() const;
 
       private:
 	using Handles = std::unordered_map<ColumnFamilyHandle *, std::shared_ptr<Handle>>;

@@ -46,7 +46,8 @@ class Running
 	Running()
 	{
 		atexit([] { get().stop_all(); });
-		pthread_atfork(nullptr, nullptr, [] { get().forget_all(); });
+		pthread_atfork([] { get().mutex.lock(); }, [] { get().mutex.unlock(); },
+			       [] { get().forget_all(); });
 	}
 
 	void stop_all()
@@ -111,6 +112,7 @@ void Indexer::forget_thread()
 	std::construct_at(&wake);
 	std::construct_at(&done);
 	std::construct_at(&thread);
+	families.forget_threads();
 	stopping = true;
 	writes = false;
 }
