@@ -174,7 +174,7 @@ static int keep_log(struct formatter *formatter)
 	struct grafite_log_header *header = &formatter->header;
 	int err = gf_carry_log(formatter->data, formatter->home, header);
 
-	if ((err == -ENOENT || err == -ENOSPC) && has(formatter, GRAFITE_FORMAT_FORCE)) {
+	if (err == -ENOENT && has(formatter, GRAFITE_FORMAT_FORCE)) {
 		header->flags |= htole32(GRAFITE_LOG_INCOMPLETE);
 		header->generation = htole64(le64toh(latest->generation) + 1);
 		header->history = latest->history;
@@ -204,6 +204,9 @@ static int prepare(struct formatter *formatter)
 			      sizeof(home->header.uuid) / 2);
 	if (!err && home != data && !is_own_area)
 		err = take_over(formatter, home, le64toh(formatter->label.area_size));
+	if (err == -EEXIST && !keeps_data)
+		return gf_fail(err, "%s; without --keep-data, --force erases %s too",
+			       grafite_last_error(), data->io.name);
 	if (!err && keeps_data)
 		return gf_disk_check_size(data, &data->header) ?: keep_log(formatter);
 	if (!err)

@@ -117,6 +117,21 @@ test_a_healthy_log_moves_with_keep_data() {
 	refuses 6 'does not mean "empty"' grafitectl query store 7 7
 }
 
+test_force_erases_no_more_than_its_advice_says() {
+	local spare
+	on_one_kernel
+	new_store
+	seq 40000 | awk '{ print $1 * $1 }' | grafitectl add store - --hash
+	grafitectl close store
+	spare=$(new_disk 2M)
+	mkswap "$spare"
+	refuses 1 "signature of swap.*erases $disk too" grafitectl format "$disk" --metadata "$spare"
+	refuses 6 'give it a larger one' \
+		grafitectl format "$disk" --metadata "$spare" --metadata-size 128K --keep-data --force
+	open_store
+	same "$(status_of log)" ok
+}
+
 test_runs_outlive_an_area_that_is_gone() {
 	on_one_kernel
 	new_store 1M
