@@ -99,9 +99,9 @@ store take *--keyspace* _N_, which is 0 by default; *verify* then takes all.
 
 *repair* _STORE_ _ID_...|*--all* [_option_...]
 	Builds the extents' filters from the rows that are there now. *--all* takes
-	every stale extent, which on a device means those of *--keyspace*. After a lost
-	log it takes every run that can be found. For an
-	extent from *load*, give the options that *build* had, or *--format text*.
+	every stale extent: those of one keyspace if *--keyspace* or options for rows are
+	given, and otherwise of all. After a lost log it takes every run that can be found.
+	For an extent from *load*, give the options that *build* had, or *--format text*.
 
 	*--length* _BYTES_
 		On a device: the size of the rows, if they have grown.
@@ -270,7 +270,7 @@ line and the option that settles it.
 
 *--separator* _CHAR_|tab|space|none
 	By default, whichever of tab, semicolon, comma and | most of the first rows
-	have. A tie is refused, unless one is tab. For keys of text, | counts only if
+	have. A tie is refused, unless one is tab. For keys of text, | is chosen only if
 	*--key* gives a name.
 
 *--ragged*

@@ -53,6 +53,7 @@ static enum status run(char **operands)
 	request.ids = ids.items;
 	request.nr_ids = ids.count;
 	request.length = length.value;
+	indexer.takes_all = all;
 	indexer.flags = ids.count == 1 ? 0 : BUILD_QUIET;
 	/* Ids, and options that say how rows are read, are those of one keyspace. */
 	store.has_keyspace |= !all || row_options_are_given(&indexer.given);

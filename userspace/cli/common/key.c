@@ -106,3 +106,11 @@ struct label format_distance(uint64_t distance, enum grafite_key_type type)
 		return format_duration(distance);
 	return format_label("%" PRIu64, distance);
 }
+
+uint64_t key_digest(const struct key *key)
+{
+	const uint64_t parts[] = { key->words.group, key->words.key,
+				   grafite_encode_name(key->bytes.bytes ?: "", key->bytes.length) };
+
+	return grafite_encode_name(parts, sizeof(parts));
+}

@@ -154,6 +154,8 @@ static enum status take_row(struct build *build, const struct key_row *row)
 	const uint64_t block = build->reader.input->compressed ? 0 : build->recipe->block_size;
 	int error = 0;
 
+	if (build->flags & BUILD_DIGEST)
+		build->built->digest += key_digest(&row->key);
 	if (block && !(build->flags & BUILD_ANY_ORDER) && check_order(build, row))
 		return STATUS_INPUT;
 	if (block && row->offset >= build->next_fence) {

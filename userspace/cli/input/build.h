@@ -13,12 +13,14 @@
  *      filter with the file's length and checksum but no fences, instead of an error
  * @BUILD_NOTE: keep the recipe in the image's note, as the reader has settled it
  * @BUILD_ALLOW_EMPTY: an input with no row is no error
+ * @BUILD_DIGEST: add up the keys' digests
  */
 enum build_flags {
 	BUILD_QUIET = 1 << 0,
 	BUILD_ANY_ORDER = 1 << 1,
 	BUILD_NOTE = 1 << 2,
 	BUILD_ALLOW_EMPTY = 1 << 3,
+	BUILD_DIGEST = 1 << 4,
 };
 
 /**
@@ -26,11 +28,13 @@ enum build_flags {
  * @filter: for the caller to free; NULL after a failure
  * @nr_rows: the rows of data
  * @nr_cut: those whose string has more bytes than a key holds
+ * @digest: see BUILD_DIGEST
  */
 struct built {
 	struct grafite_filter *filter;
 	uint64_t nr_rows;
 	uint64_t nr_cut;
+	uint64_t digest;
 };
 
 /* The recipe is from recipe_resolve(). No byte of the input must have been consumed. */

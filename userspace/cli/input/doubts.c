@@ -147,7 +147,8 @@ static bool goes_on_in(enum time_detail detail, struct text next, bool is_first_
 		return true;
 	/* Among many amounts some are -1200, and among many words some are like CEST. */
 	if (is_first_row)
-		return looks_like(next, "[-+]@([01][0-9]?(:)@(00|30|45)?(])|0[0-9]|1[0-4])") ||
+		return looks_like(next,
+				  "@([-+]@([01][0-9]?(:)@(00|30|45)?(])|0[0-9])|[+]1[0-4])") ||
 		       looks_like(next, ZONE_NAME);
 	return (next.bytes[0] == '+' || next.bytes[0] == '-') &&
 	       looks_like(next, "[-+]@(0[0-9]?(:)|1[0-4]:)@(00|30|45)?(])");

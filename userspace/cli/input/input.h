@@ -15,6 +15,7 @@
  * @size: the bytes of a regular file, or of a part; otherwise zero
  * @ended: nothing follows the window
  * @mid_file: set it if the bytes are whole rows from the middle of a file, with no header
+ * @is_span: set it if they may end before the file does
  * @task: set it to show progress under this name
  * @wants_crc: set it before the first read to keep @crc
  * @crc: the CRC-32 of all that was read, as it is stored
@@ -35,6 +36,7 @@ struct input {
 	uint64_t size;
 	bool ended;
 	bool mid_file;
+	bool is_span;
 	const char *task;
 	bool wants_crc;
 	uint32_t crc;

@@ -68,8 +68,7 @@ static enum status begin_binary(struct key_reader *reader)
 static enum status end_binary(const struct key_reader *reader)
 {
 	const struct input *input = reader->input;
-	/* A span that starts with the count may end before the file does. */
-	const bool counted = reader->promised.given && !reader->quiet;
+	const bool counted = reader->promised.given && !input->is_span;
 
 	if (input->window.length)
 		return fail(STATUS_INPUT,

@@ -7,8 +7,11 @@
 static enum status guess_separator(struct key_text *reader)
 {
 	struct grafite_recipe *recipe = reader->recipe;
+	/* Keys of text may hold bars. Then the header has none. */
+	const bool has_bars = !is_text_type(recipe->key_type) ||
+			      text_has_any(first_line(reader->rows.input->window), "|");
 	struct separator_guess guess;
-	enum status status = separator_of_file(&reader->rows, "\t;,|", &guess);
+	enum status status = separator_of_file(&reader->rows, has_bars ? "\t;,|" : "\t;,", &guess);
 
 	if (status)
 		return status;

@@ -170,7 +170,8 @@ static enum status doubt_columns(const struct reader *reader, const struct row *
 {
 	const struct grafite_recipe *recipe = reader->source->recipe;
 	const int separator = recipe ? (int)recipe->separator : 0;
-	const bool has_separator = reader->rival || text_has_any(row->text, "\t") ||
+	const bool has_separator = text_has_any(text_trim(row->text),
+						(char[]){ '\t', reader->rival, '\0' }) ||
 				   (separator && strchr(";,|", separator) &&
 				    memchr(row->text.bytes, separator, row->text.length));
 	const bool ends_in_one = row->text.length &&

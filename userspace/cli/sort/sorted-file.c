@@ -94,9 +94,13 @@ static enum status take_start(struct sorted_file *file, const struct key_reader 
 	const bool has_header = recipe->reading & GRAFITE_READ_HEADER;
 	const bool had_header = file->recipe.reading & GRAFITE_READ_HEADER;
 	const uint32_t flags = (file->recipe.reading | recipe->reading) & ~header_flags;
+	const uint32_t encoding = recipe->encoding ?: file->recipe.encoding;
+	const size_t nr_fields = reader->text.columns.first.count;
 	const char *conflict = file->nr_rows ? grafite_recipe_conflict(&file->recipe, recipe) :
 					       NULL;
 
+	if (file->nr_rows && nr_fields != file->nr_fields && !(flags & GRAFITE_READ_RAGGED))
+		conflict = "its number of fields";
 	if (has_header && had_header &&
 	    text_compare(header_of(preamble), header_of(text_in(&file->preamble))))
 		conflict = "its header";
@@ -109,6 +113,8 @@ static enum status take_start(struct sorted_file *file, const struct key_reader 
 			return fail_memory();
 	}
 	file->recipe.reading |= flags;
+	file->recipe.encoding = encoding;
+	file->nr_fields = nr_fields;
 	if (!reading_check(file->recipe.reading))
 		return STATUS_OK;
 	return fail(STATUS_INPUT,
@@ -129,8 +135,10 @@ static enum status take_rows(struct sorted_file *file, struct key_reader *reader
 	start.length = first_offset;
 	if (!status && (row || !file->nr_rows))
 		status = take_start(file, reader, start);
-	for (; row && !status; row = key_reader_next(reader))
+	for (; row && !status; row = key_reader_next(reader)) {
+		file->digest += key_digest(&row->key);
 		status = sorter_add_row(&file->rows, reader, row, 0);
+	}
 	file->nr_rows += reader->nr_rows;
 	return status ?: reader->status;
 }

@@ -19,12 +19,16 @@ enum status file_is_sorted(struct input *input, const struct grafite_recipe *rec
  * @preamble: the bytes before its first row, such as a header
  * @rows: the rows. Set their memory, and zero all else.
  * @nr_rows: how many
+ * @nr_fields: how many each has, unless they are ragged
+ * @digest: the sum of their key_digest()
  */
 struct sorted_file {
 	struct grafite_recipe recipe;
 	struct array preamble;
 	struct sorter rows;
 	uint64_t nr_rows;
+	size_t nr_fields;
+	uint64_t digest;
 };
 
 /* Refuses an input whose rows could not be read as one file with those before. */

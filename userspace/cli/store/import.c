@@ -49,12 +49,13 @@ enum status import_sorted(struct import *import, struct sorted_file *rows,
 	import->start = 0;
 	input_open_part(&written, import->file.name ?: "the sorted rows", import->fd, 0,
 			ftello(import->sorted));
-	status = build_from(&settled, &written, flags | RUN_FLAGS | BUILD_QUIET, &import->built);
+	status = build_from(&settled, &written, flags | RUN_FLAGS | BUILD_QUIET | BUILD_DIGEST,
+			    &import->built);
 	input_close(&written);
-	if (!status && import->built.nr_rows != rows->nr_rows)
+	if (!status && import->built.digest != rows->digest)
 		return fail(
 			STATUS_INCOMPLETE,
-			"the sorted rows do not read as they did before, so nothing was changed");
+			"the sorted rows do not read as they did before, so nothing was changed: merge only runs that were added with the same options");
 	return status;
 }
 

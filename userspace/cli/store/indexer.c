@@ -12,7 +12,10 @@ static enum status build(const struct indexer *indexer, const struct grafite_row
 	const struct label extent = format_label("extent %" PRIu64, rows->id);
 	const unsigned int flags = BUILD_ANY_ORDER | BUILD_NOTE | BUILD_ALLOW_EMPTY;
 	static const struct given_recipe none;
-	const struct given_recipe *given = rows->is_foreign ? &none : &indexer->given;
+	const bool is_not_meant = indexer->takes_all && indexer->given.has_format && rows->was &&
+				  recipe_is_recorded(rows->was);
+	const struct given_recipe *given = rows->is_foreign || is_not_meant ? &none :
+									      &indexer->given;
 	struct grafite_recipe recipe;
 	enum status status = recipe_for_changed(rows->was, given, rows->recipe, &recipe);
 	struct input input;

@@ -6,10 +6,11 @@
 #include "recipe.h"
 
 /**
- * struct indexer - set the first three members, and zero the rest
+ * struct indexer - set the first four members, and zero the rest
  * @given: the user's options
  * @flags: enum build_flags
  * @unfiltered: read no rows, and give no filter
+ * @takes_all: the user has named no run, so --format is meant for those with no recipe
  * @status: why it failed, which it has said
  * @indexed: a struct indexed for each filter so far
  */
@@ -17,6 +18,7 @@ struct indexer {
 	struct given_recipe given;
 	unsigned int flags;
 	bool unfiltered;
+	bool takes_all;
 	enum status status;
 	struct array indexed;
 };

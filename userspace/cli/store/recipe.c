@@ -95,7 +95,7 @@ enum status recipe_for_changed(const struct grafite_description *run,
 		return fail(
 			STATUS_INPUT,
 			"extent %" PRIu64
-			" does not record how its rows are read: give all the options that its filter was built with, or --format text if there were none",
+			" does not record how its rows are read: give all the options that its filter was built with, or --format text if there were none, and its --keyspace",
 			(uint64_t)run->details->extent.id);
 	return take_description(run->details, given, recipe);
 }

@@ -167,6 +167,7 @@ static enum status read_span(struct selection *selection, struct grafite_span *s
 	if (status)
 		return status;
 	input.size = MIN(input.size, limit);
+	input.is_span = true;
 	input.mid_file = span->offset != selection->run->details->extent.offset;
 	status = trim_padding(selection, &input) ?: take_rows(selection, &input, span->flags);
 	/* A run that has changed says more than the error that this may have caused. */

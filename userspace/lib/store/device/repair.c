@@ -9,8 +9,9 @@
 #include "upkeep.h"
 
 /* A put fills its last block with zeros. Anything else behind a run may be appended rows. */
-static int check_end(const struct gf_device_store *store, const struct grafite_rows *rows)
+static int check_end(const struct gf_device_change *change, const struct grafite_rows *rows)
 {
+	const struct gf_device_store *store = change->store;
 	const uint64_t end = rows->offset + rows->length;
 	const uint32_t block_size = store->info.block_size;
 	uint64_t next = 0;
@@ -25,8 +26,9 @@ static int check_end(const struct gf_device_store *store, const struct grafite_r
 			return 0;
 	return gf_fail(-EINVAL,
 		       "%s: data goes on behind the %" PRIu64 " bytes of extent %" PRIu64
-		       ": repair it with --length, the size to the byte of the rows that are there",
-		       store->common.name, rows->length, rows->id);
+		       ": give 'grafitectl repair STORE %" PRIu64 " --keyspace %" PRIu32
+		       " --length' the size, to the byte, of the rows that are there",
+		       store->common.name, rows->length, rows->id, rows->id, change->keyspace);
 }
 
 /**
@@ -56,7 +58,7 @@ static int index_again(struct repairer *repairer, const struct grafite_rows *row
 	int err = gf_room_check_place(change->store, &place);
 
 	if (!err && !repair->length && rows->length && !repairer->is_restored)
-		err = check_end(change->store, rows);
+		err = check_end(change, rows);
 	if (!err)
 		err = repair->index(repair->context, rows, &filter);
 	if (!err && filter)
@@ -93,7 +95,13 @@ static int repair_run(struct repairer *repairer, const struct grafite_recipe *re
 	rows.offset = was->details->extent.offset;
 	rows.length = repairer->repair->length ?: was->details->extent.length;
 	rows.is_unchanged = is_unchanged(repairer->change.store, &rows);
-	if (repairer->is_restored && was->details->has_data_crc && !rows.is_unchanged) {
+	if (!was->details->extent.flags && was->details->has_data_crc &&
+	    rows.length < was->details->data_length) {
+		err = gf_fail(-EINVAL,
+			      "%s: extent %" PRIu64 " of keyspace %" PRIu32
+			      " is not stale, and that length would cut rows off",
+			      store->name, id, repairer->change.keyspace);
+	} else if (repairer->is_restored && was->details->has_data_crc && !rows.is_unchanged) {
 		repairer->nr_changed++;
 	} else {
 		rows.fd = gf_device_open_bytes(store, rows.offset, rows.length);

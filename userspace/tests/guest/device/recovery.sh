@@ -50,6 +50,17 @@ test_a_manifest_after_a_lost_log_keeps_the_runs_of_add() {
 	prints 3,4 grafitectl read store 4 4 --rows --keyspace 2
 }
 
+test_the_options_for_a_loaded_run_leave_those_of_add_alone() {
+	on_one_kernel
+	new_store
+	own_run a 3,c 0
+	grafitectl load store a.grf --id 10 --at 0
+	grafitectl add store - --key 2 --id 1 <<<1,77
+	closed lose_log "$disk"
+	grafitectl repair store --all --format text --key 1
+	prints 1,77 grafitectl read store 77 77 --rows
+}
+
 test_a_damaged_keyspace_keeps_its_room() {
 	on_one_kernel
 	new_store

@@ -133,6 +133,34 @@ lists_for() {
 	grep -c '0xfd, 0xc5' calls || true
 }
 
+test_compact_changes_no_key() {
+	local bytes=(--type bytes --key k)
+	on_one_kernel
+	new_store
+	grafitectl add store - "${bytes[@]}" <<<$'k,v\n"ann",1'
+	grafitectl add store - --encoding raw <<<$'k,v\nC:\\temp,2'
+	grafitectl compact store
+	grafitectl add store - --no-quotes <<<$'k,v\nbob,"Hi" he said'
+	refuses 6 'do not read as they did' grafitectl compact store
+	prints '"ann",1' grafitectl read store ann ann --rows
+	grafitectl add store - --keyspace 1 --key 1 <<<1,a
+	grafitectl add store - --keyspace 1 <<<2,b,c
+	refuses 1 'in its number of fields' grafitectl compact store --keyspace 1
+}
+
+test_a_length_cuts_no_sound_run_short() {
+	on_one_kernel
+	new_store
+	grafitectl add store - --key 1 --keyspace 1 <<<5,x
+	printf '5,x\n6,y\n' | put /dev/mapper/store
+	grafitectl add store - --key 1 <<<$'1,a\n2,b\n3,c'
+	refuses 1 'repair .*1 --keyspace 1 --length' grafitectl repair store --all
+	refuses 1 'is not stale' grafitectl repair store 1 --length 8
+	grafitectl repair store 1 --keyspace 1 --length 8
+	has '1,a 2,b 3,c'
+	has '5,x 6,y' --keyspace 1
+}
+
 test_repair_takes_the_rows_that_are_there() {
 	on_one_kernel
 	new_store

@@ -217,6 +217,9 @@ test_binary_formats() {
 	like_clean "\x03\0$zeros$keys" --format sosd
 	rejected 'not whole 8-byte keys' "${keys}x" --format u64le
 	rejected 'count is 4, but 3 keys' "\x04\0$zeros$keys" --format sosd
+	mkdir db && cp bad.csv db/cut && cp other.csv db/whole
+	refuses 1 'count is 4' grafitectl add db db/whole db/cut --format sosd
+	refuses 1 'count is 4' grafitectl sync db --match cut --format sosd
 	rejected 'too short' '' --format sosd
 	rejected 'this is text' '100\n200\n' --format u64le
 	rejected 'byte 24: key 8 is below 1000' "$keys$keys" --format u64le --fences 8

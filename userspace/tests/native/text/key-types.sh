@@ -58,12 +58,15 @@ test_a_table_is_no_list_of_keys() {
 			grafitectl probe f.grf --keys - --quotes < <(printf '%b' "$table")
 	done
 	same "$(lookups f.grf 'b,c\nann\n') $(lookups f.grf 'b,c\n' --no-quotes)" 'maybe maybe maybe'
+	same "$(lookups f.grf 'ann\t\n' --trim)" maybe
 }
 
 test_a_bar_separates_keys_of_text_too() {
 	rejected "both ',' and '\|'" 'ann|Oslo, NO\nbob|Rome, IT\n' "${BYTES[@]}" --key 1 --no-header
 	filter clean 'ann\nbob\n' "${BYTES[@]}"
 	like_clean 'name|town\nann|Oslo, NO\nbob|Rome, IT\n' "${BYTES[@]}" --key name
+	filter clean 'a|1\na|2\n' "${BYTES[@]}"
+	like_clean 'user\na|1\na|2\n' "${BYTES[@]}" --key user
 }
 
 test_the_limit_of_a_byte_key() {

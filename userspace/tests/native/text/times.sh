@@ -41,6 +41,7 @@ test_the_name_of_a_zone_is_never_taken_for_utc_unasked() {
 		rejected "--time-format: .*zone's name" '1\n' --time-format "%F %T $zone"
 	done
 	rejected 'line 1: .*--key 1-3' '2026-04-03 10:04:03 +11 x\n' "${LOG[@]}" --key 1-2
+	reads_as 2026-04-03T10:04:03Z 'at,celsius\n2026-04-03 10:04:03,-12\n' --type time --key at
 	reads_as 2026-04-03T10:04:03Z '2026-04-03 10:04:03 POST x\n' "${LOG[@]}" --key 1-2
 }
 
