@@ -65,8 +65,9 @@ static enum status take_run(uint64_t id)
 		status = fail(
 			STATUS_INCOMPLETE,
 			"%s: extent %" PRIu64
-			" is stale, or does not record how its rows are read: give it to 'grafitectl repair' first",
-			store.name, id);
+			" is stale, or does not record how its rows are read: give it to 'grafitectl repair --keyspace %" PRIu32
+			"' first",
+			store.name, id, store.keyspace);
 	if (!status)
 		status = read_rows(run);
 	grafite_description_free(run);

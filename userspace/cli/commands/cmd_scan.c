@@ -30,12 +30,16 @@ static struct grafite_device *device;
 
 static enum status check(const struct store *store, int error)
 {
+	const char *new_map = map_path ? "; a map has to be made anew then, or it may hide data" :
+					 "";
+
 	if (error == -EOPNOTSUPP)
-		return fail(STATUS_DEVICE, "%s: plain reads are off: open it with --plain-reads on",
-			    store->name);
+		return fail(STATUS_DEVICE,
+			    "%s: plain reads are off: open it with --plain-reads on%s", store->name,
+			    new_map);
 	if (error == -ECANCELED)
-		return fail(STATUS_BUSY, "%s: its table was reloaded during the scan: scan again",
-			    store->name);
+		return fail(STATUS_BUSY, "%s: its table was reloaded during the scan: scan again%s",
+			    store->name, new_map);
 	if (error == -EPERM)
 		return fail(STATUS_PERMISSION, "%s: a scan needs CAP_SYS_ADMIN: run as root",
 			    store->name);
@@ -205,7 +209,7 @@ const struct command cmd_scan = {
 		"Reads all of a device that was opened with --plain-reads, and loads a filter of\n"
 		"the blocks that hold data. The device may be in use. FILE is the backing device's\n"
 		"sparse image, or what 'qemu-img map --output=json' or 'nbdinfo --map --json'\n"
-		"prints for it. Make it after 'open': an outdated map hides data.",
+		"prints for it. Make it after 'open' or a reload: an outdated map hides data.",
 	.example = "scan disk --map disk.img",
 	.options = options,
 	.min_operands = 1,

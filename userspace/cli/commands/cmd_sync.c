@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: MIT
+#include <inttypes.h>
+
 #include "commands.h"
 #include "cli/input/key-reader.h"
 #include "cli/output/report.h"
@@ -53,9 +55,14 @@ static enum status sync_files(void)
 	size_t nr_indexed;
 	int error;
 
+	if (status && store.recipe)
+		note("if all its runs are files of the pattern, 'grafitectl drop --all --keyspace %" PRIu32
+		     "' lets you start again",
+		     store.keyspace);
 	if (status)
 		return status;
-	if (!store.recipe || row_options_are_given(&indexer.given))
+	/* Another sync may record one while this waits for the lock. */
+	if ((!store.recipe && request.match) || row_options_are_given(&indexer.given))
 		request.recipe = &recipe;
 	error = grafite_store_sync(store.handle, &request);
 	nr_indexed = indexer.indexed.count;

@@ -56,7 +56,7 @@ static const char *why_no_number(struct text text)
 	if (text_has_any(text, "eE") && text_has_only(text, "0123456789+-.,eE"))
 		return "has an exponent, which may have cost it digits: write them all out";
 	if (text_has_only(text, "0123456789abcdefABCDEF"))
-		return "is not a decimal number: hexadecimal needs 0x in front, or --encoding hex";
+		return "is not a decimal number: hexadecimal needs 0x in front or, if all keys and groups are, --encoding hex";
 	if (text_has_only(text, "0123456789+-.,'_ \xc2\xa0\xe2\x80\xaf") &&
 	    !text_has_any(text_from(text, 1), "+-"))
 		return "is not a whole number: write digits alone, with no fraction or thousands separator";

@@ -197,11 +197,12 @@ static enum status refuse_shape(const struct columns *columns, const struct graf
 		hint = "if that line is a title, put # before it; ";
 	if (is_longer && precedes_thousands(columns, recipe, row))
 		hint = "if that comma separates thousands, take it out; ";
-	return fail_at(&row->position,
-		       "has %zu field%s, but line %" PRIu64
-		       " has %zu: '%s' (%sif rows differ only after the key, give --ragged)",
-		       row->count, plural(row->count), model->line, model->count,
-		       shown(row->text).text, hint);
+	return fail_at(
+		&row->position,
+		"has %zu field%s, but line %" PRIu64
+		" has %zu: '%s' (%sif rows differ only after the key, in every file, give --ragged)",
+		row->count, plural(row->count), model->line, model->count, shown(row->text).text,
+		hint);
 }
 
 static bool fits_header(const struct columns *columns, const struct grafite_recipe *recipe,

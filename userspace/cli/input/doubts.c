@@ -32,15 +32,16 @@ enum status doubt_spelling(const struct grafite_recipe *recipe, struct key_parse
 	    !(recipe->reading & (GRAFITE_READ_QUOTES | GRAFITE_READ_HEADER)))
 		return fail_at(
 			&row->position,
-			"the quotes of %s could belong to the key: give --quotes or --no-quotes",
+			"the quotes of %s could belong to the key: give --quotes or --no-quotes, whichever is right for every file",
 			shown(row->text).text);
 	return STATUS_OK;
 }
 
 enum status refuse_comment(const struct position *position)
 {
-	return fail_at(position,
-		       "its # could start a comment or a row: give --comments or --no-comments");
+	return fail_at(
+		position,
+		"its # could start a comment or a row: give --comments or --no-comments, and the first only if no row of any file starts with #");
 }
 
 /* Whether a line that was split with no regard to quotes has a key, and a group if need be. */
@@ -122,7 +123,7 @@ enum status doubt_folds(struct key_text *reader, const struct row *row)
 			return fail_at(
 				&row->position,
 				"a quoted field goes on over %zu lines, but line %" PRIu64
-				" could be a row: '%s'; give --no-quotes if it is, and --quotes if not",
+				" could be a row: '%s'; give --no-quotes if it is and no file has quoted fields, and --quotes if it is not",
 				row->folds + 1, row->position.line + i, shown(text).text);
 		rest = text_from(rest, text.bytes + text.length - rest.bytes);
 		rest = text_from(rest, line_end_length(rest));

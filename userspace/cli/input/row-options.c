@@ -139,7 +139,7 @@ enum status reading_check(uint32_t reading)
  * One file's header says nothing about the next file's. Only "no header" is passed on, and only
  * where nothing could tell a header from a row: to keep a row loses nothing.
  */
-static uint32_t inherit_reading(const struct grafite_recipe *keyspace, uint32_t said)
+uint32_t inherit_reading(const struct grafite_recipe *keyspace, uint32_t said)
 {
 	uint32_t reading = keyspace->reading & ~(GRAFITE_READ_HEADER | GRAFITE_READ_LENIENT);
 
@@ -224,7 +224,7 @@ enum status row_options_resolve(const struct given_recipe *given,
 	if (why)
 		return fail(
 			STATUS_INPUT,
-			"the options differ from the keyspace's recipe in %s: leave that option out, or give another --keyspace; if all its runs are files of a pattern, 'grafitectl drop --all' on this keyspace lets you start again",
+			"the options differ from the keyspace's recipe in %s: leave that option out or, for a file that needs it, give another --keyspace",
 			why);
 	why = find_contradiction(recipe);
 	return why ? fail(STATUS_INPUT, "%s", why) : reading_check(recipe->reading);

@@ -211,7 +211,7 @@ static enum status refuse_row(const struct rows *rows, enum split_fault fault)
 			line.text);
 	return fail_at(
 		at,
-		"a quote opens in '%s' and is not closed on this line: close it, or give --quotes or --no-quotes",
+		"a quote opens in '%s' and is not closed on this line: close it, or give --quotes or --no-quotes: the first only if fields go on over lines, the second only if no file has quoted fields",
 		line.text);
 }
 

@@ -103,6 +103,9 @@ static enum status find_recipe(struct selection *selection, bool is_stale)
 	if (recipe_is_recorded(run) && !is_stale)
 		return recipe_for_run(run, &given, &selection->recipe);
 	if (recipe_is_recorded(run) || (keyspace && run->label.length && is_stale)) {
+		/* It would hold for each stale file, and take a row from any that has no header. */
+		if (keyspace)
+			given.recipe.reading &= ~GRAFITE_READ_HEADER;
 		/* That settles a doubt about backslashes. Any other encoding is the bounds' alone.
 		 */
 		if (keyspace && !keyspace->encoding &&
@@ -207,7 +210,9 @@ static enum status read_growing(struct selection *selection, struct grafite_span
 	if (!status && half_line)
 		note("%s: ends within a line, which is no row yet", name_of(selection, span));
 	if (status == STATUS_INPUT)
-		note("an option for that file goes to 'grafitectl sync' or, if it was added, to 'repair --all'");
+		note("an option for that file goes to 'grafitectl sync --keyspace %" PRIu32
+		     "', and then holds for all new files; or, if it was added, to 'repair' there",
+		     selection->spans->store->keyspace);
 	return status;
 }
 

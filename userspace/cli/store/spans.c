@@ -52,8 +52,9 @@ enum status spans_check_stale(const struct spans *spans)
 			return fail(
 				STATUS_INCOMPLETE,
 				"%s: extent %" PRIu64
-				" is stale: its bytes are not known to be those of its filter; give --stale to read them as they are, or take them with 'grafitectl repair --all'",
-				spans->store->name, (uint64_t)span[i].id);
+				" is stale: its bytes are not known to be those of its filter; give --stale to read them as they are, or take them with 'grafitectl repair --all --keyspace %" PRIu32
+				"'",
+				spans->store->name, (uint64_t)span[i].id, spans->store->keyspace);
 	return STATUS_OK;
 }
 

@@ -164,8 +164,9 @@ bool store_looks_again(struct store *store, int error, unsigned int *attempts)
 void note_differs(const struct store *store, uint64_t id)
 {
 	note("%s: extent %" PRIu64 " of keyspace %" PRIu32
-	     " is not what its filter was built from: put its rows back or, to take those that are there, run 'grafitectl repair --all'",
-	     store->name, id, store->keyspace);
+	     " is not what its filter was built from: put its rows back or, to take those that are there, run 'grafitectl repair --all --keyspace %" PRIu32
+	     "'",
+	     store->name, id, store->keyspace, store->keyspace);
 }
 
 enum status drop_all(struct grafite_change *change, const struct array *ids)

@@ -67,7 +67,8 @@ static int fail_stage(const struct grafite_store *store, uint64_t id, int err)
 		return gf_fail(err, "%s: id %" PRIu64 " is given twice", store->name, id);
 	if (err == -EIO)
 		return gf_fail(
-			err, "%s: a write to it was lost: run sync on it, and write the data again",
+			err,
+			"%s: a write to it was lost: run sync(1) on it, and write the data again",
 			store->name);
 	return gf_device_fail(store, err);
 }

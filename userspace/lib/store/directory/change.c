@@ -63,6 +63,24 @@ static int drop_member(struct gf_edit *edit, struct gf_member *member)
 	return gf_edit_intend(edit, strtoull(number + 1, NULL, 10));
 }
 
+/* A rotation is the usual way to free a name, and is followed without a survey of all files. */
+static bool follow_rename(struct gf_records *records, struct gf_member *member)
+{
+	char name[PATH_MAX];
+	const char *kept;
+
+	if (!(member->flags & GF_ADDED) ||
+	    !gf_find_new_name(records->folder.directory, member, name) ||
+	    !gf_is_member_name(name) || gf_records_have_name(records, name))
+		return false;
+	kept = gf_records_keep(records, name, strlen(name));
+	if (!kept)
+		return false;
+	member->name = kept;
+	member->is_changed = true;
+	return true;
+}
+
 int gf_directory_drop(struct grafite_change *change, uint64_t id)
 {
 	struct gf_edit *edit = &change_of(change)->edit;
@@ -71,6 +89,9 @@ int gf_directory_drop(struct grafite_change *change, uint64_t id)
 
 	if (!member || (member->flags & GF_REMOVED))
 		return gf_records_check(&edit->records) ?: gf_fail_no_run(change->store, id);
+	if (*edit->records.head.match && !(member->flags & GF_PLACED) &&
+	    faccessat(directory->fd, member->name, F_OK, 0))
+		follow_rename(&edit->records, member);
 	if (!(member->flags & GF_ADDED) ||
 	    (!(member->flags & GF_PLACED) && gf_matches(edit->records.head.match, member->name) &&
 	     !faccessat(directory->fd, member->name, F_OK, 0)))
@@ -98,24 +119,6 @@ static struct gf_member *find_rival(const struct gf_records *records, const char
 	return rival;
 }
 
-/* A rotation is the usual way to free a name, and is followed without a survey of all files. */
-static bool follow_rename(struct gf_records *records, struct gf_member *member)
-{
-	char name[PATH_MAX];
-	const char *kept;
-
-	if (!(member->flags & GF_ADDED) ||
-	    !gf_find_new_name(records->folder.directory, member, name) ||
-	    !gf_is_member_name(name) || gf_records_have_name(records, name))
-		return false;
-	kept = gf_records_keep(records, name, strlen(name));
-	if (!kept)
-		return false;
-	member->name = kept;
-	member->is_changed = true;
-	return true;
-}
-
 static int make_way(struct change *change, const char *name, const struct gf_identity *file)
 {
 	struct gf_records *records = &change->edit.records;
@@ -137,8 +140,9 @@ static int make_way(struct change *change, const char *name, const struct gf_ide
 		return gf_fail(
 			-EALREADY,
 			"%s: '%s' is extent %" PRIu64
-			" already: if it has changed, 'grafitectl repair' builds its filter again",
-			change->change.store->name, rival->name, rival->id);
+			" already: if it has changed, 'grafitectl repair%s' builds its filter again",
+			change->change.store->name, rival->name, rival->id,
+			gf_keyspace_option(change->change.store).text);
 	if (rival)
 		rival->flags |= GF_REMOVED;
 	return gf_records_prune(records);

@@ -41,6 +41,20 @@ static int look_at(struct scanner *scanner, int folder, const char *name, struct
 	return gf_stat(folder, name, 0, file);
 }
 
+/* For a name that leads to nothing. If it is a link, its rows may be on a volume that is not
+ * mounted. */
+static int check_link(const struct scanner *scanner, int folder, const char *name, const char *path)
+{
+	struct statx link;
+
+	if (gf_stat(folder, name, AT_SYMLINK_NOFOLLOW, &link) || !S_ISLNK(link.stx_mode))
+		return 0;
+	return gf_fail(
+		-EIDRM,
+		"%s/%s: is a link to nothing: bring back what it led to or, if its rows are to go too, remove the link",
+		scanner->directory->store.name, path);
+}
+
 /* @name is from @folder, and @path from the directory. */
 static int take_file(struct scanner *scanner, int folder, const char *name, const char *path,
 		     bool matches)
@@ -54,13 +68,7 @@ static int take_file(struct scanner *scanner, int folder, const char *name, cons
 			return 0;
 		if (!is_absent(errno))
 			return gf_fail_path(scanner->directory, path);
-		/* Its rows may be on a volume that is not mounted. */
-		if (!gf_stat(folder, name, AT_SYMLINK_NOFOLLOW, &file) && S_ISLNK(file.stx_mode))
-			return gf_fail(
-				-EIDRM,
-				"%s/%s: is a link to nothing: bring its file back or, if its rows are to go too, remove the link",
-				store, path);
-		return 0;
+		return check_link(scanner, folder, name, path);
 	}
 	if (matches && !S_ISREG(file.stx_mode) && !S_ISDIR(file.stx_mode))
 		return gf_fail(-EINVAL, "%s/%s: matches the pattern, and is no regular file", store,
@@ -103,7 +111,7 @@ static int take_entry(struct scanner *scanner, DIR *folder, const char *prefix, 
 {
 	const char *slash = strchrnul(pattern, '/');
 	char path[PATH_MAX];
-	struct statx link;
+	struct statx target;
 
 	snprintf(path, sizeof(path), "%.*s", (int)(slash - pattern), pattern);
 	if (gf_is_reserved(name) || !gf_matches(path, name) ||
@@ -115,8 +123,8 @@ static int take_entry(struct scanner *scanner, DIR *folder, const char *prefix, 
 	}
 	if (!*slash)
 		return take_file(scanner, dirfd(folder), name, path, true);
-	/* A link that leads nowhere may lead to a folder tomorrow. */
-	look_at(scanner, dirfd(folder), name, &link);
+	if (look_at(scanner, dirfd(folder), name, &target) && is_absent(errno))
+		return check_link(scanner, dirfd(folder), name, path);
 	memcpy(strchr(path, '\0'), "/", sizeof("/"));
 	return walk(scanner, path, slash + 1);
 }

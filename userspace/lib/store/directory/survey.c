@@ -187,7 +187,7 @@ static void examine(const struct survey *survey, struct gf_member *member,
 		member->is_changed = true;
 }
 
-static int join(struct survey *survey, struct gf_found *file)
+static int join(struct survey *survey, struct gf_found *file, bool is_doubtful)
 {
 	struct gf_member *member;
 	const int err = gf_records_add(survey->records, file->name, NULL, &member);
@@ -196,14 +196,15 @@ static int join(struct survey *survey, struct gf_found *file)
 		return err;
 	take(survey, file);
 	member->seen = file->now;
-	if (!file->matches) {
-		member->flags = GF_ADDED;
-		member->is_doubtful = true;
-	}
+	member->flags = file->matches ? 0 : GF_ADDED;
+	member->is_doubtful = is_doubtful;
 	return 0;
 }
 
-/* Appends to @usurpers the file that has taken the name of an added one which was renamed. */
+/*
+ * Appends to @usurpers the file that has taken the name of an added one which was renamed. That may
+ * be a rotation or an editor's backup, unless the pattern makes runs of both.
+ */
 static int follow(struct survey *survey, struct gf_member *member, const struct gf_found *file,
 		  struct array *usurpers)
 {
@@ -222,6 +223,8 @@ static int follow(struct survey *survey, struct gf_member *member, const struct 
 	if (strcmp(member->name, file->name) != 0) {
 		usurper = member->flags & GF_ADDED ? gf_scan_find(&survey->scan, member->name) :
 						     NULL;
+		if (usurper && usurper->matches && file->matches)
+			usurper = NULL;
 		member->name = gf_records_keep(survey->records, file->name, strlen(file->name));
 		member->is_changed = true;
 		if (!member->name ||
@@ -242,15 +245,15 @@ static int update_members(struct survey *survey)
 		err = follow(survey, member_at(survey, i), survey->files[i], &usurpers);
 	if (!err)
 		err = gf_records_prune(survey->records);
-	for (size_t i = 0; i < survey->scan.files.count && !err; i++)
-		if (files[i].matches && !files[i].is_claimed)
-			err = join(survey, &files[i]);
 	for (size_t i = 0; i < usurpers.count && !err; i++) {
 		struct gf_found *file = ((struct gf_found **)usurpers.items)[i];
 
 		if (!file->is_claimed)
-			err = join(survey, file);
+			err = join(survey, file, true);
 	}
+	for (size_t i = 0; i < survey->scan.files.count && !err; i++)
+		if (files[i].matches && !files[i].is_claimed)
+			err = join(survey, &files[i], false);
 	free(usurpers.items);
 	return err;
 }

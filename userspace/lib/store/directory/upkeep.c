@@ -41,8 +41,10 @@ static int build_filter(const struct gf_records *records, const struct gf_member
 	err = indexer.index(indexer.context, &rows, filter);
 	grafite_description_free(was);
 	if (err)
-		return gf_fail(err, "%s: '%s' cannot be read as rows, so nothing was changed",
-			       store, member->name);
+		return gf_fail(err,
+			       "%s: '%s' cannot be read as rows, so keyspace %" PRIu32
+			       " was not changed",
+			       store, member->name, records->folder.directory->store.keyspace);
 	return 0;
 }
 
@@ -151,6 +153,21 @@ int gf_directory_repair(struct grafite_store *store, const struct grafite_repair
 	return finish(&edit, err);
 }
 
+static int fail_hidden(const struct gf_records *records, const struct gf_member *member,
+		       const char *match)
+{
+	const struct grafite_store *store = &records->folder.directory->store;
+	const int err = gf_fail(
+		-EINVAL,
+		"%s: '%s' is a run by the pattern '%s', and would not be by '%s': give one that matches both",
+		store->name, member->name, records->head.match, match);
+
+	if (records->head.nr_added)
+		return err;
+	return gf_fail(err, "%s, or start again with 'grafitectl drop --all%s'",
+		       grafite_last_error(), gf_keyspace_option(store).text);
+}
+
 /* A pattern that takes the place of another must not hide any of its files. */
 static int take_pattern(struct gf_records *records, const char *match)
 {
@@ -168,13 +185,7 @@ static int take_pattern(struct gf_records *records, const char *match)
 		return 0;
 	gf_for_each_member(member, records)
 		if (!(member->flags & GF_ADDED) && !gf_matches(match, member->name))
-			return gf_fail(
-				-EINVAL,
-				"%s: '%s' is a run by the pattern '%s', and would not be by '%s': give one that matches both%s",
-				directory->store.name, member->name, records->head.match, match,
-				records->head.nr_added ?
-					"" :
-					", or start again with 'grafitectl drop --all' on this keyspace");
+			return fail_hidden(records, member, match);
 	records->head.match = gf_records_keep(records, match, strlen(match));
 	records->is_changed = true;
 	return records->head.match ? 0 : gf_fail_memory();
@@ -219,6 +230,15 @@ static int take_recipe(struct gf_records *records, const struct grafite_sync *sy
 	return 0;
 }
 
+/* What was taken on the owner's word is to be compared with its checksum. */
+static void doubt_all(struct gf_records *records)
+{
+	gf_for_each_member(member, records) {
+		member->flags &= ~GF_MATCHES;
+		member->is_changed = true;
+	}
+}
+
 static int get_ready_to_sync(struct gf_edit *edit, const struct grafite_sync *sync)
 {
 	struct gf_records *records = &edit->records;
@@ -246,9 +266,20 @@ static int get_ready_to_sync(struct gf_edit *edit, const struct grafite_sync *sy
 	if ((sync->match || is_immutable) && is_immutable != records->head.is_immutable) {
 		records->head.is_immutable = is_immutable;
 		records->is_changed = true;
+		if (!is_immutable)
+			doubt_all(records);
 	}
 	return (sync->match ? take_pattern(records, sync->match) : 0) ?:
 		       take_recipe(records, sync, is_blank);
+}
+
+/* Only a repair is the user's word that both files are runs. */
+static int check_doubts(const struct gf_records *records)
+{
+	gf_for_each_member(member, records)
+		if (member->is_doubtful)
+			return gf_check_member(records->folder.directory, member);
+	return 0;
 }
 
 /* A mistyped pattern would make every range "empty". */
@@ -282,7 +313,10 @@ int grafite_store_sync(struct grafite_store *store, const struct grafite_sync *g
 		return err;
 	err = gf_edit_begin(&edit, gf_directory_of(store), true);
 	is_new = !err && sync.match && strcmp(sync.match, edit.records.head.match) != 0;
-	err = err ?: get_ready_to_sync(&edit, &sync) ?: survey(&edit);
+	err = err				      ?:
+		      get_ready_to_sync(&edit, &sync) ?:
+		      survey(&edit)		      ?:
+							check_doubts(&edit.records);
 	if (!err && is_new && !(sync.flags & GRAFITE_SYNC_ALLOW_EMPTY))
 		err = check_pattern(&edit.records);
 	if (!err)
@@ -290,7 +324,8 @@ int grafite_store_sync(struct grafite_store *store, const struct grafite_sync *g
 	return finish(&edit, err);
 }
 
-/* A file that the pattern found may have grown: its filter then tells of its start. */
+/* A file that the pattern found may have grown: its filter then tells of its start. Or a rotation
+ * may have emptied it. */
 static enum grafite_checksum verify_member(const struct gf_records *records,
 					   struct gf_member *member)
 {
@@ -300,7 +335,8 @@ static enum grafite_checksum verify_member(const struct gf_records *records,
 	uint32_t crc;
 	int fd;
 
-	if (!filter->has_data_crc && !member->is_missing)
+	if ((!filter->has_data_crc && !member->is_missing) ||
+	    (!(member->flags & GF_ADDED) && member->seen.size < filter->data_length))
 		return GRAFITE_CHECKSUM_NONE;
 	fd = gf_open_member(directory, member->name);
 	if (fd >= 0) {
@@ -338,10 +374,8 @@ int gf_directory_verify(struct grafite_store *store, grafite_verified *report, v
 			      store->name);
 	if (!err)
 		err = survey(&edit);
-	gf_for_each_member(member, records) {
-		if (!err && member->is_doubtful)
-			err = gf_check_member(directory, member);
-	}
+	if (!err)
+		err = check_doubts(records);
 	gf_for_each_member(member, records) {
 		if (!err) {
 			const enum grafite_checksum checksum = verify_member(records, member);

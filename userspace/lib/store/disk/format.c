@@ -118,7 +118,7 @@ static int take_over(const struct formatter *formatter, struct gf_disk *disk, ui
 	if (!force && (disk->labels[0].version || disk->header.version))
 		return gf_fail(
 			-EEXIST,
-			"%s: is formatted already: open it; give --force only if you need none of its runs",
+			"%s: is formatted already: give --force only if you need nothing on it, be it runs, files or another disk's log",
 			name);
 	fd = open(name, O_RDWR | O_CLOEXEC);
 	if (fd < 0)

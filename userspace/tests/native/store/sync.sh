@@ -170,6 +170,104 @@ test_half_a_binary_key_is_left_out_while_the_file_is_being_written() {
 	same "$(grafitectl read db 0 9 --rows | od -An -tu8 | xargs)" 1
 }
 
+test_a_link_to_a_folder_that_is_gone_is_an_error() {
+	mkdir db volume
+	echo 1,a >volume/a.log
+	ln -s ../volume db/log
+	grafitectl sync db --match 'log/*.log*' --key 1
+	mv volume away
+	refuses 6 'db/log: is a link to nothing' grafitectl read db 0 9 --rows
+	refuses 6 'db/log: is a link to nothing' grafitectl sync db
+	mv away volume
+	has 1,a 0 9
+}
+
+test_an_editors_backup_of_an_added_file_doubles_no_row() {
+	local pattern
+	for pattern in '*.csv' '*.log'; do
+		rm -rf db && mkdir db
+		printf '1,a\n2,typo\n' >db/a.csv
+		grafitectl add db db/a.csv --key 1
+		grafitectl sync db --match "$pattern" --allow-empty
+		sed -i.bak s/typo/b/ db/a.csv
+		refuses 6 'has taken its name' grafitectl sync db
+		refuses 6 'has taken its name' grafitectl read db 0 9 --rows
+		grafitectl repair db --all
+		grafitectl drop db 1
+		has '1,a 2,b' 0 9
+	done
+}
+
+test_an_added_file_cannot_be_dropped_once_it_matches() {
+	mkdir db
+	echo 1,a >db/a.tmp
+	grafitectl add db db/a.tmp --key 1
+	grafitectl sync db --match '*.csv' --allow-empty
+	mv db/a.tmp db/a.csv
+	refuses 1 'for as long as it matches' grafitectl drop db 1
+}
+
+test_an_option_of_a_later_sync_reaches_a_live_log() {
+	mkdir db
+	printf '1,a\n2,b\n' >db/a.log
+	grafitectl sync db --match '*.log' --key 1
+	exec 7>>db/a.log
+	echo 3,c,d >&7
+	refuses 1 --ragged grafitectl read db 0 9 --rows
+	grafitectl sync db --ragged
+	has '1,a 2,b 3,c,d' 0 9
+}
+
+test_a_sync_that_waits_for_the_first_keeps_its_recipe() {
+	mkdir db other other/.grafite db/.grafite
+	grafitectl sync other --match '*.log' --key 2 --allow-empty
+	exec 7>db/.grafite/lock
+	flock 7
+	grafitectl sync db 7>&- &
+	until grep -q -- "-> FLOCK .* $! " /proc/locks; do kill -0 $! && sleep 0.05; done
+	cp other/.grafite/0* db/.grafite
+	exec 7>&-
+	wait $!
+	echo a,1 >db/a.log
+	has a,1 0 9
+}
+
+test_a_header_that_read_is_told_of_takes_no_row_away() {
+	logs
+	printf '3,x\n4,y\n' >db/c.log
+	has 3,x 3 3 --header
+}
+
+test_verify_takes_a_truncated_log_for_no_damage() {
+	logs
+	cp db/a.log db/a.log.1
+	: >db/a.log
+	grafitectl verify db
+}
+
+test_files_are_checked_once_they_are_no_longer_immutable() {
+	mkdir db
+	echo 1,a >db/a.log
+	grafitectl sync db --match '*.log' --key 1 --immutable
+	overwrite db/a.log 7
+	mv db/a.log db/b.log
+	grafitectl sync db
+	grafitectl sync db --match '*.log'
+	has 7,a 7 7
+}
+
+test_advice_names_the_keyspace() {
+	mkdir db
+	echo 1,a >db/a.log
+	grafitectl sync db --match '*.log' --key 1 --keyspace 7
+	refuses 1 "drop --all --keyspace 7'" grafitectl sync db --match '*.csv' --keyspace 7
+	refuses 1 "drop --all --keyspace 7'" grafitectl sync db --key 2 --keyspace 7
+	overwrite db/a.log '2,a\nx,b\n'
+	refuses 1 "sync --keyspace 7'" grafitectl read db 0 9 --rows --keyspace 7
+	refuses 1 'keyspace 7 was not changed' grafitectl repair db --all
+	refuses 6 "repair --all --keyspace 7'" grafitectl verify db
+}
+
 test_a_file_that_is_no_rows_is_named() {
 	logs
 	printf '3,c\nthree,c\n' >db/c.log

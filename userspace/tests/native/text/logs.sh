@@ -130,7 +130,7 @@ test_bounds_in_another_encoding_reach_a_file_that_is_not_synced() {
 	printf 'name,n\nann,2\n' >db/2
 	prints $'ann,1\nann,2' grafitectl read db 616e6e 616e6e --encoding hex --rows
 	printf 'name,n\nann ,3\n' >db/3
-	refuses 1 "--trim or --no-trim.*'grafitectl sync'" grafitectl read db --keys - --rows --trim <<<ann
+	refuses 1 "--trim or --no-trim.*'grafitectl sync" grafitectl read db --keys - --rows --trim <<<ann
 	grafitectl sync db --trim
 	prints $'ann,1\nann,2\nann ,3' grafitectl read db --keys - --rows <<<ann
 }
