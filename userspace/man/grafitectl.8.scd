@@ -96,12 +96,14 @@ store take *--keyspace* _N_, which is 0 by default; *verify* then takes all.
 *verify* _STORE_
 	Reads every extent back, and prints its keyspace, id, state, and its checksum
 	as ok, differs or none. One that differs is marked stale, and the command fails.
+	A file of a pattern that has shrunk, as in a rotation, gives none.
 
 *repair* _STORE_ _ID_...|*--all* [_option_...]
 	Builds the extents' filters from the rows that are there now. *--all* takes
 	every stale extent: those of one keyspace if *--keyspace* or options for rows are
 	given, and otherwise of all. After a lost log it takes every run that can be found.
 	For an extent from *load*, give the options that *build* had, or *--format text*.
+	With *--all*, they leave a sound run that has a recipe alone.
 
 	*--length* _BYTES_
 		On a device: the size of the rows, if they have grown.

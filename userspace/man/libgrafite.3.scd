@@ -74,7 +74,8 @@ way out. No error means "empty", and a daemon must expect these:
 
 *-EIO*
 	The device failed. After a commit nothing has changed, but a crash may still
-	leave that commit made.
+	leave that commit made. In a directory it may show at once, so list the runs before
+	you try again.
 
 *-ESTALE*
 	The device's table was replaced. Open it anew.

@@ -141,6 +141,9 @@ void Families::revoke_all() const
 
 void Families::forget_threads() const
 {
+	/* Otherwise a thread of the program was changing them. */
+	if (!mutex.try_lock_shared())
+		return;
 	std::construct_at(&mutex);
 	for (const auto &[given, handle] : handles)
 		handle->forget_threads();

@@ -7,12 +7,12 @@
 static enum status guess_separator(struct key_text *reader)
 {
 	struct grafite_recipe *recipe = reader->recipe;
-	/* Keys of text may hold bars. Then the header has none. */
-	const bool has_bars = !is_text_type(recipe->key_type) ||
-			      text_has_any(first_line(reader->rows.input->window), "|");
 	struct separator_guess guess;
-	enum status status = separator_of_file(&reader->rows, has_bars ? "\t;,|" : "\t;,", &guess);
+	enum status status = separator_of_file(&reader->rows, "\t;,|", &guess);
 
+	/* Keys of text may hold bars. Then the header has none. */
+	if (!status && is_text_type(recipe->key_type) && !guess.starts_with_bar)
+		status = separator_of_file(&reader->rows, "\t;,", &guess);
 	if (status)
 		return status;
 	/* Paths and URLs hold commas. With no column asked for, only a true table is split. */

@@ -139,7 +139,7 @@ enum status reading_check(uint32_t reading)
  * One file's header says nothing about the next file's. Only "no header" is passed on, and only
  * where nothing could tell a header from a row: to keep a row loses nothing.
  */
-uint32_t inherit_reading(const struct grafite_recipe *keyspace, uint32_t said)
+static uint32_t inherit_reading(const struct grafite_recipe *keyspace, uint32_t said)
 {
 	uint32_t reading = keyspace->reading & ~(GRAFITE_READ_HEADER | GRAFITE_READ_LENIENT);
 

@@ -104,10 +104,6 @@ bool row_options_are_given(const struct given_recipe *given);
 /* Refuses both flags of a pair. */
 enum status reading_check(uint32_t reading);
 
-/* The flags that were @said, and those of the keyspace that hold for a file and are not against
- * them. */
-uint32_t inherit_reading(const struct grafite_recipe *keyspace, uint32_t said);
-
 /*
  * The part of recipe_resolve() that says how rows are read. The filter's options are left as
  * the keyspace has them.

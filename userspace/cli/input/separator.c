@@ -7,6 +7,7 @@ struct tally {
 	size_t votes[128]; /* for each character, the rows that have it */
 	size_t rows;
 	uint64_t lines_before; /* the first of them */
+	bool starts_with_bar;
 	bool has_whole_row; /* one that is no comment, and that the sample does not cut short */
 };
 
@@ -36,6 +37,7 @@ static void count_votes(struct rows *rows, struct text rest, const char *candida
 			tally->lines_before += !tally->rows;
 			continue;
 		}
+		tally->starts_with_bar |= !tally->rows && found['|'];
 		/* The sample's last row may be cut short of its separator. */
 		if (rest.length || tally->rows < 2)
 			tally->rows++;
@@ -76,6 +78,7 @@ enum status separator_of_file(struct rows *rows, const char *candidates,
 	*guess = (struct separator_guess){
 		.best = GRAFITE_NO_SEPARATOR,
 		.rival = GRAFITE_NO_SEPARATOR,
+		.starts_with_bar = tally.starts_with_bar,
 		.first = { rows->input->name, rows->lines + tally.lines_before + 1 },
 	};
 	for (const char *c = candidates; *c && !status; c++) {

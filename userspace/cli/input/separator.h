@@ -11,12 +11,14 @@
  * tie.
  * @rival: the other one in a tie; otherwise GRAFITE_NO_SEPARATOR
  * @unanimous: every row has @best
+ * @starts_with_bar: the first row has one
  * @first: the first row
  */
 struct separator_guess {
 	char best;
 	char rival;
 	bool unanimous;
+	bool starts_with_bar;
 	struct position first;
 };
 

@@ -6,16 +6,29 @@
 
 #include "store.h"
 
+/* If the user has named no run, options about rows are for those whose own recipe will not do. */
+static struct given_recipe options_for(const struct indexer *indexer,
+				       const struct grafite_rows *rows)
+{
+	struct given_recipe given = indexer->given;
+
+	if (rows->is_foreign)
+		return (struct given_recipe){};
+	if (indexer->takes_all && rows->was && recipe_is_recorded(rows->was) &&
+	    (given.has_format || rows->is_unchanged)) {
+		/* The options of the filter are the last members of a recipe. */
+		memset(&given.recipe, 0, offsetof(struct grafite_recipe, flags));
+		given.has_format = given.has_type = false;
+	}
+	return given;
+}
+
 static enum status build(const struct indexer *indexer, const struct grafite_rows *rows,
 			 struct built *built)
 {
 	const struct label extent = format_label("extent %" PRIu64, rows->id);
 	const unsigned int flags = BUILD_ANY_ORDER | BUILD_NOTE | BUILD_ALLOW_EMPTY;
-	static const struct given_recipe none;
-	const bool is_not_meant = indexer->takes_all && indexer->given.has_format && rows->was &&
-				  recipe_is_recorded(rows->was);
-	const struct given_recipe *given = rows->is_foreign || is_not_meant ? &none :
-									      &indexer->given;
+	const struct given_recipe options = options_for(indexer, rows), *given = &options;
 	struct grafite_recipe recipe;
 	enum status status = recipe_for_changed(rows->was, given, rows->recipe, &recipe);
 	struct input input;

@@ -10,7 +10,7 @@
  * @given: the user's options
  * @flags: enum build_flags
  * @unfiltered: read no rows, and give no filter
- * @takes_all: the user has named no run, so --format is meant for those with no recipe
+ * @takes_all: it is for a repair in which the user has named no run
  * @status: why it failed, which it has said
  * @indexed: a struct indexed for each filter so far
  */

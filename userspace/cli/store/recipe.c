@@ -82,17 +82,9 @@ enum status recipe_for_changed(const struct grafite_description *run,
 {
 	struct grafite_recipe recorded;
 
-	if (run && recipe_is_recorded(run) && !given->has_format) {
-		const enum status status = recipe_for_run(run, given, &recorded) ?:
-						   recipe_for_new(given, &recorded, recipe);
-
-		/* A sync may have settled a doubt for the keyspace since. */
-		if (!status && keyspace && run->label.length) {
-			recipe->reading = inherit_reading(keyspace, recipe->reading);
-			recipe->encoding = recipe->encoding ?: keyspace->encoding;
-		}
-		return status;
-	}
+	if (run && recipe_is_recorded(run) && !given->has_format)
+		return recipe_for_run(run, given, &recorded) ?:
+			       recipe_for_new(given, &recorded, recipe);
 	/*
 	 * A file has a label. An extent of a device may have been loaded from rows of another kind.
 	 */

@@ -103,8 +103,8 @@ static enum status find_recipe(struct selection *selection, bool is_stale)
 	if (recipe_is_recorded(run) && !is_stale)
 		return recipe_for_run(run, &given, &selection->recipe);
 	if (recipe_is_recorded(run) || (keyspace && run->label.length && is_stale)) {
-		/* It would hold for each stale file, and take a row from any that has no header. */
-		if (keyspace)
+		/* Where a header tells itself, this would only take a row from a file with none. */
+		if (keyspace && (!is_text_type(keyspace->key_type) || *keyspace->key.name))
 			given.recipe.reading &= ~GRAFITE_READ_HEADER;
 		/* That settles a doubt about backslashes. Any other encoding is the bounds' alone.
 		 */

@@ -15,7 +15,7 @@ extern "C" {
 /**
  * enum grafite_format_flags - how to format
  * @GRAFITE_FORMAT_FORCE: erase whatever is there. With _KEEP_DATA that is only the new area's
- *      device, and the log if it cannot be carried over.
+ *      device, and it does without a log that no device has.
  * @GRAFITE_FORMAT_KEEP_DATA: give a formatted disk another area. Its log is carried over from the
  *      old one, which is looked for on all block devices.
  */

@@ -165,7 +165,7 @@ int grafite_builder_note(struct grafite_builder *builder, const void *note, size
 /*
  * For byte keys: the distinct keys so far, and the entries that share their bits. It also
  * answers after a finish that succeeded or gave -ERANGE. With automatic cuts it gives
- * -EAGAIN until the finish.
+ * -EAGAIN until the finish, and answers only if that succeeded.
  */
 int grafite_builder_count(struct grafite_builder *builder, uint64_t *nr_keys, uint64_t *nr_entries);
 

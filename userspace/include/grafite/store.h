@@ -4,8 +4,8 @@
  * room, keeps records and notices changes by itself, and a commit that returns is durable.
  *
  * A call that fails also leaves a sentence for grafite_last_error(). Threads may share a
- * store or a view; a change belongs to one thread at a time, and a forked child must leave it
- * alone.
+ * store or a view; a change belongs to one thread at a time. A forked child must leave
+ * its parent's change alone, and must open a device again to make one of its own.
  */
 #ifndef GRAFITE_STORE_H
 #define GRAFITE_STORE_H
@@ -108,7 +108,8 @@ int grafite_view_read_bytes(struct grafite_view *view, const struct grafite_byte
 
 /*
  * To read a span by yourself: gives a descriptor in which its offset counts, for you to close.
- * The length of a stale file's span is brought up to date. -EAGAIN as above.
+ * Use pread(), since others may share its position. The length of a stale file's span is brought up
+ * to date. -EAGAIN as above.
  */
 int grafite_view_open(struct grafite_view *view, struct grafite_span *span);
 
@@ -173,7 +174,11 @@ int grafite_put_file(struct grafite_change *change, const char *path,
 int grafite_put_written(struct grafite_change *change, const struct grafite_filter *filter,
 			struct grafite_place *place, uint32_t flags);
 
-/* Drop before you put, if the new run takes the same id or bytes. A file that you put stays. */
+/*
+ * Drop before you put, if the new run takes the same id or bytes. A file that you put stays.
+ * On a device a dropped id may be given again. So if others drop runs too, list the runs once the
+ * change has begun, and compare each one's version with that of the run which you have read.
+ */
 int grafite_change_drop(struct grafite_change *change, uint64_t id);
 
 /* Publish it all or nothing, durably. A change is committed once. */

@@ -21,7 +21,7 @@ static int read_into(const struct gf_ask *ask, struct grafite_ioc_read *read)
 	read->spans = gf_pointer(result->spans.items);
 	read->max_spans = (__u32)min(result->spans.capacity, (size_t)GRAFITE_MAX_READ_SPANS);
 	read->buffer = gf_pointer(result->buffer);
-	read->buffer_size = result->buffer_size;
+	read->buffer_size = min((uint64_t)result->buffer_size, ask->max_size);
 	return gf_call(ask->device->handle, GRAFITE_IOC_READ, read);
 }
 

@@ -122,6 +122,9 @@ int grafite_put_written(struct grafite_change *change, const struct grafite_filt
 
 int grafite_change_drop(struct grafite_change *change, uint64_t id)
 {
+	if (change->error)
+		return gf_fail(change->error, "%s: this change takes no more drops",
+			       change->store->name);
 	return keep_for_commit(change, change->store->ops->drop(change, id));
 }
 

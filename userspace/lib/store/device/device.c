@@ -82,6 +82,7 @@ int gf_device_store_open(const char *path, uint32_t keyspace, uint32_t flags,
 
 	if (!store)
 		return gf_fail_memory();
+	store->process = getpid();
 	sem_init(&store->turn, 0, 1);
 	store->common = (struct grafite_store){
 		.ops = &device_ops,

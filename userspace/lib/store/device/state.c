@@ -2,6 +2,7 @@
 #include "state.h"
 
 #include <fcntl.h>
+#include <unistd.h>
 #include <grafite/disk.h>
 #include <sys/param.h>
 
@@ -207,6 +208,9 @@ int gf_device_lock(struct gf_device_store *store)
 {
 	int err;
 
+	if (store->process != getpid())
+		return gf_fail(-EBADF, "%s: was opened before a fork: open it again to change it",
+			       store->common.name);
 	TEMP_FAILURE_RETRY(sem_wait(&store->turn));
 	err = set_lock(store, F_WRLCK) ?: catch_up(store);
 	if (err)

@@ -13,6 +13,7 @@
 /**
  * struct gf_device_store - a store on a device
  * @common: see there
+ * @process: the one that opened it. A forked child would share its lock.
  * @turn: taken by the change that is under way. The rest belongs to that change.
  * @io: direct I/O to the device
  * @info: the device, as the change found it
@@ -25,6 +26,7 @@
  */
 struct gf_device_store {
 	struct grafite_store common;
+	pid_t process;
 	sem_t turn;
 	struct gf_io io;
 	struct grafite_info info;

@@ -86,11 +86,13 @@ int gf_directory_drop(struct grafite_change *change, uint64_t id)
 	struct gf_edit *edit = &change_of(change)->edit;
 	struct gf_member *member = gf_records_find(&edit->records, id);
 	const struct gf_directory *directory = gf_directory_of(change->store);
+	struct gf_identity now;
 
 	if (!member || (member->flags & GF_REMOVED))
 		return gf_records_check(&edit->records) ?: gf_fail_no_run(change->store, id);
 	if (*edit->records.head.match && !(member->flags & GF_PLACED) &&
-	    faccessat(directory->fd, member->name, F_OK, 0))
+	    !(gf_identify(directory, directory->fd, member->name, &now) &&
+	      gf_is_same_file(&member->seen, &now)))
 		follow_rename(&edit->records, member);
 	if (!(member->flags & GF_ADDED) ||
 	    (!(member->flags & GF_PLACED) && gf_matches(edit->records.head.match, member->name) &&
@@ -148,21 +150,29 @@ static int make_way(struct change *change, const char *name, const struct gf_ide
 	return gf_records_prune(records);
 }
 
-/* A file that can have no filter is searched whole. */
+/* For a file that can have no filter, and so is searched whole. */
+static int attach_recipe(struct gf_records *records, struct gf_member *member,
+			 const struct grafite_filter *filter)
+{
+	return gf_check_recipe(&records->folder.directory->store, records->head.recipe, filter, member->name) ?:
+		       gf_records_take_recipe(records, member, filter);
+}
+
 static int attach_filter(struct gf_edit *edit, struct gf_member *member, const struct gf_put *put)
 {
 	const struct gf_directory *directory = edit->records.folder.directory;
-	const int fd = gf_admit_open(&edit->records, member);
+	int fd = gf_admit_open(&edit->records, member);
+	const bool gets_filter = fd != -ENOLCK;
 	uint32_t crc;
 	int err;
 
-	if (fd == -ENOLCK) {
-		err = gf_check_recipe(&directory->store, edit->records.head.recipe, put->filter,
-				      member->name);
-		return err ?: gf_records_take_recipe(&edit->records, member, put->filter);
-	}
+	if (!gets_filter && put->source == GF_PUT_FILE)
+		return attach_recipe(&edit->records, member, put->filter);
+	/* What the store has written must be the right bytes all the same. */
+	if (!gets_filter)
+		fd = gf_open_member(directory, member->name);
 	if (fd < 0)
-		return fd;
+		return gets_filter ? fd : gf_fail_path(directory, member->name);
 	err = gf_file_checksum(fd, member->seen.size, &crc);
 	if (err)
 		err = gf_fail(err, "%s/%s: %s", directory->store.name, member->name,
@@ -172,8 +182,10 @@ static int attach_filter(struct gf_edit *edit, struct gf_member *member, const s
 			-EILSEQ,
 			"%s: '%s' has changed since its filter was built: add it once it is whole",
 			directory->store.name, member->name);
-	else
+	else if (gets_filter)
 		err = gf_admit_filter(edit, member, fd, put->filter);
+	else
+		err = attach_recipe(&edit->records, member, put->filter);
 	close(fd);
 	return err;
 }

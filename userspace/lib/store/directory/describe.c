@@ -12,7 +12,7 @@ static bool look_up(const struct gf_records *records, const struct gf_member *me
 	size_t size;
 
 	*info = (struct grafite_filter_info){ .size = sizeof(*info) };
-	*note = member->recipe;
+	*note = gf_member_recipe(member);
 	if (!filter)
 		return false;
 	grafite_filter_describe(filter, info);

@@ -85,6 +85,12 @@ static inline bool gf_member_is_fresh(const struct gf_member *member)
 	return (member->flags & GF_MATCHES) && member->filter.size;
 }
 
+/* A file of the pattern that may have changed has none, and is read as a new one would be. */
+static inline struct grafite_bytes gf_member_recipe(const struct gf_member *member)
+{
+	return member->flags & (GF_ADDED | GF_MATCHES) ? member->recipe : (struct grafite_bytes){};
+}
+
 /* A folder as it was when its names were read. Its ctime tells whether any has changed since. */
 struct gf_stamp {
 	const char *name;

@@ -14,8 +14,8 @@ static int stage_stale(struct grafite_transaction *transaction, const struct gf_
 		.size = sizeof(options),
 		.key_type = records->head.key_type,
 		.group_type = records->head.group_type,
-		.note = grafite_bytes_data(member->recipe),
-		.note_size = member->recipe.length,
+		.note = grafite_bytes_data(gf_member_recipe(member)),
+		.note_size = gf_member_recipe(member).length,
 	};
 	struct grafite_filter *keyless;
 	int err = gf_build_keyless(&options, &keyless);

@@ -85,6 +85,12 @@ int gf_records_read_head(struct gf_records *records)
 	return err == -ENOENT || err == -EBADMSG ? 0 : err;
 }
 
+/* These pass, so a log that they keep closed must not count as lost. */
+static bool is_shortage(int error)
+{
+	return error == ENOMEM || error == EMFILE || error == ENFILE;
+}
+
 /* -EBADMSG unless the log has the bytes that the head tells of. */
 static int map_log(struct gf_records *records, enum gf_log log)
 {
@@ -97,11 +103,13 @@ static int map_log(struct gf_records *records, enum gf_log log)
 
 	if (fd < 0)
 		return fd == -ENOENT ? -EBADMSG : gf_folder_fail(&records->folder, name, fd);
+	errno = 0;
 	if (size >= GF_LOG_START && !fstat(fd, &file) && (uint64_t)file.st_size >= size)
 		bytes = mmap(NULL, size, PROT_READ, MAP_SHARED | MAP_POPULATE, fd, 0);
 	close(fd);
 	if (bytes == MAP_FAILED)
-		return -EBADMSG;
+		return is_shortage(errno) ? gf_folder_fail(&records->folder, name, -errno) :
+					    -EBADMSG;
 	if (gf_crc32(0, bytes + GF_LOG_START, size - GF_LOG_START) != head->log_crc[log]) {
 		munmap(bytes, size);
 		return -EBADMSG;
@@ -117,6 +125,21 @@ static struct grafite_bytes entries_of(struct grafite_bytes log)
 	return (struct grafite_bytes){ log.data + GF_LOG_START, log.length - GF_LOG_START };
 }
 
+/* Without them the records have no shelf, and the next commit writes both logs anew. */
+static int open_filters(struct gf_records *records)
+{
+	const int err = map_log(records, GF_LOG_BOUNDS);
+
+	if (err)
+		return is_shortage(-err) ? err : 0;
+	errno = 0;
+	records->shelf = gf_shelf_get(&records->folder, &records->head);
+	if (records->shelf || !is_shortage(errno))
+		return 0;
+	return gf_folder_fail(&records->folder,
+			      file_of(records, GF_FILE_FILTERS, records->head.epoch), -errno);
+}
+
 /* -EBADMSG if the log of members is lost, damaged or ahead of the head. */
 static int read_logs(struct gf_records *records)
 {
@@ -130,8 +153,9 @@ static int read_logs(struct gf_records *records)
 	if (get_unaligned_le64(grafite_bytes_data(logs[GF_LOG_MEMBERS])) >
 	    head->log_size[GF_LOG_MEMBERS])
 		return -EBADMSG;
-	if (gf_folder_is_ours(&records->folder) && !map_log(records, GF_LOG_BOUNDS))
-		records->shelf = gf_shelf_get(&records->folder, head);
+	err = gf_folder_is_ours(&records->folder) ? open_filters(records) : 0;
+	if (err)
+		return err;
 	err = gf_decode_members(head, entries_of(logs[GF_LOG_MEMBERS]),
 				records->shelf ? entries_of(logs[GF_LOG_BOUNDS]) : none,
 				&records->members);

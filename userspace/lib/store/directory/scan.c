@@ -18,6 +18,7 @@
 struct scanner {
 	struct gf_scan *scan;
 	const struct gf_directory *directory;
+	const struct gf_records *records;
 };
 
 bool gf_matches(const char *pattern, const char *name)
@@ -102,6 +103,17 @@ static int stamp(struct scanner *scanner, const char *prefix)
 	return gf_fail_memory();
 }
 
+/* Whether the pattern names this very folder, or a member lies in it. */
+static bool is_expected(const struct gf_records *records, const char *folder)
+{
+	const size_t length = strlen(folder);
+
+	gf_for_each_member(member, records)
+		if (!strncmp(member->name, folder, length) && member->name[length] == '/')
+			return true;
+	return !strncmp(records->head.match, folder, length) && records->head.match[length] == '/';
+}
+
 static int walk(struct scanner *scanner, const char *prefix, const char *pattern);
 
 /* @pattern is what is left of it for this folder. */
@@ -124,7 +136,9 @@ static int take_entry(struct scanner *scanner, DIR *folder, const char *prefix, 
 	if (!*slash)
 		return take_file(scanner, dirfd(folder), name, path, true);
 	if (look_at(scanner, dirfd(folder), name, &target) && is_absent(errno))
-		return check_link(scanner, dirfd(folder), name, path);
+		return is_expected(scanner->records, path) ?
+			       check_link(scanner, dirfd(folder), name, path) :
+			       0;
 	memcpy(strchr(path, '\0'), "/", sizeof("/"));
 	return walk(scanner, path, slash + 1);
 }
@@ -248,7 +262,7 @@ static bool has_all_of(const struct gf_scan *scan, const struct gf_scan *earlier
  */
 int gf_scan(struct gf_scan *scan, const struct gf_records *records, bool far)
 {
-	struct scanner scanner = { scan, records->folder.directory };
+	struct scanner scanner = { scan, records->folder.directory, records };
 
 	for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
 		struct gf_scan earlier = *scan;

@@ -8,7 +8,7 @@
 
 #include "folder.h"
 
-/* The shelf of this head, or NULL if there is none that this user can read. */
+/* The shelf of this head, or NULL if this user cannot read one. A failed call leaves its errno. */
 struct gf_shelf *gf_shelf_get(const struct gf_folder *folder, const struct gf_head *head);
 void gf_shelf_put(struct gf_shelf *shelf);
 

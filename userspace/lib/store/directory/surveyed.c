@@ -92,7 +92,8 @@ static int query(struct grafite_view *public, struct gf_range_array ranges,
 
 	if (ranges.count > GRAFITE_MAX_RANGES)
 		err = -E2BIG;
-	if (ranges.bytes != (public->key_type == GRAFITE_KEY_BYTES))
+	if (ranges.bytes != (public->key_type == GRAFITE_KEY_BYTES) &&
+	    records_of(public)->members.count)
 		err = -EDOM;
 	if (!err && view->hold.version)
 		err = gf_held_query(gf_directory_of(public->store), view->hold, ranges, &loaded);

@@ -231,9 +231,11 @@ static int take_recipe(struct gf_records *records, const struct grafite_sync *sy
 }
 
 /* What was taken on the owner's word is to be compared with its checksum. */
-static void doubt_all(struct gf_records *records)
+static void doubt_all(struct gf_edit *edit)
 {
-	gf_for_each_member(member, records) {
+	/* The module's copy has taken that word too. */
+	edit->base_tag = 0;
+	gf_for_each_member(member, &edit->records) {
 		member->flags &= ~GF_MATCHES;
 		member->is_changed = true;
 	}
@@ -267,7 +269,7 @@ static int get_ready_to_sync(struct gf_edit *edit, const struct grafite_sync *sy
 		records->head.is_immutable = is_immutable;
 		records->is_changed = true;
 		if (!is_immutable)
-			doubt_all(records);
+			doubt_all(edit);
 	}
 	return (sync->match ? take_pattern(records, sync->match) : 0) ?:
 		       take_recipe(records, sync, is_blank);
@@ -336,7 +338,8 @@ static enum grafite_checksum verify_member(const struct gf_records *records,
 	int fd;
 
 	if ((!filter->has_data_crc && !member->is_missing) ||
-	    (!(member->flags & GF_ADDED) && member->seen.size < filter->data_length))
+	    (!(member->flags & GF_ADDED) && !records->head.is_immutable &&
+	     member->seen.size < filter->data_length))
 		return GRAFITE_CHECKSUM_NONE;
 	fd = gf_open_member(directory, member->name);
 	if (fd >= 0) {

@@ -378,7 +378,22 @@ static void cleanup(void)
 	area_unformat(DISK);
 }
 
+static void a_forked_child_cannot_change_its_parents_store(void)
+{
+	struct grafite_change *change;
+	struct grafite_store *shared;
+	pid_t child;
+
+	store_create();
+	CHECK_EQ(grafite_store_open(STORE_PATH, 0, GRAFITE_STORE_WRITE, &shared), 0);
+	child = fork();
+	if (!child)
+		_exit(grafite_change_begin(shared, 0, &change) != -EBADF);
+	join(child);
+}
+
 static const struct tap_case cases[] = {
+	TAP_CASE(a_forked_child_cannot_change_its_parents_store),
 	TAP_CASE(a_killed_change_is_the_same_with_its_log_and_without),
 	TAP_CASE(a_killed_repair_can_be_run_again),
 	TAP_CASE(a_killed_first_roster_is_made_again),

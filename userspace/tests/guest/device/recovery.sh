@@ -59,6 +59,9 @@ test_the_options_for_a_loaded_run_leave_those_of_add_alone() {
 	closed lose_log "$disk"
 	grafitectl repair store --all --format text --key 1
 	prints 1,77 grafitectl read store 77 77 --rows
+	closed lose_log "$disk"
+	grafitectl repair store --all --key 1
+	prints 1,77 grafitectl read store 77 77 --rows
 }
 
 test_a_damaged_keyspace_keeps_its_room() {

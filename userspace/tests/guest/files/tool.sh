@@ -180,6 +180,17 @@ test_a_filesystem_that_is_stacked_on_the_target_is_served() {
 }
 
 # The program commits through the module's own calls.
+test_files_are_checked_once_they_are_no_longer_immutable() {
+	on_one_kernel
+	start
+	echo 1,a | as 1000 tee db/a.log
+	grafitectl sync db --match '*.log' --key 1 --immutable
+	overwrite db/a.log 7
+	grafitectl sync db
+	grafitectl sync db --match '*.log'
+	has 7,a 7 7
+}
+
 test_a_programs_commits_last() {
 	start
 	run a.log 1

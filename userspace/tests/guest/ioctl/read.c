@@ -57,6 +57,16 @@ static void only_hits_cost_io(void)
 	CHECK_EQ(result->spans[2].length, runs[2].count * sizeof(struct row));
 }
 
+static void a_limit_holds_for_a_result_that_has_more_room(void)
+{
+	const struct grafite_request request = { .size = sizeof(request), .max_size = 512 };
+
+	store_create();
+	runs_load(runs, 2);
+	CHECK_EQ(read_range(1600, 1700), 0);
+	CHECK_EQ(grafite_read(store.device, &request, &both, &result), -E2BIG);
+}
+
 static void check_negotiation(uint64_t needed, uint32_t block_size)
 {
 	char *buffer = map_pages(needed);
@@ -324,6 +334,7 @@ static void a_read_waits_out_a_suspension(void)
 
 static const struct tap_case cases[] = {
 	TAP_CASE(only_hits_cost_io),
+	TAP_CASE(a_limit_holds_for_a_result_that_has_more_room),
 	TAP_CASE(a_small_buffer_learns_its_size_before_any_io),
 	TAP_CASE(sectors_of_4096_bytes_are_read_whole),
 	TAP_CASE(a_buffer_that_ends_early_is_a_bad_pointer),

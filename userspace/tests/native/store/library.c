@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -315,7 +316,63 @@ static void a_view_keeps_its_recipe_when_the_keyspace_goes(void)
 	CHECK_EQ(rmdir(folder), 0);
 }
 
+static void a_change_takes_no_drop_after_its_commit(void)
+{
+	struct grafite_change *change;
+
+	open_store("/tmp");
+	CHECK_EQ(grafite_change_begin(store, 0, &change), 0);
+	CHECK_EQ(put(change, 1, 1) ?: grafite_change_commit(change), 0);
+	CHECK_EQ(grafite_change_drop(change, 1), -EINVAL);
+	grafite_change_end(change);
+	CHECK_EQ(count(1), 1);
+	remove_store();
+}
+
+static void a_keyspace_with_no_run_takes_bounds_of_bytes(void)
+{
+	const struct grafite_bytes key = grafite_bytes_of("a", 1);
+	const struct grafite_byte_range range = grafite_byte_range_of(key, key,
+								      GRAFITE_UPPER_PREFIX);
+	struct grafite_result *result = NULL;
+	struct grafite_change *change;
+	struct grafite_view *view;
+
+	open_store("/tmp");
+	CHECK_EQ(grafite_change_begin(store, 0, &change) ?: grafite_change_commit(change), 0);
+	grafite_change_end(change);
+	CHECK_EQ(grafite_view_begin(store, &view), 0);
+	CHECK_EQ(grafite_view_read_bytes(view, &range, 1, &result), 0);
+	CHECK_EQ(result->nr_spans, 0);
+	grafite_result_free(result);
+	grafite_view_end(view);
+	remove_store();
+}
+
+/* The folder's owner could not read the run, so it gets no filter. */
+static void a_run_that_gets_no_filter_is_checked_too(void)
+{
+	struct grafite_change *change;
+
+	if (geteuid())
+		tap_skip("only root can write to another user's store");
+	open_store("/tmp");
+	CHECK_EQ(chown(".", 65534, 65534), 0);
+	umask(077);
+	CHECK_EQ(grafite_change_begin(store, 0, &change), 0);
+	CHECK_EQ(put(change, 1, 1) ?: grafite_change_commit(change), 0);
+	grafite_change_end(change);
+	CHECK_EQ(grafite_change_begin(store, 0, &change), 0);
+	CHECK_EQ(put(change, 4, 5), -EILSEQ);
+	grafite_change_end(change);
+	CHECK_EQ(count(1), 1);
+	remove_store();
+}
+
 static const struct tap_case cases[] = {
+	TAP_CASE(a_run_that_gets_no_filter_is_checked_too),
+	TAP_CASE(a_change_takes_no_drop_after_its_commit),
+	TAP_CASE(a_keyspace_with_no_run_takes_bounds_of_bytes),
 	TAP_CASE(placed_files_come_and_go_with_their_commits),
 	TAP_CASE(a_file_is_not_missed_once_it_is_dropped),
 	TAP_CASE(a_log_that_is_copied_truncated_and_refilled_is_read_again),

@@ -192,7 +192,7 @@ test_an_editors_backup_of_an_added_file_doubles_no_row() {
 		sed -i.bak s/typo/b/ db/a.csv
 		refuses 6 'has taken its name' grafitectl sync db
 		refuses 6 'has taken its name' grafitectl read db 0 9 --rows
-		grafitectl repair db --all
+		[ "$pattern" = '*.csv' ] || grafitectl repair db --all
 		grafitectl drop db 1
 		has '1,a 2,b' 0 9
 	done
@@ -216,6 +216,35 @@ test_an_option_of_a_later_sync_reaches_a_live_log() {
 	refuses 1 --ragged grafitectl read db 0 9 --rows
 	grafitectl sync db --ragged
 	has '1,a 2,b 3,c,d' 0 9
+}
+
+test_the_option_of_one_added_file_does_not_reach_another() {
+	mkdir db
+	printf 'k,v\n"ann",1\n' >db/a.csv
+	printf 'k,v\nbob,"Hi" he said\n' >db/b.csv
+	grafitectl add db db/a.csv --type bytes --key k
+	grafitectl add db db/b.csv --no-quotes
+	echo eve,2 >>db/a.csv
+	has '"ann",1' ann ann
+}
+
+test_a_stray_link_to_nothing_is_no_folder_of_runs() {
+	mkdir db volume
+	echo 1,a >volume/a.log
+	ln -s ../volume db/host
+	ln -s nowhere db/latest
+	grafitectl sync db --match '*/*.log' --key 1
+	has 1,a 0 9
+	mv volume away
+	refuses 6 'db/host: is a link to nothing' grafitectl read db 0 9 --rows
+}
+
+test_a_lack_of_descriptors_costs_no_filter() {
+	logs
+	ASAN_OPTIONS=detect_leaks=0 refuses 6 'bounds: Too many open files' strace -o /dev/null \
+		-P "$(basename db/.grafite/*.bounds)" -e inject=openat:error=EMFILE:when=1 \
+		grafitectl read db 3 4
+	same "$(states)" 'ok a.log ok b.log'
 }
 
 test_a_sync_that_waits_for_the_first_keeps_its_recipe() {
@@ -243,6 +272,9 @@ test_verify_takes_a_truncated_log_for_no_damage() {
 	cp db/a.log db/a.log.1
 	: >db/a.log
 	grafitectl verify db
+	grafitectl sync db --immutable
+	: >db/b.log
+	refuses 6 'is not what' grafitectl verify db
 }
 
 test_files_are_checked_once_they_are_no_longer_immutable() {

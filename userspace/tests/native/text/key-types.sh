@@ -65,6 +65,7 @@ test_a_bar_separates_keys_of_text_too() {
 	rejected "both ',' and '\|'" 'ann|Oslo, NO\nbob|Rome, IT\n' "${BYTES[@]}" --key 1 --no-header
 	filter clean 'ann\nbob\n' "${BYTES[@]}"
 	like_clean 'name|town\nann|Oslo, NO\nbob|Rome, IT\n' "${BYTES[@]}" --key name
+	like_clean '# towns\n\nname|town\nann|Oslo\nbob|Rome\n' "${BYTES[@]}" --key name
 	filter clean 'a|1\na|2\n' "${BYTES[@]}"
 	like_clean 'user\na|1\na|2\n' "${BYTES[@]}" --key user
 }
