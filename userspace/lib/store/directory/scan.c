@@ -42,8 +42,7 @@ static int look_at(struct scanner *scanner, int folder, const char *name, struct
 	return gf_stat(folder, name, 0, file);
 }
 
-/* For a name that leads to nothing. If it is a link, its rows may be on a volume that is not
- * mounted. */
+/* For a name that leads to nothing. A link's rows may be on a volume that is not mounted. */
 static int check_link(const struct scanner *scanner, int folder, const char *name, const char *path)
 {
 	struct statx link;

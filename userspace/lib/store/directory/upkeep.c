@@ -326,8 +326,7 @@ int grafite_store_sync(struct grafite_store *store, const struct grafite_sync *g
 	return finish(&edit, err);
 }
 
-/* A file that the pattern found may have grown: its filter then tells of its start. Or a rotation
- * may have emptied it. */
+/* A file of the pattern may be rotated, or grow: its filter then tells of its start. */
 static enum grafite_checksum verify_member(const struct gf_records *records,
 					   struct gf_member *member)
 {
