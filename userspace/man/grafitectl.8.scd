@@ -103,7 +103,7 @@ store take *--keyspace* _N_, which is 0 by default; *verify* then takes all.
 	every stale extent: those of one keyspace if *--keyspace* or options for rows are
 	given, and otherwise of all. After a lost log it takes every run that can be found.
 	For an extent from *load*, give the options that *build* had, or *--format text*.
-	With *--all*, they leave a sound run that has a recipe alone.
+	With *--all*, those about rows are not applied to a sound run that has a recipe.
 
 	*--length* _BYTES_
 		On a device: the size of the rows, if they have grown.

@@ -47,8 +47,7 @@ static inline bool key_below(struct grafite_key a, struct grafite_key b)
 /* As memcmp(). Strings are compared whole, and named groups by their hashes. */
 int key_compare(const struct key *a, const struct key *b, enum grafite_key_type type);
 
-/* A hash. Its sum over some rows tells whether they are read with the same keys in another order.
- */
+/* A hash, whose sum over some rows does not depend on their order. */
 uint64_t key_digest(const struct key *key);
 
 static inline struct grafite_bytes bytes_of_text(struct text text)

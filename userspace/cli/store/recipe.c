@@ -88,7 +88,7 @@ enum status recipe_for_changed(const struct grafite_description *run,
 	/*
 	 * A file has a label. An extent of a device may have been loaded from rows of another kind.
 	 */
-	if (!run || (keyspace && run->label.length && !given->has_format))
+	if (!run || (keyspace && run->label.length))
 		return recipe_for_new(given, keyspace, recipe);
 	/* A default in place of a forgotten option could read other keys than the right ones. */
 	if (!row_options_are_given(given))

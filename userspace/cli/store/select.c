@@ -103,11 +103,11 @@ static enum status find_recipe(struct selection *selection, bool is_stale)
 	if (recipe_is_recorded(run) && !is_stale)
 		return recipe_for_run(run, &given, &selection->recipe);
 	if (recipe_is_recorded(run) || (keyspace && run->label.length && is_stale)) {
-		/* Where a header tells itself, this would only take a row from a file with none. */
-		if (keyspace && (!is_text_type(keyspace->key_type) || *keyspace->key.name))
+		/* Where it is not needed, this would only take a row from a file with no header. */
+		if (keyspace && (!is_text_type(keyspace->key_type) || *keyspace->key.name ||
+				 (keyspace->reading & GRAFITE_READ_NO_HEADER)))
 			given.recipe.reading &= ~GRAFITE_READ_HEADER;
-		/* That settles a doubt about backslashes. Any other encoding is the bounds' alone.
-		 */
+		/* That settles a doubt about backslashes. Any other is only the bounds'. */
 		if (keyspace && !keyspace->encoding &&
 		    selection->spelling->encoding == GRAFITE_ENCODING_RAW)
 			given.recipe.encoding = GRAFITE_ENCODING_RAW;

@@ -69,8 +69,7 @@ static bool counts(pid_t pid, bool *has_begun)
 	if (call.op != PTRACE_SYSCALL_INFO_ENTRY)
 		return false;
 	*has_begun |= call.entry.nr == SYS_rt_sigaction;
-	/* The number of sleeps is a matter of timing. A pause with a lease would hold up a writer.
-	 */
+	/* Sleeps vary in number. A pause with a lease would keep a writer waiting. */
 	return *has_begun && call.entry.nr != SYS_clock_nanosleep &&
 	       !(call.entry.nr == SYS_fcntl && call.entry.args[1] == F_SETLEASE);
 }

@@ -15,8 +15,14 @@ static int list(struct grafite_view *view, struct grafite_listing **listing)
 static int describe(struct grafite_view *view, uint64_t id,
 		    struct grafite_description **description)
 {
-	return gf_held_describe(gf_directory_of(view->store), gf_view_of(view)->hold, id,
-				description);
+	const int err = gf_held_describe(gf_directory_of(view->store), gf_view_of(view)->hold, id,
+					 description);
+
+	/* As gf_member_recipe(), where the head tells that the file is of the pattern. */
+	if (!err && (*description)->details->extent.flags &&
+	    !gf_view_of(view)->edit.records.head.nr_added)
+		(*description)->note.length = 0;
+	return err;
 }
 
 /* The module does not know how long a stale file has become. */

@@ -180,8 +180,9 @@ int gf_records_take_recipe(struct gf_records *records, struct gf_member *member,
 	if (!kept)
 		return gf_fail_memory();
 	member->recipe = grafite_bytes_of(kept, recipe.length);
-	/* Only a file with rows has shown all that a recipe says. */
-	if (!records->head.recipe.length || member->filter.has_keys)
+	/* Only a file with rows has shown all that a recipe says. A pattern's files come first. */
+	if (!records->head.recipe.length ||
+	    (member->filter.has_keys && !(*records->head.match && (member->flags & GF_ADDED))))
 		records->head.recipe = member->recipe;
 	return 0;
 }

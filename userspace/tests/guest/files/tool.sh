@@ -191,6 +191,16 @@ test_files_are_checked_once_they_are_no_longer_immutable() {
 	has 7,a 7 7
 }
 
+test_an_option_of_a_later_sync_reaches_a_log_that_then_grows() {
+	on_one_kernel
+	start
+	echo 1,a | as 1000 tee db/a.log
+	grafitectl sync db --match '*.log' --key 1
+	grafitectl sync db --ragged
+	echo 3,c,d >>db/a.log
+	has '1,a 3,c,d' 0 9
+}
+
 test_a_programs_commits_last() {
 	start
 	run a.log 1

@@ -216,6 +216,9 @@ test_an_option_of_a_later_sync_reaches_a_live_log() {
 	refuses 1 --ragged grafitectl read db 0 9 --rows
 	grafitectl sync db --ragged
 	has '1,a 2,b 3,c,d' 0 9
+	exec 7>&-
+	grafitectl repair db --all --format text
+	has 3,c,d 3 3
 }
 
 test_the_option_of_one_added_file_does_not_reach_another() {
@@ -226,6 +229,10 @@ test_the_option_of_one_added_file_does_not_reach_another() {
 	grafitectl add db db/b.csv --no-quotes
 	echo eve,2 >>db/a.csv
 	has '"ann",1' ann ann
+	grafitectl sync db --match a.csv --type bytes --key k --keyspace 1
+	grafitectl add db db/b.csv --no-quotes --keyspace 1
+	echo eve,3 >>db/a.csv
+	has '"ann",1' ann ann --keyspace 1
 }
 
 test_a_stray_link_to_nothing_is_no_folder_of_runs() {
@@ -265,6 +272,9 @@ test_a_header_that_read_is_told_of_takes_no_row_away() {
 	logs
 	printf '3,x\n4,y\n' >db/c.log
 	has 3,x 3 3 --header
+	grafitectl sync db --match '*.log' --type bytes --key 2 --no-header --keyspace 1
+	echo 7,z >db/d.log
+	has 7,z z z --header --keyspace 1
 }
 
 test_verify_takes_a_truncated_log_for_no_damage() {
