@@ -13,7 +13,8 @@ struct reader {
 	bool has_groups;
 	size_t nr_bounds;
 	bool started;
-	char rival; /* of the separator; in a list, what every line has */
+	char rival;
+	char in_every_line; /* of a list: a separator, which may make it a table */
 	struct bounds bounds;
 };
 
@@ -171,7 +172,7 @@ static enum status doubt_columns(const struct reader *reader, const struct row *
 	const struct grafite_recipe *recipe = reader->source->recipe;
 	const int separator = recipe ? (int)recipe->separator : 0;
 	const bool has_separator = text_has_any(text_trim(row->text),
-						(char[]){ '\t', reader->rival, '\0' }) ||
+						(char[]){ '\t', reader->in_every_line, '\0' }) ||
 				   (separator && strchr(";,|", separator) &&
 				    memchr(row->text.bytes, separator, row->text.length));
 	const bool ends_in_one = row->text.length &&
@@ -199,7 +200,7 @@ static enum status take_row(struct reader *reader, struct rows *rows, const stru
 	if (row_filled(row) != width && !(may_end_empty && row->count == width))
 		return refuse_width(reader, row);
 	reader->started = true;
-	if (first && width > 1 && reader->rival && doubt_separator(reader, rows, row))
+	if (first && reader->rival && doubt_separator(reader, rows, row))
 		return STATUS_INPUT;
 	if (first && is_header(reader, row, fields))
 		return skip_header(reader, row, fields);
@@ -240,7 +241,7 @@ static enum status choose_separator(struct reader *reader, struct rows *rows)
 	status = separator_of_file(rows, is_list ? ",;" : "\t,; ", &guess);
 	if (is_list) {
 		if (guess.unanimous)
-			reader->rival = guess.best;
+			reader->in_every_line = guess.best;
 		return status;
 	}
 	rows->dialect.separator = guess.best;

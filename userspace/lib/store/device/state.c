@@ -2,9 +2,9 @@
 #include "state.h"
 
 #include <fcntl.h>
-#include <unistd.h>
 #include <grafite/disk.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 #include "lib/store/disk/signature.h"
 

@@ -150,42 +150,57 @@ static int make_way(struct change *change, const char *name, const struct gf_ide
 	return gf_records_prune(records);
 }
 
+static int check_bytes(const struct gf_directory *directory, const struct gf_member *member, int fd,
+		       const struct gf_put *put)
+{
+	uint32_t crc;
+	const int err = gf_file_checksum(fd, member->seen.size, &crc);
+
+	if (err)
+		return gf_fail(err, "%s/%s: %s", directory->store.name, member->name,
+			       strerror(-err));
+	if (crc != put->info.data_crc || member->seen.size != put->info.data_length)
+		return gf_fail(
+			-EILSEQ,
+			"%s: '%s' has changed since its filter was built: add it once it is whole",
+			directory->store.name, member->name);
+	return 0;
+}
+
 /* For a file that can have no filter, and so is searched whole. */
 static int attach_recipe(struct gf_records *records, struct gf_member *member,
-			 const struct grafite_filter *filter)
+			 const struct gf_put *put)
 {
-	return gf_check_recipe(&records->folder.directory->store, records->head.recipe, filter, member->name) ?:
-		       gf_records_take_recipe(records, member, filter);
+	const struct gf_directory *directory = records->folder.directory;
+	int err = 0;
+
+	/* What the store has written must be the right bytes all the same. */
+	if (put->source != GF_PUT_FILE) {
+		const int fd = gf_open_member(directory, member->name);
+
+		if (fd < 0)
+			return gf_fail_path(directory, member->name);
+		err = check_bytes(directory, member, fd, put);
+		close(fd);
+	}
+	if (!err)
+		err = gf_check_recipe(&directory->store, records->head.recipe, put->filter,
+				      member->name);
+	return err ?: gf_records_take_recipe(records, member, put->filter);
 }
 
 static int attach_filter(struct gf_edit *edit, struct gf_member *member, const struct gf_put *put)
 {
-	const struct gf_directory *directory = edit->records.folder.directory;
-	int fd = gf_admit_open(&edit->records, member);
-	const bool gets_filter = fd != -ENOLCK;
-	uint32_t crc;
+	const int fd = gf_admit_open(&edit->records, member);
 	int err;
 
-	if (!gets_filter && put->source == GF_PUT_FILE)
-		return attach_recipe(&edit->records, member, put->filter);
-	/* What the store has written must be the right bytes all the same. */
-	if (!gets_filter)
-		fd = gf_open_member(directory, member->name);
+	if (fd == -ENOLCK)
+		return attach_recipe(&edit->records, member, put);
 	if (fd < 0)
-		return gets_filter ? fd : gf_fail_path(directory, member->name);
-	err = gf_file_checksum(fd, member->seen.size, &crc);
-	if (err)
-		err = gf_fail(err, "%s/%s: %s", directory->store.name, member->name,
-			      strerror(-err));
-	else if (crc != put->info.data_crc || member->seen.size != put->info.data_length)
-		err = gf_fail(
-			-EILSEQ,
-			"%s: '%s' has changed since its filter was built: add it once it is whole",
-			directory->store.name, member->name);
-	else if (gets_filter)
+		return fd;
+	err = check_bytes(edit->records.folder.directory, member, fd, put);
+	if (!err)
 		err = gf_admit_filter(edit, member, fd, put->filter);
-	else
-		err = attach_recipe(&edit->records, member, put->filter);
 	close(fd);
 	return err;
 }

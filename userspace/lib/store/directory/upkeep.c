@@ -315,10 +315,9 @@ int grafite_store_sync(struct grafite_store *store, const struct grafite_sync *g
 		return err;
 	err = gf_edit_begin(&edit, gf_directory_of(store), true);
 	is_new = !err && sync.match && strcmp(sync.match, edit.records.head.match) != 0;
-	err = err				      ?:
-		      get_ready_to_sync(&edit, &sync) ?:
-		      survey(&edit)		      ?:
-							check_doubts(&edit.records);
+	err = err ?: get_ready_to_sync(&edit, &sync) ?: survey(&edit);
+	if (!err)
+		err = check_doubts(&edit.records);
 	if (!err && is_new && !(sync.flags & GRAFITE_SYNC_ALLOW_EMPTY))
 		err = check_pattern(&edit.records);
 	if (!err)
