@@ -52,7 +52,8 @@ enum status import_sorted(struct import *import, struct sorted_file *rows,
 	status = build_from(&settled, &written, flags | RUN_FLAGS | BUILD_QUIET | BUILD_DIGEST,
 			    &import->built);
 	input_close(&written);
-	if (!status && import->built.digest != rows->digest)
+	if (!status &&
+	    (import->built.nr_rows != rows->nr_rows || import->built.digest != rows->digest))
 		return fail(
 			STATUS_INCOMPLETE,
 			"the sorted rows do not read as they did before, so nothing was changed: merge only runs that were added with the same options");

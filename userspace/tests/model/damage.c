@@ -18,7 +18,8 @@ static void follow_advice(const char *error)
 		command.verb = DROP;
 		command.ids[command.nr_ids++] = strtoull(id + strlen("drop extent "), NULL, 10);
 		perform(&command);
-	} else if (strstr(error, "'grafitectl repair --all")) {
+	} else if (strstr(error, "'grafitectl repair --all'") ||
+		   strstr(error, "'grafitectl repair --all --keyspace 0'")) {
 		start(&client, &command, one_in(2));
 		finish(&client, true);
 		if (try_check(model.stored, false))

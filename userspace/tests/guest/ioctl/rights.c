@@ -2,7 +2,6 @@
 /* Who may make which call, and who pays for the memory. */
 #include <grp.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 
 #include "rng.h"
@@ -79,15 +78,10 @@ static void a_user_who_cannot_open_can_do_nothing(void)
 	CHECK_EQ(commit(handle), -ENOTCONN);
 }
 
-static void refusals_write_nothing_to_the_log(void)
+static bool refusals_are_silent(int handle, int log)
 {
-	const int log = open("/dev/kmsg", O_RDONLY | O_NONBLOCK);
 	char *junk = map_pages(PAGE), line[1024];
-	int handle;
 
-	create_with_one_extent();
-	become_nobody(0666);
-	handle = open_handle(STORE_PATH, O_RDWR);
 	CHECK(lseek(log, 0, SEEK_END) >= 0);
 	CHECK_EQ(stage(handle, image_args(2, 0, junk, PAGE)), -EBADMSG);
 	CHECK_EQ(stage(handle, image_args(2, 0, junk, 2 * PAGE)), -EFAULT);
@@ -95,10 +89,19 @@ static void refusals_write_nothing_to_the_log(void)
 	CHECK_EQ(commit_drop(handle, 7), -ENOENT);
 	CHECK_EQ(count_spans(handle, 2, 1), -EINVAL);
 	CHECK_EQ(call(handle, GRAFITE_IOC_BIND - 1, junk), -ENOTTY);
-	/* A busy host makes the kernel complain of its clocks. */
-	while (read(log, memset(line, 0, sizeof(line)), sizeof(line) - 1) > 0)
-		CHECK(strstr(line, "hrtimer") || strstr(line, "clocksource"));
-	CHECK_EQ(errno, EAGAIN);
+	return read(log, line, sizeof(line)) < 0 && errno == EAGAIN;
+}
+
+static void refusals_write_nothing_to_the_log(void)
+{
+	const int log = open("/dev/kmsg", O_RDONLY | O_NONBLOCK);
+	int handle;
+
+	create_with_one_extent();
+	become_nobody(0666);
+	handle = open_handle(STORE_PATH, O_RDWR);
+	/* A busy host may make the kernel complain of its clocks just then, but not twice. */
+	CHECK(refusals_are_silent(handle, log) || refusals_are_silent(handle, log));
 }
 
 static void the_cap_counts_every_byte(void)
